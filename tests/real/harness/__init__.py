@@ -1,0 +1,26 @@
+"""Starts real .NET programs and dumps them.
+
+with harness.start("Leaks", "event", "leaky", runtime=8) as app:
+    before = app.dump(folder / "before.core")
+    app.round()
+    after = app.dump(folder / "after.core")
+"""
+
+from . import oracle
+from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
+from .fixture import Fixture, start
+from .toolchain import REPO, RUNTIMES, HarnessError, dotnet_tool, environment, gc_modes
+
+__all__ = [
+    "REPO",
+    "RUNTIMES",
+    "SMALL_ADDRESS_SPACE",
+    "Fixture",
+    "HarnessError",
+    "dotnet_tool",
+    "environment",
+    "gc_modes",
+    "kernel_dumps_available",
+    "oracle",
+    "start",
+]

@@ -1,0 +1,85 @@
+"""Where scripts/install-dotnet and scripts/build-fixtures put things, and the environments to run them in."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[3]
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+TOOLS = Path(os.environ.get("HEAPROOT_TOOLS") or _CACHE / "heaproot/tools")
+
+
+class HarnessError(RuntimeError):
+    """A fixture or a tool failed, so nothing has been learnt about heaproot."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    version: str
+    root: Path
+
+    @property
+    def dotnet(self) -> Path:
+        return self.root / "dotnet"
+
+    @property
+    def folder(self) -> Path:
+        """Holds libcoreclr.so, the DAC, createdump and the framework's assemblies."""
+        return self.root / "shared/Microsoft.NETCore.App" / self.version
+
+
+RUNTIMES = {
+    6: Runtime("6.0.36", TOOLS / "runtime-6.0.36/lib/dotnet"),
+    7: Runtime("7.0.20", TOOLS / "runtime-7.0.20/lib/dotnet"),
+    8: Runtime("8.0.15", TOOLS / "runtime-8.0.15/lib/dotnet"),
+    9: Runtime("9.0.4", TOOLS / "runtime-9.0.4/lib/dotnet"),
+    10: Runtime("10.0.12", TOOLS / "sdk/lib/dotnet"),
+}
+
+_GC_SETTINGS = {
+    "workstation": {},
+    "server": {"DOTNET_gcServer": "1"},
+    "segments": {"DOTNET_GCName": "libclrgc.so"},
+    "server-segments": {"DOTNET_gcServer": "1", "DOTNET_GCName": "libclrgc.so"},
+}
+
+
+def gc_modes(major: int) -> list[str]:
+    """The GC modes of a runtime. .NET 6 has no regions, so its two modes already use segments."""
+    return ["workstation", "server"] if major == 6 else list(_GC_SETTINGS)
+
+
+def environment(major: int = 10, gc: str = "workstation") -> dict[str, str]:
+    """A whole environment: nothing is inherited, since a dump would record it."""
+    if gc not in gc_modes(major):
+        raise ValueError(f".NET {major} has no GC mode {gc!r}")
+    return {
+        "DOTNET_ROOT": str(RUNTIMES[major].root),
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        **_GC_SETTINGS[gc],
+    }
+
+
+def fixture_dll(name: str) -> Path:
+    path = REPO / "build/fixtures/bin" / name / f"{name}.dll"
+    if not path.exists():
+        raise HarnessError(f"{path} is missing; run scripts/install-dotnet and scripts/build-fixtures")
+    return path
+
+
+def dotnet_tool(name: str) -> Path:
+    """dotnet-dump or dotnet-gcdump, to be run in environment()."""
+    return TOOLS / "dotnet-tools" / name
+
+
+def run(command: list, env: dict[str, str] | None = None, timeout: float = 600) -> str:
+    """Runs a tool to its end and returns its stdout. A failure raises, with all that the tool printed."""
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=timeout
+    )
+    if done.returncode != 0:
+        raise HarnessError(f"{' '.join(words)} exited with {done.returncode}\n{done.stdout}{done.stderr}")
+    return done.stdout
