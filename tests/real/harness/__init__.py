@@ -8,8 +8,11 @@ with harness.start("Leaks", "event", "leaky", runtime=8) as app:
 
 from . import oracle
 from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
-from .fixture import Fixture, start
+from .fixture import Fixture, leak_shapes, start
+from .powershell import start_powershell
+from .single_file import publish_single_file, start_single_file
 from .toolchain import REPO, RUNTIMES, HarnessError, dotnet_tool, environment, gc_modes
+from .webshop import start_webshop
 
 __all__ = [
     "REPO",
@@ -21,6 +24,11 @@ __all__ = [
     "environment",
     "gc_modes",
     "kernel_dumps_available",
+    "leak_shapes",
     "oracle",
+    "publish_single_file",
     "start",
+    "start_powershell",
+    "start_single_file",
+    "start_webshop",
 ]

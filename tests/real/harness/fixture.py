@@ -3,7 +3,7 @@
 import json
 
 from .process import Process
-from .toolchain import RUNTIMES, environment, fixture_dll
+from .toolchain import RUNTIMES, environment, fixture_dll, run
 
 
 class Fixture(Process):
@@ -36,3 +36,8 @@ def start(name: str, *args, runtime: int = 10, gc: str = "workstation", env: dic
     host = RUNTIMES[runtime]
     command = [host.dotnet, fixture_dll(name), *args]
     return Fixture(command, environment(runtime, gc) | (env or {}), host.folder / "createdump")
+
+
+def leak_shapes() -> list[str]:
+    """The names that start("Leaks", name, "leaky") accepts."""
+    return run([RUNTIMES[10].dotnet, fixture_dll("Leaks"), "--list"], environment()).split()

@@ -28,6 +28,10 @@ class Runtime:
         """Holds libcoreclr.so, the DAC, createdump and the framework's assemblies."""
         return self.root / "shared/Microsoft.NETCore.App" / self.version
 
+    @property
+    def dac(self) -> Path:
+        return self.folder / "libmscordaccore.so"
+
 
 RUNTIMES = {
     6: Runtime("6.0.36", TOOLS / "runtime-6.0.36/lib/dotnet"),

@@ -1,0 +1,36 @@
+"""PowerShell, as a large real program that was not written for these tests."""
+
+from .process import Process
+from .toolchain import TOOLS
+
+# It ships with a runtime of its own, createdump and DAC included.
+_FOLDER = TOOLS / "powershell/powershell"
+
+_ENVIRONMENT = {
+    "POWERSHELL_TELEMETRY_OPTOUT": "1",
+    "POWERSHELL_UPDATECHECK": "Off",
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    # No background collection, which a dump could otherwise catch half done.
+    "DOTNET_gcConcurrent": "0",
+}
+
+_SCRIPT = """
+$commands = Get-Command
+$table = 1..1000 | ForEach-Object { [pscustomobject]@{ Id = $_; Name = "item $_" } } | ConvertTo-Json
+[GC]::Collect()
+[Console]::WriteLine('ready')
+[void][Console]::In.ReadLine()
+"""
+
+
+class PowerShell(Process):
+    def _await_ready(self) -> None:
+        line = self.read_line()
+        if not line.endswith("ready"):
+            raise self._failure(f"said {line!r} instead of 'ready'")
+
+
+def start_powershell() -> PowerShell:
+    """Starts PowerShell, has it do some work, and leaves it idle."""
+    command = [_FOLDER / "pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", _SCRIPT]
+    return PowerShell(command, _ENVIRONMENT, _FOLDER / "createdump")
