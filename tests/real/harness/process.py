@@ -4,6 +4,7 @@ import os
 import resource
 import select
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -37,6 +38,7 @@ class Process:
                     stdout=subprocess.PIPE,
                     stderr=stderr,
                     bufsize=0,
+                    process_group=0,
                     preexec_fn=_allow_core_files,
                 )
         except BaseException:
@@ -80,7 +82,9 @@ class Process:
         return path
 
     def close(self) -> None:
-        self.child.kill()
+        # The whole group, because a runtime that fails to launch createdump leaves its fork behind.
+        if self.child.returncode is None:
+            os.killpg(self.pid, signal.SIGKILL)
         self.child.wait()
         self.child.stdin.close()
         self.child.stdout.close()
