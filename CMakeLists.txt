@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(heaproot VERSION 0.1.0 LANGUAGES CXX)
+
+option(HEAPROOT_TESTS "Build the tests" OFF)
+option(HEAPROOT_WERROR "Treat warnings as errors" OFF)
+option(HEAPROOT_SANITIZE "Build with ASan and UBSan" OFF)
+
+include(cmake/Options.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(dumpreader)
+add_subdirectory(heapgraph)
+add_subdirectory(reports)
+add_subdirectory(cli)
+
+if(HEAPROOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

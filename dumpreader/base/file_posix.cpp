@@ -1,0 +1,149 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <vector>
+
+#include "dumpreader/base/file.h"
+
+namespace heaproot {
+namespace {
+
+tl::unexpected<Error> system_failure(const std::string& action, std::vector<Hint> hints = {}) {
+  const int number = errno;
+  ErrorCode code = ErrorCode::Io;
+  if (number == ENOENT || number == ENOTDIR) code = ErrorCode::NotFound;
+  if (number == EACCES || number == EPERM) code = ErrorCode::PermissionDenied;
+  return fail(code, fmt::format("cannot {}: {}", action, std::generic_category().message(number)), std::move(hints));
+}
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+tl::unexpected<Error> temporary_file_failure() {
+  return system_failure("write a temporary file in " + temporary_folder(),
+                        {{"Set TMPDIR to a writable folder with room for the unpacked input.", ""}});
+}
+
+bool write_all(int descriptor, ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes = bytes.subspan(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+Result<File> copy_stream(int descriptor, const std::string& path) {
+  HR_TRY(copy, File::temporary());
+  std::vector<uint8_t> buffer(kMiB);
+  while (true) {
+    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+    if (count == 0) return std::move(copy);
+    if (count < 0 && errno != EINTR) return system_failure("read " + path);
+    if (count > 0) HR_CHECK(copy.append(ByteView(buffer).first(count)));
+  }
+}
+
+/// Prefers a file with no name, so that a kill leaves nothing behind. `staged` is set if the file has a name.
+int open_staging_file(const std::filesystem::path& destination, mode_t mode, std::string& staged) {
+  const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
+#ifdef O_TMPFILE
+  if (::access("/proc/self/fd", F_OK) == 0) {
+    const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (unnamed >= 0) return unnamed;
+  }
+#endif
+  staged = fmt::format("{}.{}.part", destination.string(), ::getpid());
+  return ::open(staged.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+}
+
+}  // namespace
+
+Result<File> File::open(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return system_failure("open " + path);
+  File file(descriptor, 0);
+  struct stat status {};
+  if (::fstat(descriptor, &status) != 0) return system_failure("open " + path);
+  if (S_ISFIFO(status.st_mode)) return copy_stream(descriptor, path);
+  if (!S_ISREG(status.st_mode)) {
+    return fail(ErrorCode::UnknownFormat,
+                fmt::format("this is a {}, not a file", S_ISDIR(status.st_mode) ? "folder" : "device"));
+  }
+  file.size_ = status.st_size;
+  return file;
+}
+
+Result<File> File::temporary() {
+  std::string path = temporary_folder() + "/heaproot-XXXXXX";
+  const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) return temporary_file_failure();
+  ::unlink(path.c_str());
+  return File(descriptor, 0);
+}
+
+File::~File() {
+  if (handle_ >= 0) ::close(static_cast<int>(handle_));
+}
+
+size_t File::read(FileOffset offset, ByteBuffer out) const {
+  size_t done = 0;
+  while (done < out.size() && offset < size_) {
+    const ssize_t count =
+        ::pread(static_cast<int>(handle_), out.data() + done, out.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) break;
+    done += count;
+  }
+  return done;
+}
+
+Status File::append(ByteView bytes) {
+  const int descriptor = static_cast<int>(handle_);
+  size_ += bytes.size();
+  const auto end = static_cast<off_t>(size_);
+  const bool written = std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; })
+                           ? ::ftruncate(descriptor, end) == 0 && ::lseek(descriptor, end, SEEK_SET) == end
+                           : write_all(descriptor, bytes);
+  if (!written) return temporary_file_failure();
+  return {};
+}
+
+Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions) {
+  std::error_code ignored;
+  const std::filesystem::file_status existing = std::filesystem::status(path, ignored);
+  if (std::filesystem::exists(existing) && !std::filesystem::is_regular_file(existing)) {
+    // A pipe or a device such as /dev/stdout must be written to, not replaced.
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const Status status = descriptor >= 0 && write_all(descriptor, bytes) ? Status() : system_failure("write " + path);
+    if (descriptor >= 0) ::close(descriptor);
+    return status;
+  }
+
+  std::filesystem::path destination = std::filesystem::canonical(path, ignored);  // Write through a symbolic link.
+  if (destination.empty()) destination = path;
+  std::string staged;
+  const int descriptor = open_staging_file(destination, static_cast<mode_t>(permissions), staged);
+  if (descriptor < 0) return system_failure("write " + path);
+  bool done = write_all(descriptor, bytes) && ::fsync(descriptor) == 0;
+  if (done && staged.empty()) {
+    staged = fmt::format("{}.{}.part", destination.string(), ::getpid());
+    done = ::linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor).c_str(), AT_FDCWD, staged.c_str(),
+                    AT_SYMLINK_FOLLOW) == 0;
+  }
+  done = done && ::rename(staged.c_str(), destination.c_str()) == 0;
+  const Status status = done ? Status() : system_failure("write " + path);
+  ::close(descriptor);
+  if (!done && !staged.empty()) ::unlink(staged.c_str());
+  return status;
+}
+
+}  // namespace heaproot

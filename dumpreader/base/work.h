@@ -1,0 +1,24 @@
+// What long work needs from its caller: threads to run on, and someone to tell how far it is.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+namespace heaproot {
+
+struct Work {
+  unsigned threads = 1;
+  /// Told the stage and its share done, from 0 to 1. Called from the thread that started the work. May be empty.
+  std::function<void(std::string_view stage, double share)> on_progress;
+
+  void report(std::string_view stage, double share) const {
+    if (on_progress) on_progress(stage, share);
+  }
+
+  /// Runs `task(index, worker)` for each index below `count`, where `worker` < `threads` identifies the thread.
+  /// An exception in any task is rethrown here, after the other threads have stopped.
+  void for_each(std::string_view stage, size_t count, const std::function<void(size_t, unsigned)>& task) const;
+};
+
+}  // namespace heaproot

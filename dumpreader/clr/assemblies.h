@@ -1,0 +1,56 @@
+// Each module's metadata: from the dump where it is there, otherwise from a file that is shown to be the same build.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "dumpreader/clr/layout.h"
+#include "dumpreader/clr/memory_reader.h"
+#include "dumpreader/clr/metadata.h"
+
+namespace heaproot {
+
+struct Assembly {
+  /// "System.Linq". Without metadata, the file's name.
+  std::string name;
+  std::optional<Metadata> metadata;
+  /// A file of the right name that is another build.
+  std::string rejected_file;
+};
+
+class Assemblies {
+ public:
+  /// `binaries` are folders to search, with their subfolders, before the paths that the target recorded.
+  Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout, std::vector<std::string> binaries);
+
+  /// Read on first use, then kept.
+  const Assembly& of(Address module);
+
+  /// Records that a name could not be read from `assembly`.
+  void note_missing_name(const Assembly& assembly);
+  /// Says which assemblies had names missing, and how to supply them.
+  std::optional<Warning> missing_names_warning() const;
+
+ private:
+  struct Image;
+
+  Assembly load(Address module);
+  std::optional<Metadata> read_emitted(Address module);
+  std::optional<Metadata> read_from_file(const Image& image, const std::string& path, Assembly& assembly);
+  bool runtime_parsed_the_same(const Image& image, const Metadata& metadata);
+  std::vector<std::string> candidate_files(const std::string& recorded_path);
+
+  const Target& target_;
+  MemoryReader& memory_;
+  const RuntimeLayout& layout_;
+  std::vector<std::string> binaries_;
+  /// By lower-case file name. Filled on first use.
+  std::optional<std::multimap<std::string, std::string>> binaries_index_;
+  std::unordered_map<Address, Assembly> loaded_;
+  /// From an assembly's name to its rejected file.
+  std::map<std::string, std::string> missing_;
+};
+
+}  // namespace heaproot

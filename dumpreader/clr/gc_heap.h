@@ -1,0 +1,44 @@
+// Where the GC keeps objects.
+#pragma once
+
+#include <vector>
+
+#include "dumpreader/clr/runtime.h"
+
+namespace heaproot {
+
+enum class SegmentKind : uint8_t { Gen0, Gen1, Gen2, Large, Pinned, Frozen };
+
+/// A segment or a region.
+struct Segment {
+  AddressRange objects;
+  SegmentKind kind = SegmentKind::Gen2;
+};
+
+/// Objects end to end, with nothing between them: a segment, less the allocation contexts in it.
+struct ObjectRun {
+  AddressRange range;
+  unsigned alignment = 8;
+};
+
+struct GcHeap {
+  bool server = false;
+  bool regions = false;
+  unsigned heap_count = 1;
+  /// A blocking collection was under way, so objects and references may be half moved.
+  bool collecting = false;
+  /// A background collection is freeing objects, so garbage may point at what is already free space.
+  bool sweeping = false;
+  /// Some list of segments could not be followed to its end.
+  bool segments_lost = false;
+  /// Both sorted by address, and disjoint.
+  std::vector<Segment> segments;
+  std::vector<ObjectRun> runs;
+  std::vector<Address> finalize_queues;
+
+  const Segment* segment_at(Address address) const;
+};
+
+Result<GcHeap> read_gc_heap(const Target& target, MemoryReader& memory, const Runtime& runtime);
+
+}  // namespace heaproot

@@ -1,0 +1,127 @@
+#include "dumpreader/clr/handles.h"
+
+#include <unordered_set>
+
+namespace heaproot {
+namespace {
+
+constexpr Bytes kSegmentSize = 64 * kKiB;
+constexpr int64_t kHandlesPerBlock = 64;
+constexpr int kBucketsPerMap = 10;
+constexpr int kMostTables = 4096;
+
+class HandleReader {
+ public:
+  HandleReader(MemoryReader& memory, const RuntimeLayout& layout)
+      : memory_(memory), at_(layout.handle), pointer_(layout.pointer_size) {}
+
+  Found<Handle> read(MaybeAddress map) {
+    for (; map && *map != 0 && seen_.insert(*map).second; map = memory_.element(map, 1)) {
+      for (int index = 0; index < kBucketsPerMap; ++index) {
+        const MaybeAddress bucket = memory_.element(memory_.pointer(map), index);
+        if (bucket != 0) read_bucket(bucket);
+      }
+    }
+    // Every process has handles.
+    if (!map || found_.items.empty()) found_.whole = false;
+    return std::move(found_);
+  }
+
+ private:
+  /// Server GC has a table for each CPU, which may be more than it has heaps, and does not export the count.
+  void read_bucket(MaybeAddress bucket) {
+    for (int index = 0; index < kMostTables; ++index) {
+      const MaybeAddress table = memory_.element(memory_.pointer(bucket), index);
+      MaybeAddress segment = first_segment(table);
+      if (!segment) {
+        if (index == 0) found_.whole = false;
+        return;
+      }
+      for (; segment && *segment != 0 && seen_.insert(*segment).second;
+           segment = memory_.pointer(segment, at_.next_segment)) {
+        read_segment(*segment);
+      }
+      if (!segment) found_.whole = false;
+    }
+  }
+
+  MaybeAddress first_segment(MaybeAddress table) {
+    for (const int offset : at_.first_segment) {
+      const Address segment = memory_.pointer(table, offset).value_or(0);
+      if (segment != 0 && segment % kSegmentSize == 0 && memory_.pointer(segment, at_.next_segment + pointer_) == table) {
+        return segment;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void read_segment(Address segment) {
+    const auto blocks_in_use = memory_.u8(segment, at_.next_segment + 2 * pointer_ + 2);
+    if (!blocks_in_use || *blocks_in_use > at_.blocks_per_segment) {
+      found_.whole = false;
+      return;
+    }
+    for (int64_t block = 0; block < *blocks_in_use; ++block) {
+      const auto type = memory_.u8(segment, at_.block_types + block);
+      const auto free_mask = memory_.value<uint64_t>(segment, at_.free_masks + 8 * block);
+      const auto companion = memory_.u8(segment, at_.block_companions + block);
+      if (!type || !free_mask || !companion) {
+        found_.whole = false;
+      } else if (*type < at_.first_internal_type) {
+        read_block(block_address(segment, block), block_address(segment, *companion), static_cast<HandleKind>(*type),
+                   *free_mask);
+      }
+    }
+  }
+
+  Address block_address(Address segment, int64_t block) const {
+    return segment + at_.handles + block * kHandlesPerBlock * pointer_;
+  }
+
+  void read_block(Address block, Address companion, HandleKind kind, uint64_t free_mask) {
+    for (int64_t index = 0; index < kHandlesPerBlock; ++index) {
+      if ((free_mask >> index & 1) != 0) continue;
+      const MaybeAddress target = memory_.element(block, index);
+      const MaybeAddress dependent = kind == HandleKind::Dependent ? memory_.element(companion, index) : 0;
+      if (!target || !dependent) {
+        found_.whole = false;
+      } else if (*target != 0) {
+        found_.items.push_back({block + index * pointer_, kind, *target, *dependent});
+      }
+    }
+  }
+
+  MemoryReader& memory_;
+  const HandleLayout& at_;
+  int64_t pointer_;
+  Found<Handle> found_;
+  std::unordered_set<Address> seen_;
+};
+
+}  // namespace
+
+Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime) {
+  const RuntimeLayout& layout = *runtime.layout;
+  return HandleReader(memory, layout).read(memory.pointer(runtime.gc_variables, layout.gc.handle_table_map));
+}
+
+Found<Address> read_finalization_queue(MemoryReader& memory, const GcHeap& heap) {
+  // One array, divided by fill pointers: objects registered for finalization by generation, then those that are due.
+  constexpr int kFirstDue = 4;
+  constexpr int kEndOfDue = 6;
+  Found<Address> found;
+  for (const Address queue : heap.finalize_queues) {
+    const MaybeAddress start = memory.element(queue, kFirstDue);
+    const MaybeAddress end = memory.element(queue, kEndOfDue);
+    if (!start || !end || *end < *start) {
+      found.whole = false;
+      continue;
+    }
+    const std::vector<Address> due = memory.words({*start, *end});
+    if (due.size() * memory.pointer_size() != *end - *start) found.whole = false;
+    found.items.insert(found.items.end(), due.begin(), due.end());
+  }
+  return found;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,60 @@
+#include "dumpreader/clr/managed_heap.h"
+
+#include <fmt/core.h>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/sources/input_file.h"
+
+namespace heaproot {
+
+ManagedHeap::ManagedHeap(const Target& opened, Runtime found, GcHeap heap, std::vector<std::string> binaries)
+    : target(opened),
+      runtime(std::move(found)),
+      gc(std::move(heap)),
+      memory(*target.memory, target.pointer_size),
+      types(memory, layout()),
+      assemblies(target, memory, layout(), std::move(binaries)),
+      names(types, assemblies),
+      fields(types, names, assemblies, runtime.modules),
+      shapes(*target.memory, runtime) {}
+
+Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std::vector<std::string> binaries) {
+  MemoryReader memory(*target.memory, target.pointer_size);
+  HR_TRY(runtime, find_runtime(target, memory));
+  HR_TRY(gc, read_gc_heap(target, memory, runtime));
+  auto heap = std::make_unique<ManagedHeap>(target, std::move(runtime), std::move(gc), std::move(binaries));
+
+  // A newer runtime could pass every check of shape and still differ elsewhere. Its core library knows better.
+  const Assembly& core_library = heap->assemblies.of(heap->runtime.core_library);
+  const auto major = core_library.metadata ? core_library.metadata->assembly_major_version() : std::nullopt;
+  if (major && static_cast<int>(*major) != heap->layout().major) {
+    return unsupported_runtime(fmt::format("this process runs .NET {}", *major));
+  }
+  return heap;
+}
+
+Warnings ManagedHeap::warnings() const {
+  Warnings found;
+  if (target.missing_bytes > 0) {
+    found.push_back({"truncated",
+                     fmt::format("the dump is cut off: its last {} are missing", format_bytes(target.missing_bytes)),
+                     true,
+                     {{"Copy the file again, or check that the disk had room when it was written.", ""},
+                      collect_dump_hint()}});
+  }
+  if (gc.collecting) {
+    found.push_back({"gc_in_progress",
+                     "the dump was taken during a garbage collection, when objects and references are half moved",
+                     true,
+                     {{"Collect another dump; most fall between collections.", collect_dump_hint().command}}});
+  }
+  if (gc.segments_lost) {
+    found.push_back({"missing_segments",
+                     "the GC's list of segments is damaged, so an unknown part of the heap was not found",
+                     true,
+                     {collect_dump_hint()}});
+  }
+  return found;
+}
+
+}  // namespace heaproot

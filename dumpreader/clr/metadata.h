@@ -1,0 +1,78 @@
+// The few ECMA-335 tables that name types, fields and methods. Rows count from 1.
+// A dump may hold only some pages of a module's metadata; what lies in the others is unknown, never blank.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "dumpreader/base/cursor.h"
+
+namespace heaproot {
+
+class Metadata {
+ public:
+  enum Table : uint8_t {
+    kModule = 0x00,
+    kTypeRef = 0x01,
+    kTypeDef = 0x02,
+    kField = 0x04,
+    kMethodPtr = 0x05,
+    kMethodDef = 0x06,
+    kAssembly = 0x20,
+    kNestedClass = 0x29,
+  };
+  static constexpr size_t kTableCount = 0x2D;
+
+  struct TypeName {
+    std::string_view name_space;
+    std::string_view name;
+    /// The row, in the same table, of the type that this one is nested in, or 0.
+    uint32_t enclosing = 0;
+  };
+
+  /// `holes` are the ranges of offsets into `bytes` that were not captured. Nothing if the headers are unusable.
+  static std::optional<Metadata> parse(std::vector<uint8_t> bytes, std::vector<AddressRange> holes = {});
+
+  const std::array<uint32_t, kTableCount>& row_counts() const { return row_counts_; }
+  Bytes string_heap_size() const { return strings_.size(); }
+
+  std::optional<std::string_view> assembly_name() const;
+  std::optional<uint32_t> assembly_major_version() const;
+  /// `table` is kTypeDef or kTypeRef.
+  std::optional<TypeName> type_name(Table table, uint32_t row) const;
+  std::optional<std::string_view> field_name(uint32_t row) const;
+  /// Empty if unknown.
+  ByteView field_signature(uint32_t row) const;
+  std::vector<std::string_view> method_names(uint32_t type_row) const;
+
+ private:
+  struct TableShape {
+    size_t start = 0;
+    size_t row_size = 0;
+    std::vector<uint8_t> column_sizes;
+  };
+
+  Metadata() = default;
+  bool read_streams();
+  bool read_table_shapes(AddressRange stream);
+  void index_nested_types();
+  bool has(AddressRange offsets) const;
+  std::optional<uint32_t> cell(Table table, uint32_t row, size_t column) const;
+  std::optional<std::string_view> string_cell(Table table, uint32_t row, size_t column) const;
+
+  std::vector<uint8_t> bytes_;
+  std::vector<AddressRange> holes_;
+  AddressRange strings_;
+  AddressRange blobs_;
+  std::array<uint32_t, kTableCount> row_counts_{};
+  std::array<TableShape, kNestedClass + 1> tables_;
+  std::unordered_map<uint32_t, uint32_t> enclosing_;
+};
+
+/// An unsigned integer in the variable-length encoding of signatures.
+uint32_t read_compressed(Cursor& cursor);
+
+}  // namespace heaproot

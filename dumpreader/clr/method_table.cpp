@@ -1,0 +1,185 @@
+#include "dumpreader/clr/method_table.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace heaproot {
+namespace {
+
+constexpr uint32_t kLargestBaseSize = 1U << 28;  // Field offsets have 27 bits.
+constexpr uint32_t kMostFields = 0xFFFF;
+constexpr uint32_t kHasModuleOverride = 0x10;
+
+}  // namespace
+
+std::string_view primitive_name(ElementType type) {
+  constexpr std::array<std::string_view, 12> kNames = {"Boolean", "Char",   "SByte", "Byte",   "Int16",  "UInt16",
+                                                       "Int32",   "UInt32", "Int64", "UInt64", "Single", "Double"};
+  if (type >= ElementType::Boolean && type <= ElementType::R8) {
+    return kNames[static_cast<size_t>(type) - static_cast<size_t>(ElementType::Boolean)];
+  }
+  if (type == ElementType::NativeInt) return "IntPtr";
+  return type == ElementType::NativeUInt ? "UIntPtr" : "";
+}
+
+std::optional<MethodTable> MethodTables::read(Address address) const {
+  const MethodTableLayout& at = layout_.method_table;
+  if (address % layout_.pointer_size != 0) return std::nullopt;
+  const auto flags = memory_.u32(address);
+  if (!flags) return std::nullopt;
+  const auto base_size = memory_.u32(address, 4);
+  const auto flags2 = memory_.u32(address, at.flags2);
+  const auto parent = memory_.pointer(address, at.parent);
+  MaybeAddress ee_class = memory_.pointer(address, at.ee_class);
+  if (!base_size || *base_size > kLargestBaseSize || !flags2 || !parent || !ee_class) return std::nullopt;
+
+  Address canonical = address;
+  if ((*ee_class & 3) != 0) {
+    canonical = align_down(*ee_class, 4);
+    ee_class = memory_.pointer(canonical, at.ee_class);
+  }
+  if (!ee_class || memory_.pointer(ee_class, layout_.ee_class.method_table) != canonical) return std::nullopt;
+  return MethodTable{address, *flags, *base_size, *flags2 >> at.row_shift, *parent, canonical, *ee_class};
+}
+
+Address MethodTables::optional_slot(const MethodTable& type, int index) const {
+  const MethodTableLayout& at = layout_.method_table;
+  const Address pointer = layout_.pointer_size;
+  if (index < 2) return type.address + at.per_instance_info + index * pointer;
+  const unsigned vtable_chunks = (memory_.u16(type.address, at.virtual_count).value_or(0) + 7) / 8;
+  return type.address + at.size + (vtable_chunks + index - 2) * pointer;
+}
+
+MaybeAddress MethodTables::defining_module(const MethodTable& type) const {
+  const MethodTableLayout& at = layout_.method_table;
+  if (at.auxiliary_data != kAbsent) return memory_.pointer(type.address, at.module);
+  const auto canonical = read(type.canonical);
+  const auto flags2 = memory_.u32(type.canonical, at.flags2);
+  if (!canonical || !flags2) return std::nullopt;
+  if ((*flags2 & kHasModuleOverride) == 0) return memory_.pointer(type.canonical, at.module);
+  return memory_.pointer(optional_slot(*canonical, std::popcount(*flags2 & (kHasModuleOverride - 1))));
+}
+
+MaybeAddress MethodTables::loader_module(const MethodTable& type) const {
+  const MethodTableLayout& at = layout_.method_table;
+  if (at.auxiliary_data == kAbsent) return memory_.pointer(type.address, at.module);
+  return memory_.follow(type.address, {at.auxiliary_data, at.auxiliary_loader_module});
+}
+
+bool MethodTables::is_collectible(const MethodTable& type) const {
+  return (type.flags & layout_.method_table.collectible_flag) != 0;
+}
+
+MaybeAddress MethodTables::loader_allocator(const MethodTable& type) const {
+  return memory_.pointer(memory_.follow(loader_module(type), layout_.module.loader_allocator_handle));
+}
+
+MaybeAddress MethodTables::element_type(const MethodTable& array) const {
+  return memory_.pointer(array.address, layout_.method_table.per_instance_info);
+}
+
+std::vector<Address> MethodTables::generic_arguments(const MethodTable& type) const {
+  std::vector<Address> arguments;
+  if (!type.is_generic()) return arguments;
+  // There is a dictionary for each generic type in the chain of bases. The last starts with this type's arguments.
+  const MaybeAddress dictionaries = memory_.pointer(type.address, layout_.method_table.per_instance_info);
+  const int dictionary_count = memory_.u16(dictionaries, -4).value_or(0);
+  const int argument_count = memory_.u16(dictionaries, -2).value_or(0);
+  const MaybeAddress own = memory_.element(dictionaries, dictionary_count - 1);
+  for (int index = 0; index < argument_count; ++index) {
+    const MaybeAddress argument = memory_.element(own, index);
+    if (!argument) break;
+    arguments.push_back(*argument);
+  }
+  return arguments;
+}
+
+uint32_t MethodTables::field_count(const MethodTable& type, int offset) const {
+  const int position = layout_.ee_class.counts_position;
+  if (position == kAbsent) return memory_.u16(type.ee_class, offset).value_or(0);
+  const auto counts = memory_.u8(type.ee_class, position);
+  return counts ? std::min(memory_.u32(type.ee_class, *counts + offset).value_or(0), kMostFields) : 0;
+}
+
+uint32_t MethodTables::own_instance_field_count(const MethodTable& type) const {
+  const uint32_t all = field_count(type, layout_.ee_class.instance_field_count);
+  const auto parent = read(type.parent);
+  return all - std::min(all, parent ? field_count(*parent, layout_.ee_class.instance_field_count) : 0);
+}
+
+std::vector<FieldDesc> MethodTables::fields(const MethodTable& type, uint32_t first, uint32_t count) const {
+  std::vector<FieldDesc> found;
+  const MaybeAddress list = memory_.pointer(type.ee_class, layout_.ee_class.fields);
+  const int64_t pointer = layout_.pointer_size;
+  for (int64_t index = first; index < first + count; ++index) {
+    // A FieldDesc is its MethodTable and two words of bit fields.
+    const auto bits = memory_.value<uint64_t>(list, index * (pointer + 8) + pointer);
+    if (!bits) break;
+    found.push_back({.row = static_cast<uint32_t>(*bits & 0xFFFFFF),
+                     .offset = static_cast<uint32_t>((*bits >> 32) & 0x7FFFFFF),
+                     .element_type = static_cast<ElementType>(*bits >> 59),
+                     .is_thread_static = (*bits & (1U << 25)) != 0,
+                     .is_in_image = (*bits & (1U << 26)) != 0});
+  }
+  return found;
+}
+
+std::vector<FieldDesc> MethodTables::instance_fields(const MethodTable& type) const {
+  if (type.is_array()) return {};
+  return fields(type, 0, own_instance_field_count(type));
+}
+
+std::vector<FieldDesc> MethodTables::static_fields(const MethodTable& type) const {
+  const uint32_t count = type.is_array() ? 0 : field_count(type, layout_.ee_class.static_field_count);
+  if (count == 0) return {};
+  return fields(type, own_instance_field_count(type), count);
+}
+
+// The GCDesc lies below the MethodTable and grows downwards: a count, then runs of references.
+std::optional<std::vector<uint32_t>> MethodTables::reference_offsets(const MethodTable& type) const {
+  std::vector<uint32_t> offsets;
+  if (!type.has_references()) return offsets;
+  const uint32_t pointer = layout_.pointer_size;
+  const auto runs = memory_.value<int32_t>(type.address, -int64_t{pointer});
+  if (!runs || *runs == 0) return std::nullopt;
+  if (*runs < 0) return repeating_offsets(type, -int64_t{*runs});
+  if (type.is_array()) {
+    // Elements that consist of references alone.
+    for (uint32_t offset = 0; offset + pointer <= type.component_size(); offset += pointer) offsets.push_back(offset);
+    return offsets;
+  }
+  const uint32_t most = type.base_size / pointer;
+  for (int64_t run = 0; run < *runs; ++run) {
+    const auto start = memory_.element(type.address, -2 - 2 * run);
+    const auto length_less_size = memory_.element(type.address, -3 - 2 * run);
+    if (!start || !length_less_size || *start < pointer || *start > type.base_size || run > most) return std::nullopt;
+    const Bytes end = *start + static_cast<uint32_t>(*length_less_size + type.base_size);
+    if (end + pointer > type.base_size || offsets.size() > most) return std::nullopt;
+    for (Bytes offset = *start; offset < end; offset += pointer) offsets.push_back(static_cast<uint32_t>(offset));
+  }
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
+std::optional<std::vector<uint32_t>> MethodTables::repeating_offsets(const MethodTable& array, int64_t items) const {
+  const uint32_t pointer = layout_.pointer_size;
+  const auto start = memory_.element(array.address, -2);
+  if (!start || !array.is_array() || items > array.component_size()) return std::nullopt;
+  std::vector<uint32_t> offsets;
+  Bytes offset = *start - (array.base_size - pointer);
+  for (int64_t item = 0; item < items; ++item) {
+    // The low half of a word counts references; the high half counts the bytes after them.
+    const auto word = memory_.element(array.address, -3 - item);
+    if (!word) return std::nullopt;
+    const unsigned half = pointer * 4;
+    for (uint64_t left = *word & ((uint64_t{1} << half) - 1); left > 0; --left, offset += pointer) {
+      if (offset >= array.component_size() || offset + pointer > array.component_size()) return std::nullopt;
+      offsets.push_back(static_cast<uint32_t>(offset));
+    }
+    offset += *word >> half;
+  }
+  return offsets;
+}
+
+}  // namespace heaproot

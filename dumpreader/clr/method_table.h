@@ -1,0 +1,117 @@
+// The runtime's record of a type: MethodTable, EEClass, FieldDesc and GCDesc. Names are left to TypeNames.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dumpreader/clr/layout.h"
+#include "dumpreader/clr/memory_reader.h"
+
+namespace heaproot {
+
+/// CorElementType, as far as heaproot needs it.
+enum class ElementType : uint8_t {
+  Boolean = 2,
+  Char,
+  I1,
+  U1,
+  I2,
+  U2,
+  I4,
+  U4,
+  I8,
+  U8,
+  R4,
+  R8,
+  String,
+  Pointer,
+  ByRef,
+  ValueType,
+  Class,
+  TypeVariable,
+  Array,
+  GenericInstance,
+  NativeInt = 0x18,
+  NativeUInt,
+  FunctionPointer = 0x1B,
+  Object,
+  Vector,
+  RequiredModifier = 0x1F,
+  OptionalModifier,
+};
+
+/// "Int32" and the like. Empty for other types.
+std::string_view primitive_name(ElementType type);
+
+struct MethodTable {
+  Address address = 0;
+  uint32_t flags = 0;
+  uint32_t base_size = 0;
+  uint32_t type_def_row = 0;
+  Address parent = 0;
+  Address canonical = 0;
+  Address ee_class = 0;
+
+  uint32_t component_size() const { return has_components() ? flags & 0xFFFF : 0; }
+  bool has_components() const { return (flags & 0x80000000) != 0; }
+  bool has_references() const { return (flags & 0x01000000) != 0; }
+  bool is_array() const { return (flags & 0xC0000) == 0x80000; }
+  /// One dimension, counted from zero.
+  bool is_vector() const { return is_array() && (flags & 0x20000) != 0; }
+  bool is_value_type() const { return (flags & 0xC0000) == 0x40000; }
+  bool is_generic() const { return !has_components() && (flags & 0x30) != 0; }
+  /// A generic definition, or the stand-in that instantiations share code through. Neither has statics.
+  bool is_open_or_shared() const { return (flags & 0x20000000) != 0 || (!has_components() && (flags & 0x20) != 0); }
+};
+
+struct FieldDesc {
+  uint32_t row = 0;
+  /// From the first field of the object or struct, or from the base of the type's statics.
+  uint32_t offset = 0;
+  ElementType element_type{};
+  bool is_thread_static = false;
+  bool is_in_image = false;
+};
+
+class MethodTables {
+ public:
+  MethodTables(MemoryReader& memory, const RuntimeLayout& layout) : memory_(memory), layout_(layout) {}
+
+  MemoryReader& memory() const { return memory_; }
+  const RuntimeLayout& layout() const { return layout_; }
+
+  /// Nothing unless `address` is a MethodTable whose EEClass points back at it, which stray words never are.
+  std::optional<MethodTable> read(Address address) const;
+
+  /// The module whose metadata defines the type.
+  MaybeAddress defining_module(const MethodTable& type) const;
+  /// The module that owns the type's statics and decides its lifetime.
+  MaybeAddress loader_module(const MethodTable& type) const;
+  bool is_collectible(const MethodTable& type) const;
+  /// The LoaderAllocator object that a collectible type's instances keep alive.
+  MaybeAddress loader_allocator(const MethodTable& type) const;
+
+  MaybeAddress element_type(const MethodTable& array) const;
+  std::vector<Address> generic_arguments(const MethodTable& type) const;
+
+  /// Those that the type itself declares.
+  std::vector<FieldDesc> instance_fields(const MethodTable& type) const;
+  std::vector<FieldDesc> static_fields(const MethodTable& type) const;
+
+  /// Offsets of references, ascending: from the object's start, or for an array from an element's start.
+  std::optional<std::vector<uint32_t>> reference_offsets(const MethodTable& type) const;
+
+  /// Address of an optional slot, on runtimes without auxiliary data.
+  Address optional_slot(const MethodTable& type, int index) const;
+
+ private:
+  uint32_t field_count(const MethodTable& type, int offset) const;
+  uint32_t own_instance_field_count(const MethodTable& type) const;
+  std::vector<FieldDesc> fields(const MethodTable& type, uint32_t first, uint32_t count) const;
+  std::optional<std::vector<uint32_t>> repeating_offsets(const MethodTable& array, int64_t items) const;
+
+  MemoryReader& memory_;
+  const RuntimeLayout& layout_;
+};
+
+}  // namespace heaproot

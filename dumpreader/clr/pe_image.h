@@ -1,0 +1,29 @@
+// Finds the metadata in an assembly, in memory or on disk.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "dumpreader/base/units.h"
+
+namespace heaproot {
+
+/// Reads all of `out` from an offset into the image, or fails.
+using ImageReader = std::function<bool(uint64_t offset, ByteBuffer out)>;
+
+struct PeImage {
+  /// A hash of the contents, in a deterministic build.
+  uint32_t timestamp = 0;
+  Bytes metadata_size = 0;
+  /// From the image's start, when it is laid out as a file and when it is loaded by section.
+  uint64_t metadata_in_file = 0;
+  uint64_t metadata_when_loaded = 0;
+};
+
+/// The timestamp alone, for which the first page is enough.
+std::optional<uint32_t> read_pe_timestamp(const ImageReader& read);
+
+/// `loaded` says whether `read` sees the image laid out by section.
+std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded);
+
+}  // namespace heaproot

@@ -1,0 +1,207 @@
+#include "dumpreader/clr/runtime.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/clr/method_table.h"
+#include "dumpreader/clr/modules.h"
+#include "dumpreader/sources/elf.h"
+#include "dumpreader/sources/input_file.h"
+
+namespace heaproot {
+namespace {
+
+constexpr Bytes kLargestGlobals = 64 * kMiB;
+constexpr uint32_t kKindAndComponentSize = 0x800FFFFF;
+
+const NativeModule* module_named(const Target& target, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(target.modules, [&](const NativeModule& module) { return base_name(module.path) == name; });
+  return found == target.modules.end() ? nullptr : &*found;
+}
+
+/// The distinct values of a module's global variables that point at captured memory.
+std::vector<Address> global_pointers(const Target& target, MemoryReader& memory, const NativeModule& module) {
+  std::vector<AddressRange> ranges = elf::writable_ranges(*target.memory, module.range.start);
+  // Without its headers, take the module's tail and the zero-filled data after it.
+  if (ranges.empty()) ranges = {{module.range.end - std::min(module.range.size(), kMiB), module.range.end + kMiB}};
+  std::vector<Address> values;
+  Bytes allowance = kLargestGlobals;
+  for (const AddressRange range : ranges) {
+    const Bytes size = std::min(range.size(), allowance);
+    allowance -= size;
+    for (const Address value : memory.words({range.start, range.start + size})) {
+      // Pointers into the module's code and constants are most of them, and none is wanted.
+      const bool constant = value >= module.range.start && value < ranges.front().start;
+      if (value != 0 && value % 4 == 0 && !constant) values.push_back(value);
+    }
+  }
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  std::erase_if(values, [&](Address value) { return target.memory->captured({value, value + 1}).empty(); });
+  return values;
+}
+
+class Discovery {
+ public:
+  Discovery(MemoryReader& memory, const RuntimeLayout& layout, const std::vector<Address>& globals)
+      : memory_(memory), layout_(layout), globals_(globals) {}
+
+  Address gc_variables() const {
+    const GcLayout& at = layout_.gc;
+    return first([&](Address value) {
+      if (memory_.pointer(value, at.generation_count) != 5) return false;
+      const uint8_t major = memory_.u8(value).value_or(0);
+      const Bytes generation_size = memory_.pointer(value, at.generation_size).value_or(0);
+      return major >= 1 && major <= 9 && generation_size >= 64 && generation_size <= 1024 &&
+             memory_.u32(memory_.pointer(value, at.max_generation)) == 2;
+    });
+  }
+
+  Address free_type() const {
+    return first([&](Address value) {
+      return (memory_.u32(value).value_or(0) & kKindAndComponentSize) == 0x80000001 &&
+             memory_.u32(value, 4) == layout_.object.minimum_size &&
+             memory_.pointer(value, layout_.method_table.parent) == 0;
+    });
+  }
+
+  std::optional<Runtime> run() const {
+    Runtime runtime{.layout = &layout_, .gc_variables = gc_variables(), .free_type = free_type()};
+    if (runtime.gc_variables == 0 || runtime.free_type == 0) return std::nullopt;
+    if (memory_.u8(runtime.gc_variables) > layout_.gc.newest_major_version) return std::nullopt;
+    if (!find_core_library(runtime) || !find_modules(runtime) || !find_threads(runtime)) return std::nullopt;
+    return runtime;
+  }
+
+ private:
+  template <typename Test>
+  Address first(Test test) const {
+    const auto found = std::ranges::find_if(globals_, test);
+    return found == globals_.end() ? 0 : *found;
+  }
+
+  /// String's MethodTable names a module and a row, and that row of that module must be String again.
+  bool find_core_library(Runtime& runtime) const {
+    const MethodTables types(memory_, layout_);
+    runtime.string_type = first([&](Address value) {
+      if ((memory_.u32(value).value_or(0) & kKindAndComponentSize) != 0x80000002) return false;
+      const auto type = types.read(value);
+      if (!type || type->base_size != layout_.object.string_base_size) return false;
+      runtime.core_library = types.defining_module(*type).value_or(0);
+      return runtime.core_library != 0 &&
+             type_of_row(memory_, layout_, runtime.core_library, type->type_def_row) == value &&
+             types.instance_fields(*type).size() == 2;
+    });
+    return runtime.string_type != 0;
+  }
+
+  /// The AppDomain lists the core library first.
+  bool find_modules(Runtime& runtime) const {
+    const Address domain = first(
+        [&](Address value) { return read_modules(memory_, layout_, value, 1) == std::vector{runtime.core_library}; });
+    if (domain == 0) return false;
+    runtime.modules = read_modules(memory_, layout_, domain).value_or(std::vector<Address>());
+    return !runtime.modules.empty();
+  }
+
+  bool find_threads(Runtime& runtime) const {
+    const auto is_running = [](const ManagedThread& thread) {
+      return thread.os_id != 0 && thread.stack.size() >= 16 * kKiB && thread.stack.size() <= 4 * kGiB;
+    };
+    return first([&](Address value) {
+             runtime.threads = read_threads(memory_, layout_, value).value_or(std::vector<ManagedThread>());
+             return std::ranges::any_of(runtime.threads, is_running);
+           }) != 0;
+  }
+
+  MemoryReader& memory_;
+  const RuntimeLayout& layout_;
+  const std::vector<Address>& globals_;
+};
+
+tl::unexpected<Error> no_runtime(const Target& target) {
+  if (target.missing_bytes > 0) return heap_not_captured(target, "the data that would show a .NET runtime");
+  return fail(ErrorCode::NoClr,
+              fmt::format("no .NET runtime is loaded in this process{}",
+                          target.executable.empty() ? "" : fmt::format(" ({})", base_name(target.executable))),
+              {{"Check that the dump is of the .NET process itself, not of a shell or launcher that started it.",
+                "dotnet-dump ps"},
+               collect_dump_hint()});
+}
+
+}  // namespace
+
+int major_version(std::string_view version) {
+  int major = 0;
+  std::from_chars(version.data(), version.data() + version.size(), major);
+  return major;
+}
+
+std::string shared_runtime_version(const Target& target) {
+  const NativeModule* module = module_named(target, "libcoreclr.so");
+  if (module == nullptr) return "";
+  std::string_view folder = module->path;
+  folder.remove_suffix(std::min(folder.size(), base_name(folder).size() + 1));
+  const std::string_view version = base_name(folder);
+  folder.remove_suffix(std::min(folder.size(), version.size() + 1));
+  return base_name(folder) == "Microsoft.NETCore.App" && major_version(version) != 0 ? std::string(version) : "";
+}
+
+tl::unexpected<Error> unsupported_runtime(const std::string& what) {
+  return fail(ErrorCode::UnsupportedRuntime,
+              fmt::format("{}, so any figures would be guesses; heaproot reads .NET 6 to 10 on Linux x64", what),
+              {{"Open the dump with the runtime's own debugger library instead.", "dotnet-dump analyze DUMP"}});
+}
+
+tl::unexpected<Error> heap_not_captured(const Target& target, const std::string& what) {
+  if (target.missing_bytes > 0) {
+    return fail(ErrorCode::Truncated,
+                fmt::format("the dump is cut off: its last {} are missing, and with them {}",
+                            format_bytes(target.missing_bytes), what),
+                {{"Copy the file again, or check that the disk had room when it was written.", ""}, collect_dump_hint()});
+  }
+  return fail(ErrorCode::NoHeap,
+              fmt::format("the dump lacks {}; a mini or triage dump holds little more than stacks", what),
+              {collect_dump_hint(), {"For dumps on a crash, set DOTNET_DbgMiniDumpType=2.", ""}});
+}
+
+Result<Runtime> find_runtime(const Target& target, MemoryReader& memory) {
+  const NativeModule* library = module_named(target, "libcoreclr.so");
+  const NativeModule* host = library != nullptr ? library : module_named(target, base_name(target.executable));
+  if (host == nullptr) return no_runtime(target);
+
+  const std::string version = shared_runtime_version(target);
+  const std::vector<Address> globals = global_pointers(target, memory, *host);
+  const RuntimeLayout* similar = nullptr;
+  bool version_is_known = version.empty();
+  for (const RuntimeLayout& layout : known_layouts()) {
+    if (layout.os != target.os || layout.arch != target.arch || layout.pointer_size != target.pointer_size) continue;
+    similar = &layout;
+    if (!version.empty() && major_version(version) != layout.major) continue;
+    version_is_known = true;
+    if (auto runtime = Discovery(memory, layout, globals).run()) {
+      runtime->module_path = host->path;
+      runtime->version = version;
+      return std::move(*runtime);
+    }
+  }
+
+  const bool has_gc = similar != nullptr && Discovery(memory, *similar, globals).gc_variables() != 0;
+  if (library == nullptr && !has_gc) return no_runtime(target);
+  if (similar == nullptr) {
+    return unsupported_runtime(fmt::format("this is a {} {} process", os_name(target.os), arch_name(target.arch)));
+  }
+  if (!version_is_known) return unsupported_runtime(fmt::format("this process runs .NET {}", version));
+  // A dump with a heap holds all the memory that the runtime's globals point to; a small one holds scraps of it.
+  const Bytes kSmallestHeapDump = 24 * kMiB;
+  Bytes captured = 0;
+  for (const AddressRange range : target.memory->captured({0, UINT64_MAX})) captured += range.size();
+  if (target.missing_bytes > 0 || captured < kSmallestHeapDump) return heap_not_captured(target, "the managed heap");
+  return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
+}
+
+}  // namespace heaproot

@@ -1,0 +1,44 @@
+// Finds the CLR in a target and decides which layout table describes it.
+//
+// The runtime's globals are recognised by their shape among the words of its writable data. That needs no symbol
+// table, which kernel cores lack, and no index into one, which moves between patches. A table is accepted only when
+// every structure that it locates points back at the others.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dumpreader/clr/threads.h"
+
+namespace heaproot {
+
+struct Runtime {
+  const RuntimeLayout* layout = nullptr;
+  /// libcoreclr, or a single-file app's executable.
+  std::string module_path;
+  /// "8.0.15", where the runtime's folder tells.
+  std::string version;
+  Address gc_variables = 0;
+  Address free_type = 0;
+  Address string_type = 0;
+  Address core_library = 0;
+  std::vector<Address> modules;
+  std::vector<ManagedThread> threads;
+};
+
+/// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`.
+Result<Runtime> find_runtime(const Target& target, MemoryReader& memory);
+
+/// The version of the shared runtime that the target loaded, from its folder's name. Empty if there is none.
+std::string shared_runtime_version(const Target& target);
+
+/// 8 for "8.0.15"; 0 if `version` does not start with a number.
+int major_version(std::string_view version);
+
+/// For a runtime that no table fits. `what` is the subject of a sentence.
+tl::unexpected<Error> unsupported_runtime(const std::string& what);
+
+/// For a heap that cannot be reached because `what` is not in the dump: `Truncated` or `NoHeap`.
+tl::unexpected<Error> heap_not_captured(const Target& target, const std::string& what);
+
+}  // namespace heaproot

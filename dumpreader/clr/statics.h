@@ -1,0 +1,33 @@
+// Static and thread-static fields that hold objects.
+//
+// Their values are slots of object[] arrays that the runtime keeps, so this supplies names rather than liveness. The
+// exception is `thread_arrays`, which nothing else reaches. A static of a struct type holds a box.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dumpreader/clr/fields.h"
+#include "dumpreader/clr/runtime.h"
+
+namespace heaproot {
+
+struct StaticSlot {
+  Address declared_by = 0;
+  std::string field;
+  Address slot = 0;
+  Address value = 0;
+  bool per_thread = false;
+  /// Then it is no root: it lives only as long as its type does.
+  bool collectible = false;
+};
+
+struct Statics {
+  /// Those that are not null. A thread static has one for each thread.
+  std::vector<StaticSlot> slots;
+  std::vector<Address> thread_arrays;
+};
+
+Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& fields);
+
+}  // namespace heaproot

@@ -1,0 +1,44 @@
+#include "dumpreader/clr/threads.h"
+
+namespace heaproot {
+namespace {
+
+constexpr uint32_t kMostThreads = 1'000'000;
+
+}  // namespace
+
+std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout,
+                                                       Address store) {
+  const ThreadLayout& at = layout.thread;
+  const int pointer = static_cast<int>(layout.pointer_size);
+  // The list is a head link, a pointer to that link, and a pointer to the last link.
+  const Address head = store + at.first_link;
+  if (memory.pointer(head, pointer) != head) return std::nullopt;
+  const MaybeAddress last = memory.element(head, 2);
+
+  std::vector<ManagedThread> threads;
+  Address link = head;
+  // The count beside the list lags while a thread starts or ends, so the last link decides.
+  while (link != last) {
+    const MaybeAddress next = memory.pointer(link);
+    if (!next || *next == 0 || threads.size() == kMostThreads) return std::nullopt;
+    link = *next;
+    ManagedThread thread{.address = link - at.link};
+    const auto os_id = memory.u32(thread.address, at.os_id);
+    const auto stack_base = memory.pointer(thread.address, at.stack_base);
+    const auto stack_limit = memory.pointer(thread.address, at.stack_base + pointer);
+    if (!os_id || !stack_base || !stack_limit) return std::nullopt;
+    thread.os_id = *os_id;
+    if (*stack_limit < *stack_base) thread.stack = {*stack_limit, *stack_base};
+
+    const MaybeAddress holder = memory.follow(thread.address, at.allocation_holder);
+    const Address next_object = memory.pointer(holder, at.allocation_pointer).value_or(0);
+    const Address limit = memory.pointer(holder, at.allocation_pointer + pointer).value_or(0);
+    if (next_object != 0 && next_object <= limit) thread.allocation_context = {next_object, limit};
+    threads.push_back(thread);
+  }
+  if (threads.empty()) return std::nullopt;
+  return threads;
+}
+
+}  // namespace heaproot

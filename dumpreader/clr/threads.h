@@ -1,0 +1,24 @@
+// The threads that the runtime knows.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dumpreader/clr/layout.h"
+#include "dumpreader/clr/memory_reader.h"
+
+namespace heaproot {
+
+struct ManagedThread {
+  Address address = 0;
+  /// 0 if the thread has not started or has ended.
+  uint32_t os_id = 0;
+  AddressRange stack;
+  /// The part of the heap that the thread will allocate from next, which holds no objects yet. May be empty at 0.
+  AddressRange allocation_context;
+};
+
+/// Nothing unless `store` has the shape of a ThreadStore under `layout`.
+std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store);
+
+}  // namespace heaproot

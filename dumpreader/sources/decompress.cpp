@@ -1,0 +1,216 @@
+#include "dumpreader/sources/decompress.h"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unzip.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <array>
+#include <memory>
+
+#include "dumpreader/base/cursor.h"
+#include "dumpreader/base/text.h"
+
+namespace heaproot {
+namespace {
+
+constexpr size_t kBlock = 256 * kKiB;
+
+tl::unexpected<Error> damaged(std::string_view format, std::string_view reason) {
+  return fail(ErrorCode::Corrupt, fmt::format("the {} data is damaged ({})", format, reason),
+              {{"Copy the file again from where it was made, in binary mode.", ""}});
+}
+
+/// The packed file, block by block.
+class Blocks {
+ public:
+  Blocks(const File& file, const Work& work, FileOffset start = 0) : file_(file), work_(work), position_(start) {}
+
+  /// Empty at the end of the file.
+  ByteBuffer next() {
+    work_.report("Unpacking", static_cast<double>(position_) / static_cast<double>(file_.size()));
+    const size_t count = file_.read(position_, buffer_);
+    position_ += count;
+    return ByteBuffer(buffer_).first(count);
+  }
+
+ private:
+  const File& file_;
+  const Work& work_;
+  FileOffset position_;
+  std::vector<uint8_t> buffer_ = std::vector<uint8_t>(kBlock);
+};
+
+enum class Framing : uint8_t { Gzip, Raw };
+
+Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing) {
+  HR_TRY(out, File::temporary());
+  z_stream stream{};
+  if (inflateInit2(&stream, framing == Framing::Gzip ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
+  std::vector<uint8_t> buffer(kBlock);
+  bool between_members = false;
+  for (ByteBuffer input = blocks.next(); !input.empty(); input = blocks.next()) {
+    stream.next_in = input.data();
+    stream.avail_in = static_cast<uInt>(input.size());
+    do {
+      if (between_members) {
+        if (stream.avail_in == 0) break;
+        // Another gzip member may follow; anything else is padding.
+        if (framing == Framing::Raw || *stream.next_in != 0x1F) return Unpacked{std::move(out)};
+        inflateReset(&stream);
+      }
+      stream.next_out = buffer.data();
+      stream.avail_out = static_cast<uInt>(buffer.size());
+      const int status = inflate(&stream, Z_NO_FLUSH);
+      if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
+        return damaged("deflate", stream.msg != nullptr ? stream.msg : "it cannot be inflated");
+      }
+      HR_CHECK(out.append(ByteView(buffer).first(buffer.size() - stream.avail_out)));
+      between_members = status == Z_STREAM_END;
+    } while (stream.avail_in > 0 || stream.avail_out == 0);
+  }
+  return Unpacked{std::move(out), !between_members};
+}
+
+Result<Unpacked> unpack_gzip(const File& packed, const Work& work) {
+  return inflate_blocks(Blocks(packed, work), Framing::Gzip);
+}
+
+Result<Unpacked> unpack_zstd(const File& packed, const Work& work) {
+  HR_TRY(out, File::temporary());
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  // Dumps are often packed with `zstd --long=31`.
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  Blocks blocks(packed, work);
+  std::vector<uint8_t> buffer(kBlock);
+  size_t still_expected = 1;
+  for (ByteBuffer block = blocks.next(); !block.empty(); block = blocks.next()) {
+    ZSTD_inBuffer input{block.data(), block.size(), 0};
+    ZSTD_outBuffer output{};
+    do {
+      output = {buffer.data(), buffer.size(), 0};
+      still_expected = ZSTD_decompressStream(context.get(), &output, &input);
+      if (ZSTD_isError(still_expected) != 0) return damaged("zstd", ZSTD_getErrorName(still_expected));
+      HR_CHECK(out.append(ByteView(buffer).first(output.pos)));
+    } while (input.pos < input.size || (output.pos == output.size && still_expected != 0));
+  }
+  return Unpacked{std::move(out), still_expected != 0};
+}
+
+/// Lets minizip read a File, which may have no name.
+struct ZipStream {
+  const File& file;
+  FileOffset position = 0;
+
+  static ZipStream& of(void* stream) { return *static_cast<ZipStream*>(stream); }
+
+  zlib_filefunc64_def functions() {
+    zlib_filefunc64_def table{};
+    table.opaque = this;
+    table.zopen64_file = [](void* self, const void*, int) { return self; };
+    table.zread_file = [](void* self, void*, void* out, uLong size) -> uLong {
+      const size_t count = of(self).file.read(of(self).position, {static_cast<uint8_t*>(out), size});
+      of(self).position += count;
+      return static_cast<uLong>(count);
+    };
+    table.ztell64_file = [](void* self, void*) -> ZPOS64_T { return of(self).position; };
+    table.zseek64_file = [](void* self, void*, ZPOS64_T offset, int origin) -> long {
+      if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += of(self).position;
+      if (origin == ZLIB_FILEFUNC_SEEK_END) offset += of(self).file.size();
+      of(self).position = offset;
+      return 0;
+    };
+    table.zclose_file = [](void*, void*) { return 0; };
+    table.zerror_file = [](void*, void*) { return 0; };
+    return table;
+  }
+};
+
+/// Moves to the one member that is a dump, since people zip logs and binaries along with it.
+Result<Bytes> select_zip_member(unzFile zip) {
+  std::vector<std::string> dumps;
+  unz64_file_pos position{};
+  Bytes size = 0;
+  bool unreadable_member = false;
+  for (int status = unzGoToFirstFile(zip); status == UNZ_OK; status = unzGoToNextFile(zip)) {
+    unz_file_info64 info{};
+    std::array<char, 256> name{};
+    if (unzGetCurrentFileInfo64(zip, &info, name.data(), name.size() - 1, nullptr, 0, nullptr, 0) != UNZ_OK) break;
+    const bool encrypted = (info.flag & 1) != 0;
+    if (encrypted || (info.compression_method != 0 && info.compression_method != Z_DEFLATED) ||
+        unzOpenCurrentFile(zip) != UNZ_OK) {
+      unreadable_member = true;
+      continue;
+    }
+    std::array<uint8_t, 64> start{};
+    unzReadCurrentFile(zip, start.data(), start.size());
+    unzCloseCurrentFile(zip);
+    const FileFormat format = format_of(start);
+    constexpr uint16_t kElfCore = 4;
+    if (format == FileFormat::Unknown || (format == FileFormat::Elf && Cursor(start, 16).u16() != kElfCore)) continue;
+    dumps.push_back(printable(name.data()));
+    unzGetFilePos64(zip, &position);
+    size = info.uncompressed_size;
+  }
+  if (dumps.size() > 1) {
+    return fail(ErrorCode::UnknownFormat, fmt::format("the zip file holds several dumps ({}); unzip it and name one",
+                                                      fmt::join(dumps, ", ")));
+  }
+  if (dumps.empty()) {
+    return fail(ErrorCode::UnknownFormat,
+                unreadable_member ? "the zip file is encrypted, or packed with a method other than deflate; unzip it first"
+                                  : "the zip file holds no dump");
+  }
+  unzGoToFilePos64(zip, &position);
+  return size;
+}
+
+/// A zip file lists its members at its end. Without that list, the first member can still be read.
+Result<Unpacked> salvage_zip(const File& packed, const Work& work) {
+  std::array<uint8_t, 30> header{};
+  Cursor cursor(ByteView(header).first(packed.read(0, header)));
+  const uint16_t method = cursor.seek(8).u16();
+  const uint16_t name_size = cursor.seek(26).u16();
+  const uint16_t extra_size = cursor.u16();
+  if (!cursor.ok() || method != Z_DEFLATED) {
+    return fail(ErrorCode::Truncated, "the zip file is cut off: the list of its members is missing");
+  }
+  return inflate_blocks(Blocks(packed, work, header.size() + name_size + extra_size), Framing::Raw);
+}
+
+Result<Unpacked> unpack_zip(const File& packed, const Work& work) {
+  ZipStream stream{packed};
+  zlib_filefunc64_def functions = stream.functions();
+  const std::unique_ptr<void, decltype(&unzClose)> zip(unzOpen2_64("", &functions), unzClose);
+  if (!zip) return salvage_zip(packed, work);
+  HR_TRY(size, select_zip_member(zip.get()));
+  HR_TRY(out, File::temporary());
+  if (unzOpenCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "a member's header is wrong");
+  std::vector<uint8_t> buffer(kBlock);
+  while (const int count = unzReadCurrentFile(zip.get(), buffer.data(), kBlock)) {
+    if (count < 0) return damaged("zip", "it cannot be inflated");
+    HR_CHECK(out.append(ByteView(buffer).first(count)));
+    work.report("Unpacking", static_cast<double>(out.size()) / static_cast<double>(size));
+  }
+  if (unzCloseCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "its checksum is wrong");
+  return Unpacked{std::move(out)};
+}
+
+}  // namespace
+
+const Decompressor* decompressor_for(FileFormat format) {
+  static constexpr Decompressor kGzip{"gzip", unpack_gzip};
+  static constexpr Decompressor kZstd{"zstd", unpack_zstd};
+  static constexpr Decompressor kZip{"zip", unpack_zip};
+  switch (format) {
+    case FileFormat::Gzip: return &kGzip;
+    case FileFormat::Zstd: return &kZstd;
+    case FileFormat::Zip: return &kZip;
+    default: return nullptr;
+  }
+}
+
+}  // namespace heaproot

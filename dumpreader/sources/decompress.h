@@ -1,0 +1,24 @@
+// Unpacks a compressed input into a temporary file, because dumps are read at random.
+#pragma once
+
+#include <string_view>
+
+#include "dumpreader/sources/input_file.h"
+
+namespace heaproot {
+
+struct Unpacked {
+  File file;
+  bool cut_off = false;
+};
+
+struct Decompressor {
+  std::string_view name;
+  /// A stream that ends early gives what it holds. One that fails its checksum is an error.
+  Result<Unpacked> (*unpack)(const File& packed, const Work& work);
+};
+
+/// Null if `format` is not a compression format.
+const Decompressor* decompressor_for(FileFormat format);
+
+}  // namespace heaproot

@@ -1,0 +1,60 @@
+#include "dumpreader/sources/elf.h"
+
+#include <algorithm>
+#include <array>
+
+#include "dumpreader/base/cursor.h"
+
+namespace heaproot::elf {
+
+std::optional<Header> parse_header(ByteView bytes) {
+  Cursor cursor(bytes);
+  if (as_text(cursor.take(4)) != "\177ELF") return std::nullopt;
+  const uint8_t word_class = cursor.u8();
+  const bool little_endian = cursor.u8() == 1;
+  if (!little_endian || (word_class != 1 && word_class != 2)) return std::nullopt;
+
+  Header header;
+  header.word_size = word_class * 4;
+  header.type = cursor.seek(16).u16();
+  header.machine = cursor.u16();
+  header.program_headers = cursor.skip(4 + header.word_size).sized(header.word_size);
+  header.section_headers = cursor.sized(header.word_size);
+  header.program_header_count = cursor.skip(8).u16();
+  return cursor.ok() ? std::optional(header) : std::nullopt;
+}
+
+std::vector<ProgramHeader> parse_program_headers(const Header& header, ByteView bytes) {
+  const unsigned word = header.word_size;
+  std::vector<ProgramHeader> headers;
+  for (Cursor table(bytes); table.fits(1, header.program_header_size());) {
+    Cursor cursor(table.take(header.program_header_size()));
+    ProgramHeader& entry = headers.emplace_back();
+    entry.type = cursor.u32();
+    entry.offset = cursor.seek(word).sized(word);
+    entry.address = cursor.sized(word);
+    entry.file_size = cursor.skip(word).sized(word);
+    entry.memory_size = cursor.sized(word);
+    entry.writable = (cursor.seek(word == 8 ? 4 : 24).u32() & 2) != 0;
+  }
+  return headers;
+}
+
+std::vector<AddressRange> writable_ranges(const AddressSpace& memory, Address base) {
+  std::array<uint8_t, kLargestHeader> start{};
+  const auto header = parse_header(ByteView(start).first(memory.read(base, start)));
+  if (!header) return {};
+  std::vector<uint8_t> table(header->program_header_count * header->program_header_size());
+  table.resize(memory.read(base + header->program_headers, table));
+
+  std::vector<AddressRange> ranges;
+  std::optional<Address> bias;
+  for (const ProgramHeader& segment : parse_program_headers(*header, table)) {
+    if (segment.type != kLoadSegment) continue;
+    if (!bias) bias = base - (segment.address - segment.offset);
+    if (segment.writable) ranges.push_back({*bias + segment.address, *bias + segment.address + segment.memory_size});
+  }
+  return ranges;
+}
+
+}  // namespace heaproot::elf

@@ -1,0 +1,46 @@
+// The headers that ELF cores and ELF images share, in both word sizes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dumpreader/base/units.h"
+#include "dumpreader/sources/address_space.h"
+
+namespace heaproot::elf {
+
+inline constexpr size_t kLargestHeader = 64;
+inline constexpr uint16_t kCoreFile = 4;
+inline constexpr uint32_t kLoadSegment = 1;
+inline constexpr uint32_t kNoteSegment = 4;
+
+struct Header {
+  unsigned word_size = 8;
+  uint16_t type = 0;
+  uint16_t machine = 0;
+  FileOffset program_headers = 0;
+  FileOffset section_headers = 0;
+  uint32_t program_header_count = 0;
+
+  size_t program_header_size() const { return word_size == 8 ? 56 : 32; }
+};
+
+struct ProgramHeader {
+  uint32_t type = 0;
+  bool writable = false;
+  FileOffset offset = 0;
+  Address address = 0;
+  Bytes file_size = 0;
+  Bytes memory_size = 0;
+};
+
+/// Nothing unless `bytes` start with a whole little-endian ELF header.
+std::optional<Header> parse_header(ByteView bytes);
+
+/// As many whole headers as `bytes` hold.
+std::vector<ProgramHeader> parse_program_headers(const Header& header, ByteView bytes);
+
+/// Where the image loaded at `base` keeps its global variables. Empty if its headers were not captured.
+std::vector<AddressRange> writable_ranges(const AddressSpace& memory, Address base);
+
+}  // namespace heaproot::elf

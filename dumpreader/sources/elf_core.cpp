@@ -1,0 +1,182 @@
+#include "dumpreader/sources/elf_core.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "dumpreader/base/cursor.h"
+#include "dumpreader/base/text.h"
+#include "dumpreader/sources/elf.h"
+
+namespace heaproot {
+namespace {
+
+constexpr uint32_t kThreadStatusNote = 1;  // NT_PRSTATUS
+constexpr uint32_t kProcessInfoNote = 3;   // NT_PRPSINFO
+constexpr uint32_t kAuxiliaryNote = 6;     // NT_AUXV
+constexpr uint32_t kFileNote = 0x46494C45;  // NT_FILE
+constexpr uint64_t kEntryPointKey = 9;     // AT_ENTRY
+constexpr uint32_t kCountIsElsewhere = 0xFFFF;  // PN_XNUM
+constexpr Bytes kLargestNotes = kGiB;
+
+/// The general registers in NT_PRSTATUS.
+struct Machine {
+  uint16_t number;
+  Arch arch;
+  unsigned register_count;
+  unsigned stack_pointer;
+  unsigned instruction_pointer;
+};
+
+constexpr std::array kMachines = {
+    Machine{62, Arch::X64, 27, 19, 16},
+    Machine{3, Arch::X86, 17, 15, 12},
+    Machine{183, Arch::Arm64, 34, 31, 32},
+    Machine{40, Arch::Arm, 18, 13, 15},
+};
+
+/// At most `size` bytes; fewer if the file ends first.
+std::vector<uint8_t> read_part(const File& file, FileOffset offset, Bytes size) {
+  std::vector<uint8_t> bytes(std::min(size, file.size() - std::min(offset, file.size())));
+  bytes.resize(file.read(offset, bytes));
+  return bytes;
+}
+
+class NoteReader {
+ public:
+  NoteReader(Target& target, const Machine* machine) : target_(target), machine_(machine), word_(target.pointer_size) {}
+
+  void read(ByteView notes) {
+    for (Cursor cursor(notes); cursor.remaining() > 0;) {
+      const uint32_t name_size = cursor.u32();
+      const uint32_t content_size = cursor.u32();
+      const uint32_t type = cursor.u32();
+      const std::string_view name = as_text(cursor.take(name_size));
+      const Cursor content(cursor.align(4).take(content_size));
+      if (!cursor.align(4).ok() || !name.starts_with("CORE")) continue;
+      if (type == kThreadStatusNote) read_thread(content);
+      if (type == kProcessInfoNote) read_process(content);
+      if (type == kAuxiliaryNote) read_auxiliary(content);
+      if (type == kFileNote) read_mappings(content);
+    }
+  }
+
+  Address entry_point() const { return entry_point_; }
+
+ private:
+  void read_thread(Cursor cursor) {
+    NativeThread thread;
+    thread.id = cursor.seek(16 + 2 * word_).u32();
+    if (machine_ != nullptr) {
+      cursor.skip(12 + 8 * word_);
+      for (unsigned index = 0; index < machine_->register_count; ++index) thread.registers.push_back(cursor.sized(word_));
+      thread.stack_pointer = thread.registers[machine_->stack_pointer];
+      thread.instruction_pointer = thread.registers[machine_->instruction_pointer];
+    }
+    if (cursor.ok()) target_.threads.push_back(std::move(thread));
+  }
+
+  void read_process(Cursor cursor) {
+    const uint32_t pid = cursor.seek(word_ == 8 ? 24 : 12).u32();
+    if (cursor.ok()) target_.pid = pid;
+  }
+
+  void read_auxiliary(Cursor cursor) {
+    while (cursor.fits(2, word_)) {
+      const uint64_t key = cursor.sized(word_);
+      const uint64_t value = cursor.sized(word_);
+      if (key == kEntryPointKey) entry_point_ = value;
+    }
+  }
+
+  void read_mappings(Cursor cursor) {
+    const uint64_t count = cursor.sized(word_);
+    const Bytes page_size = cursor.sized(word_);
+    if (!cursor.fits(count, size_t{3} * word_)) return;
+    Cursor ranges(cursor.take(count * 3 * word_));
+    for (uint64_t index = 0; index < count; ++index) {
+      FileMapping mapping;
+      mapping.range.start = ranges.sized(word_);
+      mapping.range.end = ranges.sized(word_);
+      mapping.offset = ranges.sized(word_) * page_size;
+      std::string_view path = cursor.c_string();
+      if (!cursor.ok()) return;
+      constexpr std::string_view kDeleted = " (deleted)";
+      if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
+      mapping.path = path;
+      if (mapping.range.start < mapping.range.end) target_.mappings.push_back(std::move(mapping));
+    }
+  }
+
+  Target& target_;
+  const Machine* machine_;
+  unsigned word_;
+  Address entry_point_ = 0;
+};
+
+Result<std::vector<elf::ProgramHeader>> read_program_headers(const File& file, const elf::Header& header) {
+  uint64_t count = header.program_header_count;
+  if (count == kCountIsElsewhere) {
+    const auto section = read_part(file, header.section_headers, elf::kLargestHeader);
+    Cursor cursor(section, header.word_size == 8 ? 44 : 28);
+    count = cursor.u32();
+    if (!cursor.ok()) return fail(ErrorCode::Truncated, "the file is cut off before its count of memory ranges");
+  }
+  const Bytes size = count * header.program_header_size();
+  const auto table = read_part(file, header.program_headers, size);
+  if (table.size() < size) {
+    return fail(ErrorCode::Truncated,
+                fmt::format("the file is cut off: its list of memory ranges needs {} bytes, and {} remain",
+                            format_count(size), format_count(table.size())));
+  }
+  return elf::parse_program_headers(header, table);
+}
+
+}  // namespace
+
+Result<Target> open_elf_core(File file) {
+  const auto header = elf::parse_header(read_part(file, 0, elf::kLargestHeader));
+  if (!header && file.size() < elf::kLargestHeader) {
+    return fail(ErrorCode::Truncated, "the file is cut off inside its ELF header");
+  }
+  if (!header) return fail(ErrorCode::UnknownFormat, "this ELF file is big-endian, or its header is damaged");
+  if (header->type != elf::kCoreFile) {
+    return fail(ErrorCode::UnknownFormat, "this is an ELF program or library, not a dump of a process");
+  }
+  HR_TRY(segments, read_program_headers(file, *header));
+
+  const auto* machine = std::ranges::find(kMachines, header->machine, &Machine::number);
+  if (machine == kMachines.end()) machine = nullptr;
+  Target target;
+  target.format = "elf_core";
+  target.arch = machine != nullptr ? machine->arch : Arch::Other;
+  target.pointer_size = header->word_size;
+
+  NoteReader notes(target, machine);
+  Bytes notes_allowance = kLargestNotes;
+  std::vector<FileAddressSpace::Extent> extents;
+  for (const elf::ProgramHeader& segment : segments) {
+    if (segment.type == elf::kNoteSegment) {
+      const auto bytes = read_part(file, segment.offset, std::min(segment.file_size, notes_allowance));
+      notes_allowance -= bytes.size();
+      notes.read(bytes);
+    } else if (segment.type == elf::kLoadSegment) {
+      extents.push_back({{segment.address, segment.address + segment.file_size}, segment.offset});
+    } else {
+      continue;
+    }
+    const FileOffset end = segment.offset + segment.file_size;
+    if (segment.file_size > 0 && end > file.size()) {
+      target.missing_bytes = std::max(target.missing_bytes, end - file.size());
+    }
+  }
+
+  std::ranges::sort(target.mappings, {}, [](const FileMapping& mapping) { return mapping.range.start; });
+  target.modules = modules_of(target.mappings);
+  if (const FileMapping* program = target.mapping_at(notes.entry_point())) target.executable = program->path;
+  target.memory = std::make_unique<FileAddressSpace>(std::move(file), std::move(extents));
+  return target;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,31 @@
+// From a path to bytes of a known format. Formats are told by content, never by name.
+#pragma once
+
+#include <string>
+
+#include "dumpreader/base/file.h"
+#include "dumpreader/base/work.h"
+
+namespace heaproot {
+
+enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Gzip, Zstd, Zip };
+
+FileFormat format_of(ByteView first_bytes);
+
+struct InputFile {
+  /// The file itself, or its unpacked content in a temporary file.
+  File file;
+  FileFormat format = FileFormat::Unknown;
+  /// "gzip", "zstd", "zip" or empty.
+  std::string compression;
+  /// Whether the compressed stream ended early. `file` then holds what came before.
+  bool cut_off = false;
+};
+
+/// Fails with `UnknownFormat`, saying what the file seems to be, unless it holds something that heaproot knows.
+Result<InputFile> open_input_file(const std::string& path, const Work& work);
+
+/// How to get a dump that heaproot can read.
+Hint collect_dump_hint();
+
+}  // namespace heaproot

@@ -1,0 +1,62 @@
+// A stopped process as the OS sees it: memory, threads and mapped files. It knows nothing of the CLR.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dumpreader/base/result.h"
+#include "dumpreader/sources/address_space.h"
+
+namespace heaproot {
+
+enum class Os : uint8_t { Linux, Windows };
+enum class Arch : uint8_t { X64, X86, Arm64, Arm, Other };
+
+std::string_view os_name(Os os);
+std::string_view arch_name(Arch arch);
+
+struct NativeThread {
+  uint32_t id = 0;
+  Address stack_pointer = 0;
+  Address instruction_pointer = 0;
+  std::vector<uint64_t> registers;
+};
+
+struct FileMapping {
+  AddressRange range;
+  FileOffset offset = 0;
+  std::string path;
+};
+
+/// A mapped file: a native library, the program or an assembly.
+struct NativeModule {
+  std::string path;
+  AddressRange range;
+};
+
+struct Target {
+  /// As `info` shows it, such as "elf_core".
+  std::string format;
+  Os os = Os::Linux;
+  Arch arch = Arch::Other;
+  unsigned pointer_size = 8;
+  std::optional<uint32_t> pid;
+  /// The program's file, if known.
+  std::string executable;
+  std::unique_ptr<AddressSpace> memory;
+  std::vector<NativeThread> threads;
+  /// Sorted by address.
+  std::vector<FileMapping> mappings;
+  std::vector<NativeModule> modules;
+  /// How much of what the file promises lies beyond its end.
+  Bytes missing_bytes = 0;
+
+  const FileMapping* mapping_at(Address address) const;
+};
+
+/// One module for each distinct file among `mappings`, which are sorted by address.
+std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings);
+
+}  // namespace heaproot

@@ -1,0 +1,194 @@
+#include "heapgraph/builder/graph_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/clr/heap_walker.h"
+#include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/dependent_links.h"
+#include "heapgraph/builder/root_builder.h"
+#include "heapgraph/builder/type_table.h"
+
+namespace heaproot {
+namespace {
+
+// Ids have 32 bits, and the dominator tree needs some for the roots.
+constexpr uint64_t kMostObjects = 4'000'000'000;
+constexpr uint64_t kMostReferences = 4'290'000'000;
+
+/// Where one chunk's nodes and edges go, and what else it yields.
+struct ChunkOutput {
+  NodeId first_node = 0;
+  NodeId end_node = 0;
+  EdgeId first_edge = 0;
+  EdgeId end_edge = 0;
+  std::span<DependentEdge> dependents;
+
+  std::vector<AddressAnchor> anchors;
+  std::vector<EntryCount> entry_counts;
+  std::vector<std::pair<NodeId, Bytes>> huge_objects;
+  /// References to something that is no object. They are kNoNode in the graph until they are removed.
+  uint64_t dangling = 0;
+  bool matches_census = false;
+};
+
+template <typename Word>
+void fill_chunk(HeapWalker<Word>& walker, const ObjectRun& run, const std::vector<NodeRecipe>& recipes,
+                const ObjectIndex& index, HeapGraph& graph, ChunkOutput& out) {
+  ObjectIndex::Reader nodes(index);
+  NodeId node = out.first_node;
+  EdgeId edge = out.first_edge;
+  const EdgeId end_edge = out.end_edge;
+  NodeId* const targets = graph.targets.data();
+  Label* const labels = graph.labels.data();
+  const Bytes alignment = graph.alignment;
+  Address expected = 0;
+  auto dependent = out.dependents.begin();
+
+  const auto add_edge = [&](NodeId target, Label label) {
+    if (edge < end_edge) {
+      targets[edge] = target;
+      labels[edge] = label;
+    }
+    out.dangling += static_cast<uint64_t>(target == kNoNode);
+    ++edge;
+  };
+  walker.walk(run, [&](const HeapObject& object) {
+    if (object.shape->is_free) return true;
+    if (node == out.end_node || object.shape->index >= recipes.size()) return false;
+    const NodeRecipe& recipe = recipes[object.shape->index];
+    if (recipe.labels.size() != object.shape->reference_offsets.size()) return false;
+    graph.node_types[node] = recipe.type;
+    graph.first_edge[node] = edge;
+    if (object.size < SizeArray::kLarge) {
+      graph.sizes.set(node, object.size);
+    } else {
+      out.huge_objects.emplace_back(node, object.size);
+    }
+    if (object.address != expected || node % HeapGraph::kAnchorSpacing == 0) out.anchors.push_back({object.address, node});
+    expected = object.address + align_up(object.size, alignment);
+
+    if (recipe.count_rule.formula != CountRule::Formula::None) {
+      const uint8_t* bytes = walker.view(object.address, object.size - sizeof(Word));
+      if (bytes != nullptr) out.entry_counts.push_back({node, recipe.count_rule.apply(bytes)});
+    }
+    walker.for_each_reference(object, [&](size_t slot, Address target) { add_edge(nodes.at(target), recipe.labels[slot]); });
+    if (object.shape->loader_allocator != 0) add_edge(nodes.at(object.shape->loader_allocator), recipe.loader_allocator_label);
+    for (; dependent != out.dependents.end() && dependent->key == node; ++dependent) {
+      dependent->edge = edge;
+      add_edge(dependent->value, 0);
+    }
+    ++node;
+    return true;
+  });
+  out.matches_census = node == out.end_node && edge == out.end_edge;
+}
+
+Result<std::vector<ChunkOutput>> plan_chunks(const HeapCensus& census, std::span<DependentEdge> dependents) {
+  std::vector<ChunkOutput> outputs;
+  uint64_t nodes = 0;
+  uint64_t edges = 0;
+  for (const HeapChunk& chunk : census.chunks) {
+    ChunkOutput& out = outputs.emplace_back();
+    out.first_node = static_cast<NodeId>(nodes);
+    out.first_edge = static_cast<EdgeId>(edges);
+    nodes += chunk.objects;
+    const size_t count = std::ranges::lower_bound(dependents, nodes, {}, &DependentEdge::key) - dependents.begin();
+    out.dependents = dependents.first(count);
+    dependents = dependents.subspan(count);
+    edges += chunk.references + count;
+    out.end_node = static_cast<NodeId>(nodes);
+    out.end_edge = static_cast<EdgeId>(edges);
+  }
+  if (nodes > kMostObjects || edges > kMostReferences) {
+    return fail(ErrorCode::LimitExceeded,
+                fmt::format("the heap has {} objects and {} references; a graph holds at most {} and {}", format_count(nodes),
+                            format_count(edges), format_count(kMostObjects), format_count(kMostReferences)),
+                {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
+  }
+  return outputs;
+}
+
+/// Returns how many of them live objects held. Garbage may rightly point at freed memory.
+uint64_t remove_dangling_edges(HeapGraph& graph) {
+  std::vector<NodeId> holders;
+  EdgeId kept = 0;
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    for (EdgeId edge = std::exchange(graph.first_edge[node], kept); edge < graph.first_edge[node + 1]; ++edge) {
+      if (graph.targets[edge] == kNoNode) {
+        holders.push_back(node);
+        continue;
+      }
+      graph.targets[kept] = graph.targets[edge];
+      graph.labels[kept++] = graph.labels[edge];
+    }
+  }
+  graph.first_edge[graph.node_count()] = kept;
+  graph.targets.shrink(kept);
+  graph.labels.shrink(kept);
+  const Bitset live = graph.live_nodes();
+  return std::ranges::count_if(holders, [&](NodeId node) { return live.test(node); });
+}
+
+}  // namespace
+
+Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings) {
+  ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
+  const HeapCensus census = take_census(heap, work, &index);
+  index.finish();
+  std::ranges::move(census.warnings(), std::back_inserter(warnings));
+
+  const Found<Handle> handles = read_handles(heap.memory, heap.runtime);
+  std::vector<DependentEdge> dependents = dependent_edges(handles.items, index);
+  HR_TRY(outputs, plan_chunks(census, dependents));
+
+  HeapGraph graph;
+  graph.alignment = heap.layout().object.alignment;
+  const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph.types);
+  const EdgeId edge_count = outputs.empty() ? 0 : outputs.back().end_edge;
+  graph.node_types = BulkArray<TypeId>(census.objects);
+  graph.sizes = SizeArray(census.objects);
+  graph.first_edge = BulkArray<EdgeId>(census.objects + 1);
+  graph.first_edge.back() = edge_count;
+  graph.targets = BulkArray<NodeId>(edge_count);
+  graph.labels = BulkArray<Label>(edge_count);
+
+  with_pointer_type(heap.layout(), [&]<typename Word>(Word) {
+    std::vector<std::unique_ptr<HeapWalker<Word>>> walkers(work.threads);
+    work.for_each("Building the graph", outputs.size(), [&](size_t chunk, unsigned worker) {
+      auto& walker = walkers[worker];
+      if (!walker) walker = std::make_unique<HeapWalker<Word>>(*heap.target.memory, heap.shapes, heap.layout());
+      // A local copy, because neighbouring outputs share cache lines with other threads.
+      ChunkOutput out = std::move(outputs[chunk]);
+      fill_chunk(*walker, census.chunks[chunk].run, recipes, index, graph, out);
+      outputs[chunk] = std::move(out);
+    });
+  });
+
+  uint64_t dangling = 0;
+  for (ChunkOutput& slot : outputs) {
+    const ChunkOutput out = std::move(slot);
+    if (!out.matches_census) {
+      return fail(ErrorCode::Io, "the dump changed while it was being read", {{"Wait until it is fully written.", ""}});
+    }
+    graph.anchors.insert(graph.anchors.end(), out.anchors.begin(), out.anchors.end());
+    graph.entry_counts.insert(graph.entry_counts.end(), out.entry_counts.begin(), out.entry_counts.end());
+    for (const auto& [node, size] : out.huge_objects) graph.sizes.set(node, size);
+    dangling += out.dangling;
+  }
+
+  add_roots(heap, handles, index, graph, warnings);
+  label_dependent_edges(heap, dependents, graph);
+  if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {
+    warnings.push_back({"dangling_references",
+                        fmt::format("{} from live objects lead to no object, so what lay behind may be counted as garbage",
+                                    format_count(lost, "reference")),
+                        true,
+                        {collect_dump_hint()}});
+  }
+  return graph;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,14 @@
+// From a managed heap to its graph, in two passes that both use every thread: the first counts and indexes, and the
+// second fills arrays of exactly the right size.
+#pragma once
+
+#include "dumpreader/base/work.h"
+#include "dumpreader/clr/managed_heap.h"
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+/// What could not be read is left out of the graph and added to `warnings`.
+Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings);
+
+}  // namespace heaproot

@@ -1,0 +1,177 @@
+#include "heapgraph/builder/root_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/clr/stacks.h"
+#include "dumpreader/clr/statics.h"
+#include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/type_table.h"
+
+namespace heaproot {
+namespace {
+
+/// Nothing for weak and dependent handles.
+std::optional<Root> root_for(HandleKind kind) {
+  const auto precise = [](const char* name) { return Root{RootKind::Handle, RootTier::Precise, "", name}; };
+  switch (kind) {
+    case HandleKind::Strong: return precise("strong handle");
+    case HandleKind::Pinned: return precise("pinned handle");
+    case HandleKind::AsyncPinned: return precise("async pinned handle");
+    case HandleKind::SizedRef: return precise("sized-ref handle");
+    // Whether these are strong depends on a count that native code keeps.
+    case HandleKind::RefCounted:
+    case HandleKind::Variable:
+    case HandleKind::CrossReference: return Root{RootKind::Handle, RootTier::Conservative, "", "ref-counted handle"};
+    default: return std::nullopt;
+  }
+}
+
+class RootBuilder {
+ public:
+  RootBuilder(ManagedHeap& heap, const ObjectIndex& index, HeapGraph& graph) : heap_(heap), nodes_(index), graph_(graph) {}
+
+  void add_statics() {
+    const Statics statics = read_statics(heap_.runtime, heap_.types, heap_.fields);
+    for (const StaticSlot& slot : statics.slots) {
+      const NodeId holder = containing(slot.slot);
+      const NodeId value = nodes_.at(slot.value);
+      // A slot that is in no object[] belongs to a type that is still being set up.
+      if (holder == kNoNode || value == kNoNode || graph_.type_of(holder).element_size != heap_.layout().pointer_size) continue;
+      holders_.insert(holder);
+      const std::string type = printable(heap_.names.source_name(slot.declared_by));
+      const bool in_application = is_application_type(heap_, slot.declared_by);
+      if (slot.collectible) {
+        name_edge(holder, value, {LinkKind::Static, "", type, printable(slot.field), in_application});
+      } else {
+        const RootKind kind = slot.per_thread ? RootKind::ThreadStatic : RootKind::Static;
+        targets_of({kind, RootTier::Precise, type, printable(slot.field), 0, in_application}).push_back(value);
+      }
+    }
+    for (const Address array : statics.thread_arrays) add(runtime_arrays(), array, "thread statics");
+  }
+
+  /// After the statics, so that the handles of their arrays are known.
+  void add_handles(const Found<Handle>& handles) {
+    if (!handles.whole) lost_.insert("handles");
+    std::map<HandleKind, std::vector<NodeId>*> groups;
+    for (const Handle& handle : handles.items) {
+      auto [group, fresh] = groups.try_emplace(handle.kind);
+      if (const auto root = fresh ? root_for(handle.kind) : std::nullopt) group->second = &targets_of(*root);
+      if (group->second != nullptr) add(is_runtime_array(handle) ? runtime_arrays() : *group->second, handle.target, "handles");
+    }
+  }
+
+  void add_finalization_queue() {
+    const Found<Address> queue = read_finalization_queue(heap_.memory, heap_.gc);
+    if (!queue.whole) lost_.insert("the finalization queue");
+    auto& targets = targets_of({RootKind::Finalizer, RootTier::Runtime, "", "finalization queue"});
+    for (const Address object : queue.items) add(targets, object, "the finalization queue");
+  }
+
+  /// Literals and the like, which are never collected.
+  void add_frozen_objects() {
+    auto& targets = targets_of({RootKind::Other, RootTier::Runtime, "", "frozen heap"});
+    for (const Segment& segment : heap_.gc.segments) {
+      if (segment.kind != SegmentKind::Frozen) continue;
+      const auto first = std::ranges::lower_bound(graph_.anchors, segment.objects.start, {}, &AddressAnchor::address);
+      const auto end = std::ranges::lower_bound(graph_.anchors, segment.objects.end, {}, &AddressAnchor::address);
+      if (first == end) continue;
+      const NodeId end_node = end == graph_.anchors.end() ? graph_.node_count() : end->node;
+      for (NodeId node = first->node; node < end_node; ++node) targets.push_back(node);
+    }
+  }
+
+  void add_stacks() {
+    const Found<StackWords> stacks = scan_stacks(heap_.target, heap_.memory, heap_.runtime, heap_.gc);
+    if (!stacks.whole) lost_.insert("stacks");
+    for (const StackWords& stack : stacks.items) {
+      auto& targets = targets_of({RootKind::Stack, RootTier::Conservative, "", "stack", stack.thread_id});
+      for (const Address word : stack.words) {
+        if (const NodeId node = containing(word); node != kNoNode) targets.push_back(node);
+      }
+      std::ranges::sort(targets);
+      targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    }
+  }
+
+  void finish(Warnings& warnings) {
+    for (auto& [key, root] : roots_) {
+      if (!root.targets.empty()) graph_.roots.push_back(std::move(root));
+    }
+    if (lost_.empty()) return;
+    warnings.push_back({"missing_roots",
+                        fmt::format("some roots could not be read ({}), so live objects may be counted as garbage",
+                                    fmt::join(lost_, ", ")),
+                        true,
+                        {collect_dump_hint()}});
+  }
+
+ private:
+  std::vector<NodeId>& targets_of(const Root& root) {
+    const Key key{root.tier, root.kind, root.declaring_type, root.name, root.thread_id};
+    return roots_.try_emplace(key, root).first->second.targets;
+  }
+
+  std::vector<NodeId>& runtime_arrays() { return targets_of({RootKind::Other, RootTier::Runtime, "", "runtime's tables"}); }
+
+  /// The runtime keeps statics, literals and Type objects in object[] arrays on the pinned heap.
+  bool is_runtime_array(const Handle& handle) {
+    const NodeId node = nodes_.at(handle.target);
+    if (node == kNoNode) return false;
+    const Segment* segment = heap_.gc.segment_at(handle.target);
+    return holders_.contains(node) ||
+           (segment != nullptr && segment->kind == SegmentKind::Pinned && graph_.type_of(node).name == "System.Object[]");
+  }
+
+  void add(std::vector<NodeId>& targets, Address object, std::string_view source) {
+    if (const NodeId node = nodes_.at(object); node != kNoNode) {
+      targets.push_back(node);
+    } else if (heap_.gc.segment_at(object) != nullptr) {
+      lost_.insert(source);
+    }
+  }
+
+  NodeId containing(Address address) {
+    const NodeId node = nodes_.at_or_before(address);
+    return node != kNoNode && address - graph_.address_of(node) < graph_.sizes[node] ? node : kNoNode;
+  }
+
+  void name_edge(NodeId holder, NodeId value, const Link& link) {
+    for (EdgeId edge = graph_.first_edge[holder]; edge < graph_.first_edge[holder + 1]; ++edge) {
+      if (graph_.targets[edge] != value || graph_.labels[edge] != 0) continue;
+      graph_.labels[edge] = add_link(graph_.types[graph_.node_types[holder]], link);
+      return;
+    }
+  }
+
+  using Key = std::tuple<RootTier, RootKind, std::string, std::string, uint32_t>;
+
+  ManagedHeap& heap_;
+  ObjectIndex::Reader nodes_;
+  HeapGraph& graph_;
+  std::map<Key, Root> roots_;
+  /// The arrays in which statics lie.
+  std::unordered_set<NodeId> holders_;
+  std::set<std::string_view> lost_;
+};
+
+}  // namespace
+
+void add_roots(ManagedHeap& heap, const Found<Handle>& handles, const ObjectIndex& index, HeapGraph& graph,
+               Warnings& warnings) {
+  RootBuilder builder(heap, index, graph);
+  builder.add_statics();
+  builder.add_handles(handles);
+  builder.add_finalization_queue();
+  builder.add_frozen_objects();
+  builder.add_stacks();
+  builder.finish(warnings);
+}
+
+}  // namespace heaproot

@@ -1,0 +1,15 @@
+// Gathers every kind of root into the graph's groups and tiers.
+#pragma once
+
+#include "dumpreader/clr/handles.h"
+#include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/clr/object_index.h"
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+/// Needs the graph's nodes and edges. Roots that could not be read add a warning.
+void add_roots(ManagedHeap& heap, const Found<Handle>& handles, const ObjectIndex& index, HeapGraph& graph,
+               Warnings& warnings);
+
+}  // namespace heaproot

@@ -1,0 +1,108 @@
+#include "heapgraph/builder/target_input.h"
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/clr/heap_census.h"
+#include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/graph_builder.h"
+
+namespace heaproot {
+namespace {
+
+class TargetInput final : public HeapInput {
+ public:
+  TargetInput(Target target, InputOrigin origin, const InputOptions& options)
+      : target_(std::move(target)),
+        origin_(std::move(origin)),
+        work_(options.work),
+        heap_(ManagedHeap::open(target_, options.binaries)),
+        facts_{target_.format,
+               origin_.compression,
+               std::string(os_name(target_.os)),
+               std::string(arch_name(target_.arch)),
+               target_.pid,
+               printable(base_name(target_.executable)),
+               target_.threads.size(),
+               target_.modules.size(),
+               runtime_facts()} {
+    if (!heap_) heap_.error().message = origin_.name + ": " + heap_.error().message;
+  }
+
+  const ProcessFacts& facts() const override { return facts_; }
+  const AddressSpace* memory() const override { return target_.memory.get(); }
+
+  Result<HeapTotals> totals() override {
+    if (!heap_) return tl::unexpected(heap_.error());
+    ManagedHeap& heap = **heap_;
+    const HeapCensus census = take_census(heap, work_);
+    found_ = census.warnings();
+    HR_CHECK(require_objects(census.objects));
+    std::vector<TypeTotal> types;
+    for (const TypeShape& shape : heap.shapes.all()) {
+      const Tally& tally = census.by_shape[shape.index];
+      if (tally.count > 0) types.push_back({printable(heap.names.of(shape.method_table)), tally.count, tally.bytes});
+    }
+    return HeapTotals{merge_by_name(std::move(types)), census.objects,    census.segment_bytes,
+                      census.object_bytes,             census.free_bytes, census.unreadable_bytes};
+  }
+
+  Result<HeapGraph> graph() override {
+    if (!heap_) return tl::unexpected(heap_.error());
+    found_.clear();
+    HR_TRY(built, build_graph(**heap_, work_, found_));
+    HR_CHECK(require_objects(built.node_count()));
+    return std::move(built);
+  }
+
+  Warnings warnings() const override {
+    Warnings all;
+    if (heap_) all = (*heap_)->warnings();
+    if (origin_.compressed_stream_cut_off && target_.missing_bytes == 0) {
+      all.push_back({"truncated", "the compressed file is cut off, so its checksum could not be checked", true,
+                     {collect_dump_hint()}});
+    }
+    all.insert(all.end(), found_.begin(), found_.end());
+    if (auto names = heap_ ? (*heap_)->assemblies.missing_names_warning() : std::nullopt) all.push_back(std::move(*names));
+    return all;
+  }
+
+ private:
+  Status require_objects(uint64_t count) const {
+    if (count > 0) return {};
+    Error error = heap_not_captured(target_, "every object of the managed heap").value();
+    error.message = origin_.name + ": " + error.message;
+    return tl::unexpected(std::move(error));
+  }
+
+  std::optional<RuntimeFacts> runtime_facts() const {
+    if (!heap_) {
+      // The runtime's folder tells its version even when its heap cannot be read.
+      const std::string version = shared_runtime_version(target_);
+      if (version.empty()) return std::nullopt;
+      return RuntimeFacts{.major = major_version(version), .version = printable(version), .gc_heaps = 0};
+    }
+    const ManagedHeap& heap = **heap_;
+    return RuntimeFacts{heap.layout().major,
+                        printable(heap.runtime.version),
+                        heap.gc.server,
+                        heap.gc.regions,
+                        heap.gc.heap_count,
+                        heap.runtime.module_path == target_.executable,
+                        heap.runtime.threads.size(),
+                        heap.runtime.modules.size()};
+  }
+
+  Target target_;
+  InputOrigin origin_;
+  Work work_;
+  Result<std::unique_ptr<ManagedHeap>> heap_;
+  ProcessFacts facts_;
+  Warnings found_;
+};
+
+}  // namespace
+
+std::unique_ptr<HeapInput> open_target_input(Target target, InputOrigin origin, const InputOptions& options) {
+  return std::make_unique<TargetInput>(std::move(target), std::move(origin), options);
+}
+
+}  // namespace heaproot

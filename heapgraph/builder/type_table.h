@@ -1,0 +1,30 @@
+// From the runtime's types to the graph's: names, a label for each reference, and where collections keep their counts.
+#pragma once
+
+#include <vector>
+
+#include "dumpreader/clr/heap_census.h"
+#include "heapgraph/builder/count_rules.h"
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+/// How to turn an object of one TypeShape into a node.
+struct NodeRecipe {
+  TypeId type = 0;
+  /// For each of the shape's reference offsets.
+  std::vector<Label> labels;
+  Label loader_allocator_label = 0;
+  CountRule count_rule;
+};
+
+/// Fills `types`, sorted so that ids do not depend on which thread met a type first, and with one entry for types that
+/// differ only in where they were loaded. Returns a recipe for each shape, by its index.
+std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, std::vector<TypeInfo>& types);
+
+bool is_application_type(ManagedHeap& heap, Address method_table);
+
+/// The label of `link` in `type`, which gains it if need be. Past the most that a Label can count, the first is used.
+Label add_link(TypeInfo& type, const Link& link);
+
+}  // namespace heaproot

@@ -1,0 +1,115 @@
+#include "heapgraph/dominator_groups.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace heaproot {
+namespace {
+
+/// In `group_of`: the node lies below the depth limit, under that group.
+constexpr uint32_t kBelowLimit = 1U << 31;
+
+class Grouper {
+ public:
+  Grouper(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth)
+      : graph_(graph),
+        tree_(tree),
+        max_depth_(max_depth),
+        stands_alone_(std::max<Bytes>(tree.live_bytes() / 100, 1)),
+        group_of_(size_t{tree.top()} + 1),
+        recent_(graph.types.size(), {UINT32_MAX, 0}) {
+    groups_.push_back({.largest = tree.top(), .retained = tree.live_bytes()});
+    summaries_.push_back({kNoType, 0});
+  }
+
+  std::vector<DominatorGroup> run() {
+    for (const NodeId node : tree_.order().subspan(1)) group_of_[node] = place(node);
+    for (size_t index = groups_.size() - 1; index > 0; --index) {
+      DominatorGroup& parent = groups_[groups_[index].parent];
+      parent.retained_objects += groups_[index].retained_objects;
+      if (groups_[index].retained > 0) parent.children.push_back(static_cast<uint32_t>(index));
+    }
+    for (DominatorGroup& group : groups_) {
+      std::ranges::sort(group.children, {}, [&](uint32_t child) { return std::pair(~groups_[child].retained, child); });
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  static constexpr TypeId kNoType = UINT32_MAX;
+
+  struct Summary {
+    TypeId type;
+    Bytes largest_retained;
+  };
+
+  uint32_t place(NodeId node) {
+    const uint32_t above = group_of_[tree_.parent(node)];
+    const Bytes retained = tree_.retained_size(node);
+    if (!tree_.is_object(node)) {
+      const uint32_t index = add_group(0, kNoType, node);
+      groups_[index].retained = retained;
+      return index;
+    }
+    const TypeId type = graph_.node_types[node];
+    const uint32_t parent = above & ~kBelowLimit;
+    const bool continues_chain = above == parent && summaries_[parent].type == type;
+    if (!continues_chain && groups_[parent].depth >= max_depth_) {
+      ++groups_[parent].retained_objects;
+      return parent | kBelowLimit;
+    }
+    uint32_t index = parent;
+    if (!continues_chain) {
+      index = retained >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, node);
+      groups_[index].retained += retained;
+      if (retained > summaries_[index].largest_retained) {
+        summaries_[index].largest_retained = retained;
+        groups_[index].largest = node;
+      }
+    }
+    DominatorGroup& group = groups_[index];
+    ++group.count;
+    ++group.retained_objects;
+    group.bytes += graph_.sizes[node];
+    return index;
+  }
+
+  uint32_t shared_group(uint32_t parent, TypeId type, NodeId node) {
+    // A type that lies under several groups in turn, as String does, would evict a single remembered answer.
+    Recent& recent = recent_[(type + size_t{parent} * 7) % recent_.size()];
+    if (recent.parent == parent && summaries_[recent.group].type == type) return recent.group;
+    const auto [known, fresh] = by_parent_and_type_.try_emplace(uint64_t{parent} << 32 | type);
+    if (fresh) known->second = add_group(parent, type, node);
+    recent = {parent, known->second};
+    return known->second;
+  }
+
+  uint32_t add_group(uint32_t parent, TypeId type, NodeId first) {
+    groups_.push_back({.largest = first, .parent = parent, .depth = groups_[parent].depth + 1});
+    summaries_.push_back({type, 0});
+    return static_cast<uint32_t>(groups_.size() - 1);
+  }
+
+  struct Recent {
+    uint32_t parent;
+    uint32_t group;
+  };
+
+  const HeapGraph& graph_;
+  const DominatorTree& tree_;
+  uint32_t max_depth_;
+  Bytes stands_alone_;
+  BulkArray<uint32_t> group_of_;
+  std::vector<Recent> recent_;
+  std::vector<DominatorGroup> groups_;
+  std::vector<Summary> summaries_;
+  std::unordered_map<uint64_t, uint32_t> by_parent_and_type_;
+};
+
+}  // namespace
+
+std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth) {
+  return Grouper(graph, tree, max_depth).run();
+}
+
+}  // namespace heaproot

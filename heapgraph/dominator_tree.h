@@ -1,0 +1,41 @@
+// Which object keeps which alive. A dominates B if every path from the roots to B passes through A, where paths
+// start only at the earliest tier of roots that reaches B.
+#pragma once
+
+#include "dumpreader/base/work.h"
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+/// Its nodes are the graph's objects, then one for each root, then `top()`.
+class DominatorTree {
+ public:
+  /// Exact. O(edges * log nodes) at worst and close to linear on heaps; 12 bytes an object.
+  explicit DominatorTree(const HeapGraph& graph, const Work& work = {});
+
+  /// The parent of the roots, and of objects that several roots share.
+  NodeId top() const { return top_; }
+  bool is_object(NodeId node) const { return node < object_count_; }
+  NodeId node_of_root(size_t root) const { return object_count_ + static_cast<NodeId>(root); }
+  size_t root_index(NodeId node) const { return node - object_count_; }
+
+  bool is_live(NodeId node) const { return parents_[node] != kNoNode; }
+  /// The immediate dominator. kNoNode for garbage; the top is its own.
+  NodeId parent(NodeId node) const { return parents_[node]; }
+  /// Bytes freed if `node` became unreachable, its own included. Weak references keep nothing alive. O(1).
+  Bytes retained_size(NodeId node) const { return retained_[node]; }
+  /// The live nodes, each after its parent, starting with the top.
+  std::span<const NodeId> order() const { return order_; }
+
+  uint64_t live_objects() const { return order_.size() - (top_ - object_count_) - 1; }
+  Bytes live_bytes() const { return retained_[top_]; }
+
+ private:
+  NodeId object_count_;
+  NodeId top_;
+  BulkArray<NodeId> parents_;
+  BulkArray<NodeId> order_;
+  SizeArray retained_;
+};
+
+}  // namespace heaproot

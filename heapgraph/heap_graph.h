@@ -1,0 +1,158 @@
+// Every object of a heap and every reference between them, as parallel arrays: 12 bytes an object and 6 a reference.
+// It holds names but no values, and knows nothing of the CLR's structures. Garbage is in it; free space is not.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "heapgraph/size_array.h"
+
+namespace heaproot {
+
+/// Objects are numbered in address order.
+using NodeId = uint32_t;
+using EdgeId = uint32_t;
+using TypeId = uint32_t;
+/// An index into the `links` of the referring object's type.
+using Label = uint16_t;
+
+inline constexpr NodeId kNoNode = UINT32_MAX;
+
+enum class LinkKind : uint8_t {
+  Field,
+  /// An array's element, or with a `path`, a field of a struct that is one.
+  Element,
+  /// A static of a collectible type, held by one of the runtime's arrays.
+  Static,
+  /// From the key of a dependent handle to its value. The names are those of the field that holds the table, if any.
+  Dependent,
+  /// From an instance of a collectible type to what keeps the type loaded.
+  LoaderAllocator,
+};
+
+/// One way in which objects of a type refer to others.
+struct Link {
+  LinkKind kind = LinkKind::Field;
+  /// From the object or element to the reference, as in metadata: "_entry.Session".
+  std::string path;
+  /// The end of `path` that a developer would recognise, and the source name of the type that declares it.
+  std::string declaring_type;
+  std::string field;
+  /// Whether `declaring_type` is the application's rather than the framework's.
+  bool in_application = false;
+
+  auto operator<=>(const Link&) const = default;
+};
+
+/// A field that holds no reference.
+struct ValueField {
+  std::string path;
+  /// "Int32" and the like, or "struct" or "pointer".
+  std::string type;
+  /// From the object's start.
+  uint32_t offset = 0;
+
+  auto operator<=>(const ValueField&) const = default;
+};
+
+struct TypeInfo {
+  /// As ClrMD spells it. Types of different assemblies may share a name.
+  std::string name;
+  /// The same, but with closures and state machines named after their methods. Stable across builds.
+  std::string source_name;
+  std::string assembly;
+  bool in_application = false;
+  /// From the nearest, without System.Object.
+  std::vector<std::string> base_types;
+  /// An array of n elements has `base_size + n * element_size` bytes.
+  uint32_t base_size = 0;
+  uint32_t element_size = 0;
+  std::vector<Link> links;
+  std::vector<ValueField> value_fields;
+
+  bool is_array() const { return name.ends_with(']'); }
+  auto operator<=>(const TypeInfo&) const = default;
+};
+
+enum class RootKind : uint8_t { Static, ThreadStatic, Handle, Finalizer, Stack, Other };
+
+/// The spelling in JSON.
+std::string_view root_kind_name(RootKind kind);
+
+/// A root owns only what no root of an earlier tier reaches.
+enum class RootTier : uint8_t {
+  /// Statics, thread statics and handles.
+  Precise,
+  /// The finalization queue, and the runtime's own arrays of statics and literals.
+  Runtime,
+  /// Words that look like references.
+  Conservative,
+};
+
+/// One static field, all handles of one kind, or one thread's stack.
+struct Root {
+  RootKind kind = RootKind::Other;
+  RootTier tier = RootTier::Precise;
+  /// Statics only.
+  std::string declaring_type;
+  /// The field as in metadata, or else a description such as "pinned handle".
+  std::string name;
+  /// Stacks only.
+  uint32_t thread_id = 0;
+  bool in_application = false;
+  std::vector<NodeId> targets;
+};
+
+/// A node whose address is stored. The nodes after it follow without a gap, up to the next anchor.
+struct AddressAnchor {
+  Address address = 0;
+  NodeId node = 0;
+};
+
+/// How many entries a collection says it has.
+struct EntryCount {
+  NodeId node = 0;
+  uint32_t count = 0;
+};
+
+struct HeapGraph {
+  /// At most this many nodes lie between two anchors.
+  static constexpr NodeId kAnchorSpacing = 128;
+
+  std::vector<TypeInfo> types;
+  /// Sorted by tier.
+  std::vector<Root> roots;
+
+  BulkArray<TypeId> node_types;
+  SizeArray sizes;
+  /// The edges of node n are first_edge[n] to first_edge[n + 1].
+  BulkArray<EdgeId> first_edge;
+  BulkArray<NodeId> targets;
+  BulkArray<Label> labels;
+
+  /// Both sorted by node.
+  std::vector<AddressAnchor> anchors;
+  std::vector<EntryCount> entry_counts;
+  unsigned alignment = 8;
+
+  NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
+  const TypeInfo& type_of(NodeId node) const { return types[node_types[node]]; }
+  std::span<const NodeId> references(NodeId node) const {
+    return {targets.data() + first_edge[node], targets.data() + first_edge[node + 1]};
+  }
+  /// `edge` is one of `node`'s.
+  const Link& link_of(NodeId node, EdgeId edge) const { return type_of(node).links[labels[edge]]; }
+
+  /// These three cost O(log n).
+  Address address_of(NodeId node) const;
+  /// The object that covers `address`, or kNoNode.
+  NodeId node_at(Address address) const;
+  std::optional<uint32_t> entry_count(NodeId node) const;
+
+  /// What the roots reach. O(nodes + edges).
+  Bitset live_nodes() const;
+};
+
+}  // namespace heaproot

@@ -1,0 +1,78 @@
+// Anything that a heap can be read from, behind one interface, so that commands need not know which they have.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dumpreader/base/result.h"
+#include "dumpreader/sources/address_space.h"
+#include "heapgraph/type_totals.h"
+
+namespace heaproot {
+
+struct RuntimeFacts {
+  int major = 0;
+  /// Empty unless known exactly.
+  std::string version;
+  bool server_gc = false;
+  bool regions = false;
+  unsigned gc_heaps = 1;
+  bool single_file = false;
+  size_t managed_threads = 0;
+  size_t assemblies = 0;
+};
+
+struct ProcessFacts {
+  std::string format;
+  std::string compression;
+  std::string os;
+  std::string arch;
+  std::optional<uint32_t> pid;
+  /// The file name alone.
+  std::string executable;
+  size_t threads = 0;
+  size_t modules = 0;
+  std::optional<RuntimeFacts> runtime;
+};
+
+/// Garbage included. The last three figures add up to `segment_bytes`.
+struct HeapTotals {
+  std::vector<TypeTotal> types;
+  uint64_t objects = 0;
+  Bytes segment_bytes = 0;
+  Bytes object_bytes = 0;
+  Bytes free_bytes = 0;
+  Bytes unreadable_bytes = 0;
+};
+
+struct InputOptions {
+  std::vector<std::string> binaries;
+  Work work;
+};
+
+class HeapInput {
+ public:
+  HeapInput() = default;
+  HeapInput(const HeapInput&) = delete;
+  HeapInput& operator=(const HeapInput&) = delete;
+  virtual ~HeapInput() = default;
+
+  virtual const ProcessFacts& facts() const = 0;
+
+  /// Both fail if the input has no heap that can be read. `totals` needs no graph, and so far less time and memory.
+  virtual Result<HeapTotals> totals() = 0;
+  virtual Result<HeapGraph> graph() = 0;
+
+  /// What was found wrong by the calls so far.
+  virtual Warnings warnings() const = 0;
+
+  /// The process's memory, for values. Null if the input has none.
+  virtual const AddressSpace* memory() const = 0;
+};
+
+/// Succeeds on any dump, even one without .NET. Errors name `path`.
+Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options);
+
+}  // namespace heaproot

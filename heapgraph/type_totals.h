@@ -1,0 +1,25 @@
+// Objects and bytes by type name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heapgraph/dominator_tree.h"
+
+namespace heaproot {
+
+struct TypeTotal {
+  std::string name;
+  uint64_t count = 0;
+  Bytes bytes = 0;
+  /// What the type's instances dominate. One that is nested in another of the same name is not counted again.
+  Bytes retained = 0;
+};
+
+/// Adds up the rows that share a name, drops empty ones, and sorts by bytes, then name.
+std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals);
+
+/// Live objects only. O(nodes), with 8 bytes an object while it runs.
+std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorTree& tree);
+
+}  // namespace heaproot
