@@ -5,11 +5,22 @@ heaproot_layer(heapgraph
   builder/root_builder.cpp
   builder/target_input.cpp
   builder/type_table.cpp
+  diff/blame.cpp
+  diff/growth_diff.cpp
+  diff/growth_root_builder.cpp
+  diff/leak_shape.cpp
+  diff/moves.cpp
   dominator_groups.cpp
   dominator_tree.cpp
   heap_graph.cpp
   heap_input.cpp
   names.cpp
+  ownership/heap_filer.cpp
+  ownership/idioms.cpp
+  ownership/outermost.cpp
+  ownership/ownership_builder.cpp
+  ownership/ownership_tree.cpp
+  ownership/router.cpp
   root_paths.cpp
   type_totals.cpp)
 target_link_libraries(heapgraph PUBLIC dumpreader)

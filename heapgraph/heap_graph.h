@@ -64,6 +64,7 @@ struct TypeInfo {
   std::string source_name;
   std::string assembly;
   bool in_application = false;
+  bool is_array = false;
   /// From the nearest, without System.Object.
   std::vector<std::string> base_types;
   /// An array of n elements has `base_size + n * element_size` bytes.
@@ -72,7 +73,6 @@ struct TypeInfo {
   std::vector<Link> links;
   std::vector<ValueField> value_fields;
 
-  bool is_array() const { return name.ends_with(']'); }
   auto operator<=>(const TypeInfo&) const = default;
 };
 
@@ -136,6 +136,7 @@ struct HeapGraph {
   std::vector<AddressAnchor> anchors;
   std::vector<EntryCount> entry_counts;
   unsigned alignment = 8;
+  unsigned pointer_size = 8;
 
   NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
   const TypeInfo& type_of(NodeId node) const { return types[node_types[node]]; }

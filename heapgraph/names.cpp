@@ -90,6 +90,22 @@ std::string short_type_name(std::string_view name) {
   return shortened;
 }
 
+std::string short_field_name(std::string_view label) {
+  const size_t dot = label.rfind('.');
+  if (label.starts_with('[') && !label.starts_with("[value in ")) return std::string(label);
+  if (dot == std::string_view::npos) return std::string(label);
+  // A dotted field is the inside of a struct. Its parts start in lower case, and the names of types do not.
+  size_t field = dot;
+  while (field > 0) {
+    const size_t before = label.find_last_of(".<> ", field - 1);
+    const bool is_field = before != std::string_view::npos && label[before] == '.' &&
+                          (label[before + 1] == '_' || label[before + 1] == '(' || (label[before + 1] >= 'a' && label[before + 1] <= 'z'));
+    if (!is_field) break;
+    field = before;
+  }
+  return short_type_name(label.substr(0, field)) + std::string(label.substr(field));
+}
+
 std::string without_arguments(std::string_view name) {
   std::string bare;
   int depth = 0;

@@ -18,6 +18,9 @@ std::string source_field_name(std::string_view path);
 /// Without namespaces: "List<Order>".
 std::string short_type_name(std::string_view name);
 
+/// The same for a step of a path, which keeps the type before its field: "static Cache<Order>.s_items".
+std::string short_field_name(std::string_view label);
+
 /// Without generic arguments: "System.Collections.Generic.Dictionary+Entry[]".
 std::string without_arguments(std::string_view name);
 

@@ -1,0 +1,19 @@
+heaproot_layer(reports
+  queries/address_paths.cpp
+  queries/diff.cpp
+  queries/dominators.cpp
+  queries/growth_root_view.cpp
+  queries/info.cpp
+  queries/loaded_heap.cpp
+  queries/object.cpp
+  queries/object_values.cpp
+  queries/type_paths.cpp
+  queries/types.cpp
+  render/csv.cpp
+  render/json.cpp
+  render/markdown.cpp
+  render/text.cpp
+  report.cpp
+  type_pattern.cpp
+  typed_values.cpp)
+target_link_libraries(reports PUBLIC heapgraph nlohmann_json::nlohmann_json)

@@ -15,6 +15,13 @@ namespace heaproot {
 void* allocate_pages(size_t bytes);
 void free_pages(void* pages, size_t bytes);
 
+/// Starts loading memory that will be needed shortly.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 template <typename T>
 class BulkArray {
   static_assert(std::is_trivially_copyable_v<T>);

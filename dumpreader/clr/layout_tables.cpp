@@ -16,7 +16,7 @@ RuntimeLayout linux_x64_6() {
                    .type_def_map = 648,
                    .type_hash = 976,
                    .first_type_bucket = 0,
-                   .emitted_metadata = 0,
+                   .emitted_metadata = 1736,
                    .emitted_bytes = 16,
                    .loader_allocator_handle = {40, 64, 624},
                    .pointer_target = 16};
@@ -37,7 +37,7 @@ RuntimeLayout linux_x64_7() {
   layout.module.type_def_map = 752;
   layout.module.type_hash = 1000;
   layout.module.first_type_bucket = 2;
-  layout.module.emitted_metadata = 0;
+  layout.module.emitted_metadata = 1688;
   layout.module.loader_allocator_handle = {248, 976};
   layout.module.pointer_target = 8;
   layout.handle.first_segment = {200, 96};
@@ -54,7 +54,6 @@ RuntimeLayout linux_x64_8() {
   layout.module.loaded_layout = 120;
   layout.module.type_hash = 968;
   layout.module.first_type_bucket = 3;
-  layout.module.emitted_metadata = 0;
   layout.handle.first_segment = {48};
   layout.statics.thread_locals = 1080;
   return layout;

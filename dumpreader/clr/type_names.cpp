@@ -131,7 +131,7 @@ std::string TypeNames::spell(Address handle, Spelling spelling, int depth) {
 
 std::string TypeNames::spell_type_desc(Address type_desc, int depth) {
   const auto kind = static_cast<ElementType>(types_.memory().u8(type_desc).value_or(0));
-  if (kind == ElementType::FunctionPointer) return "(function pointer)";
+  if (kind == ElementType::FunctionPointer) return "(fnptr)";
   if (kind != ElementType::Pointer && kind != ElementType::ByRef) return "T";
   const Address target = types_.memory().pointer(type_desc, types_.layout().module.pointer_target).value_or(0);
   return cached(target, depth + 1) + (kind == ElementType::Pointer ? "*" : "&");
@@ -143,7 +143,8 @@ std::string TypeNames::spell_array(const MethodTable& array, Spelling spelling, 
   // Each dimension adds a length and a lower bound.
   constexpr uint32_t kHighestRank = 32;
   const uint32_t rank = std::min((array.base_size - types_.layout().object.minimum_size) / 8, kHighestRank);
-  return fmt::format("{}[{}]", element, rank <= 1 ? "*" : std::string(rank - 1, ','));
+  // The runtime writes one dimension with a lower bound as [*], which ClrMD takes for a generic argument.
+  return rank <= 1 ? element + "<*>" : fmt::format("{}[{}]", element, std::string(rank - 1, ','));
 }
 
 std::string TypeNames::spell_definition(const MethodTable& type, Spelling spelling, int depth) {

@@ -173,7 +173,7 @@ Result<Target> open_elf_core(File file) {
   }
 
   std::ranges::sort(target.mappings, {}, [](const FileMapping& mapping) { return mapping.range.start; });
-  target.modules = modules_of(target.mappings);
+  target.modules = modules_of(target.mappings, notes.entry_point());
   if (const FileMapping* program = target.mapping_at(notes.entry_point())) target.executable = program->path;
   target.memory = std::make_unique<FileAddressSpace>(std::move(file), std::move(extents));
   return target;

@@ -1,7 +1,8 @@
 #include "dumpreader/sources/target.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <tuple>
+#include <unordered_set>
 
 namespace heaproot {
 
@@ -23,21 +24,33 @@ const FileMapping* Target::mapping_at(Address address) const {
   return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
-std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings) {
-  // The runtime maps some files a second time, far away. The module is the first run of a file's mappings.
+std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, Address entry_point) {
+  // A file may be mapped many times: a single-file app's executable is, once for each assembly in it. The module is
+  // the run of mappings that holds the entry point, or else the longest that starts with the file's first byte.
+  struct Run {
+    NativeModule module;
+    std::tuple<bool, bool, size_t> rank;
+  };
   constexpr Bytes kLargestGap = 4 * kMiB;
-  std::vector<NativeModule> modules;
-  std::unordered_map<std::string_view, size_t> by_path;
+  std::vector<Run> runs;
   for (const FileMapping& mapping : mappings) {
     // Shared anonymous memory has a name but no file.
     if (mapping.path.starts_with("/memfd:") || mapping.path.starts_with("/dev/")) continue;
-    const auto [known, fresh] = by_path.try_emplace(mapping.path, modules.size());
-    if (fresh) {
-      modules.push_back({mapping.path, mapping.range});
-    } else if (AddressRange& range = modules[known->second].range; mapping.range.start - range.end <= kLargestGap) {
-      range.end = mapping.range.end;
-    }
+    const bool continues = !runs.empty() && runs.back().module.path == mapping.path &&
+                           mapping.range.start - runs.back().module.range.end <= kLargestGap;
+    if (!continues) runs.push_back({{mapping.path, mapping.range}, {false, mapping.offset == 0, 0}});
+    auto& [has_entry_point, from_first_byte, length] = runs.back().rank;
+    runs.back().module.range.end = mapping.range.end;
+    has_entry_point = has_entry_point || mapping.range.contains(entry_point);
+    ++length;
   }
+  std::ranges::stable_sort(runs, std::greater(), &Run::rank);
+  std::vector<NativeModule> modules;
+  std::unordered_set<std::string_view> seen;
+  for (const Run& run : runs) {
+    if (seen.insert(run.module.path).second) modules.push_back(run.module);
+  }
+  std::ranges::sort(modules, {}, [](const NativeModule& module) { return module.range.start; });
   return modules;
 }
 

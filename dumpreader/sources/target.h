@@ -57,6 +57,6 @@ struct Target {
 };
 
 /// One module for each distinct file among `mappings`, which are sorted by address.
-std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings);
+std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, Address entry_point);
 
 }  // namespace heaproot

@@ -146,6 +146,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
 
   HeapGraph graph;
   graph.alignment = heap.layout().object.alignment;
+  graph.pointer_size = heap.layout().pointer_size;
   const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph.types);
   const EdgeId edge_count = outputs.empty() ? 0 : outputs.back().end_edge;
   graph.node_types = BulkArray<TypeId>(census.objects);

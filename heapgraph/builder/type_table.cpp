@@ -70,6 +70,7 @@ TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe)
   TypeInfo info{.name = printable(heap.names.of(shape.method_table)),
                 .source_name = printable(heap.names.source_name(shape.method_table)),
                 .in_application = is_application_type(heap, shape.method_table),
+                .is_array = shape.is_array,
                 .base_size = shape.base_size,
                 .element_size = shape.component_size};
   const MethodTable type = heap.types.read(shape.method_table).value_or(MethodTable{});

@@ -1,0 +1,76 @@
+// What a command is: its words, its options and a function. Parsing and output are the same for all, and elsewhere.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "reports/queries/queries.h"
+
+namespace heaproot {
+
+struct Option {
+  /// "--type", "-o,--output", or a bare name for a positional argument, which is then required.
+  std::string names;
+  std::string value_name;
+  std::string help;
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+};
+
+/// From the options that every command has.
+struct Context {
+  QueryOptions query;
+  bool show_values = false;
+};
+
+class Command {
+ public:
+  struct Description {
+    std::string name;
+    std::string question;
+    std::vector<std::string> examples;
+    /// Rows of a list unless `--top` says otherwise, for people and for programs.
+    size_t rows_for_people = 20;
+    size_t rows_for_programs = SIZE_MAX;
+  };
+
+  Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  virtual Description describe() const = 0;
+  /// They point into the command, which thus holds its arguments after parsing.
+  virtual std::vector<Option> options() = 0;
+  /// The files that it reads, which output must not replace.
+  virtual std::vector<std::string> inputs() const = 0;
+  virtual Result<Report> run(const Context& context) = 0;
+};
+
+/// A command whose first argument is its only input.
+class SingleInputCommand : public Command {
+ public:
+  std::vector<std::string> inputs() const override { return {input_}; }
+
+ protected:
+  Option input_option() { return {"input", "INPUT", "A core dump, bare or in gzip, zstd or zip", &input_}; }
+  const std::string& input() const { return input_; }
+
+ private:
+  std::string input_;
+};
+
+/// For the value of `option`.
+Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);
+Result<std::optional<Bytes>> parse_optional_size(const std::optional<std::string>& text);
+
+std::unique_ptr<Command> make_diff_command();
+std::unique_ptr<Command> make_info_command();
+std::unique_ptr<Command> make_types_command();
+std::unique_ptr<Command> make_dominators_command();
+std::unique_ptr<Command> make_paths_command();
+std::unique_ptr<Command> make_object_command();
+
+}  // namespace heaproot

@@ -1,0 +1,41 @@
+#include "cli/command.h"
+
+namespace heaproot {
+namespace {
+
+class DiffCommand final : public Command {
+ public:
+  Description describe() const override {
+    return {"diff",
+            "What grew, and which field holds it?",
+            {"heaproot diff before.core after.core", "heaproot diff 1.core 2.core 3.core      # steady growth, or a plateau?",
+             "heaproot diff a.core.zst b.core.zst --format json --min-size 100KB"},
+            10};
+  }
+
+  std::vector<Option> options() override {
+    return {{"inputs", "INPUT", "Two or more dumps, oldest first", &inputs_},
+            {"--min-size", "SIZE", "List changes of at least this (default: 1 KB and 0.5% of all growth)", &smallest_}};
+  }
+
+  std::vector<std::string> inputs() const override { return inputs_; }
+
+  Result<Report> run(const Context& context) override {
+    if (inputs_.size() < 2) {
+      return fail(ErrorCode::Usage, "diff needs two dumps or more",
+                  {{"With one dump, see what retains its memory.", command_line({"dominators", inputs_.front()})}});
+    }
+    HR_TRY(smallest, parse_optional_size(smallest_));
+    return diff_report(inputs_, smallest, context.query);
+  }
+
+ private:
+  std::vector<std::string> inputs_;
+  std::optional<std::string> smallest_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_diff_command() { return std::make_unique<DiffCommand>(); }
+
+}  // namespace heaproot

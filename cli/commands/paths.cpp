@@ -1,0 +1,40 @@
+#include "cli/command.h"
+#include "reports/typed_values.h"
+
+namespace heaproot {
+namespace {
+
+class PathsCommand final : public SingleInputCommand {
+ public:
+  Description describe() const override {
+    return {"paths",
+            "Why is this alive?",
+            {"heaproot paths app.core --type CartSession", "heaproot paths app.core --type 'List<int>'",
+             "heaproot paths app.core --address 0x7f3a2c001f48"},
+            10,
+            1000};
+  }
+
+  std::vector<Option> options() override {
+    return {input_option(),
+            {"--type", "PATTERN", "Group the paths to all objects of these types; C# spellings and * work", &pattern_},
+            {"--address", "ADDRESS", "Show the shortest path from each root to one object", &address_}};
+  }
+
+  Result<Report> run(const Context& context) override {
+    if (pattern_ && !address_) return type_paths_report(input(), *pattern_, context.query);
+    if (pattern_ || !address_) return fail(ErrorCode::Usage, "paths needs either --type or --address");
+    HR_TRY(address, parse_address(*address_));
+    return address_paths_report(input(), address, context.query);
+  }
+
+ private:
+  std::optional<std::string> pattern_;
+  std::optional<std::string> address_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_paths_command() { return std::make_unique<PathsCommand>(); }
+
+}  // namespace heaproot

@@ -1,0 +1,101 @@
+// Results go to stdout; progress, warnings and errors to stderr. Under --format json, errors go to stdout as well.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/arguments.h"
+#include "cli/shared_options.h"
+#include "cli/terminal.h"
+#include "dumpreader/base/cursor.h"
+#include "dumpreader/base/file.h"
+#include "dumpreader/base/text.h"
+
+namespace heaproot {
+namespace {
+
+constexpr int kDone = 0;
+constexpr int kWrongUsage = 2;
+constexpr int kUnusableInput = 3;
+
+bool write(std::FILE* stream, const std::string& text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+std::string render(const Report& report, OutputFormat format, bool colour) {
+  switch (format) {
+    case OutputFormat::JsonText: return render_json(report);
+    case OutputFormat::Markdown: return render_markdown(report);
+    case OutputFormat::Csv: return render_csv(report);
+    case OutputFormat::Text: break;
+  }
+  return render_text(report, colour);
+}
+
+Result<Report> run_with_progress(Command& command, Context context, bool quiet) {
+  ProgressLine progress;
+  if (!quiet) context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
+  try {
+    return command.run(context);
+  } catch (const std::bad_alloc&) {
+    return fail(ErrorCode::LimitExceeded, "out of memory; a graph takes about 40 bytes an object",
+                {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
+  }
+}
+
+Status execute(Command& command, const SharedOptions& shared) {
+  HR_TRY(format, shared.output_format());
+  HR_TRY(context, shared.context_for(command, format));
+  HR_TRY(report, run_with_progress(command, context, shared.quiet));
+  for (const Warning& warning : report.warnings) {
+    write(stderr, fmt::format("heaproot: warning [{}]: {}\n", warning.code, printable(warning.message)));
+  }
+  if (!shared.output.empty() && shared.output != "-") {
+    using std::filesystem::perms;
+    const perms mode = shared.show_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666);
+    return replace_file(shared.output, as_bytes(render(report, format, false)), mode);
+  }
+  if (!write(stdout, render(report, format, wants_colour(stdout)))) return fail(ErrorCode::Io, "cannot write to stdout");
+  return {};
+}
+
+/// Read from the raw arguments, because an error may be that they do not parse.
+bool asks_for_json(const std::vector<std::string>& arguments) {
+  std::string joined;
+  for (const std::string& argument : arguments) joined += ascii_lowercase(argument) + '\n';
+  return contains(joined, "--format\njson\n") || contains(joined, "--format=json\n");
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const std::array commands = {make_diff_command(),       make_info_command(),  make_types_command(),
+                               make_dominators_command(), make_paths_command(), make_object_command()};
+  SharedOptions shared;
+  const Status status = parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
+    if (parsed.command != nullptr) return execute(*parsed.command, shared);
+    write(stdout, parsed.message);
+    return Status();
+  });
+  if (status) return kDone;
+
+  Error error = status.error();
+  const bool named = !arguments.empty() && std::ranges::any_of(commands, [&](const auto& command) { return command->describe().name == arguments.front(); });
+  const std::string name = named ? arguments.front() : "";
+  if (error.code == ErrorCode::Usage && error.hints.empty()) {
+    error.hints.push_back({"See the options and examples.", named ? command_line({name, "--help"}) : "heaproot --help"});
+  }
+  if (asks_for_json(arguments)) write(stdout, render_error_json(name, error));
+  write(stderr, render_error_text(error, wants_colour(stderr)));
+  return error.code == ErrorCode::Usage || error.code == ErrorCode::NoSuchObject ? kWrongUsage : kUnusableInput;
+}
+
+}  // namespace
+}  // namespace heaproot
+
+int main(int argc, char** argv) {
+  try {
+    return heaproot::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "heaproot: internal error: %s\n", error.what());
+    return heaproot::kUnusableInput;
+  }
+}

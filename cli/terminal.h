@@ -1,0 +1,37 @@
+// What differs when a person is watching: colour, and a progress line.
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace heaproot {
+
+/// Implemented once per host OS.
+bool is_terminal(std::FILE* stream);
+/// The processors that this process may use.
+unsigned usable_processors();
+
+/// Only on a terminal, and never if NO_COLOR is set.
+bool wants_colour(std::FILE* stream);
+
+/// On stderr, and only once the work has lasted a while. A terminal gets a bar that is erased at the end; a log gets a
+/// line for each stage.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  void update(std::string_view stage, double share);
+
+ private:
+  bool on_terminal_;
+  bool drawn_ = false;
+  std::chrono::steady_clock::time_point next_update_;
+  std::string logged_stage_;
+};
+
+}  // namespace heaproot

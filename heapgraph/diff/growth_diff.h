@@ -1,0 +1,92 @@
+// What grew between heaps, and which field holds it. Only live objects count, and each of their bytes exactly once.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dumpreader/base/result.h"
+#include "dumpreader/base/work.h"
+#include "heapgraph/diff/leak_shape.h"
+
+namespace heaproot {
+
+/// A figure in each heap.
+using Series = std::vector<uint64_t>;
+
+inline int64_t change_of(const Series& series) { return static_cast<int64_t>(series.back() - series.front()); }
+
+enum class Trend : uint8_t {
+  /// Two heaps cannot tell.
+  Unknown,
+  Steady,
+  Plateau,
+  Irregular,
+};
+
+Trend trend_of(const Series& series);
+std::string_view trend_name(Trend trend);
+
+struct TypeChange {
+  std::string name;
+  std::string source_name;
+  int64_t objects = 0;
+  int64_t bytes = 0;
+};
+
+struct Owner {
+  std::string name;
+  std::vector<std::string> path;
+};
+
+/// A field whose holdings grew or shrank.
+struct GrowthRoot {
+  /// The field, qualified if another object's field of that name holds much too.
+  std::string name;
+  /// Empty for handles, stacks and the finalization queue.
+  std::string field;
+  bool in_application = false;
+  RootKind root_kind = RootKind::Other;
+  RootTier tier = RootTier::Precise;
+  /// From the root, through the field, to the type that piles up.
+  std::vector<std::string> path;
+  std::vector<Owner> owners;
+  const LeakShape* shape = nullptr;
+  /// The nearest type of the application, beneath the field if possible. Empty if there is none.
+  std::optional<TypeChange> application_type;
+  Series bytes;
+  Series objects;
+  /// Empty unless they can be counted.
+  Series entries;
+  Trend trend = Trend::Unknown;
+  /// By the size of their change.
+  std::vector<TypeChange> types;
+};
+
+struct DiffOptions {
+  /// At most this many of each list.
+  size_t limit = SIZE_MAX;
+  /// Smaller changes go to the remainder, as do those under `smallest_share` of all growth.
+  Bytes smallest = 1;
+  double smallest_share = 0;
+};
+
+/// The changes of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
+struct GrowthDiff {
+  Series live_bytes;
+  Series live_objects;
+  /// Each sorted by the size of the change.
+  std::vector<GrowthRoot> growth;
+  std::vector<GrowthRoot> shrinkage;
+  std::vector<GrowthRoot> look_alikes;
+  int64_t remainder_bytes = 0;
+  size_t remainder_places = 0;
+};
+
+/// Files `count` heaps, at least two, oldest first. No more than two graphs exist at a time.
+Result<OwnershipTree> file_heaps(size_t count, const std::function<Result<HeapGraph>(size_t)>& load, const Work& work);
+
+GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options);
+
+}  // namespace heaproot

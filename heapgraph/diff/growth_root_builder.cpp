@@ -1,0 +1,194 @@
+#include "heapgraph/diff/growth_root_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace heaproot {
+namespace {
+
+constexpr Bytes kSizeable = 16 * kKiB;
+/// How far beneath a container to look for a type of the application.
+constexpr int kFarthestType = 6;
+
+Series series_of(const Place& place, uint64_t Measure::* member) {
+  Series series;
+  for (const Measure& measure : place.measures) series.push_back(measure.*member);
+  return series;
+}
+
+}  // namespace
+
+GrowthRootBuilder::GrowthRootBuilder(const OwnershipTree& tree, const Blame& blame)
+    : tree_(tree), blame_(blame), members_(tree.places.size()) {
+  for (const PlaceId place : tree.subtree(kTopPlace)) {
+    members_[blame.anchors[place]].push_back(place);
+    const Pair bytes = blame.subtree_bytes[place];
+    const bool sizeable = blame.anchors[place] == place && std::max(bytes[0], bytes[1]) >= kSizeable;
+    if (sizeable && !tree.step_of(place).field.empty()) sizeable_[tree.step_of(place).field].push_back(place);
+  }
+}
+
+uint64_t GrowthRootBuilder::weight(PlaceId place) const { return std::abs(change_of(blame_.subtree_bytes[place])); }
+
+std::string GrowthRootBuilder::name_of(PlaceId anchor) const {
+  const Step& step = tree_.step_of(anchor);
+  if (step.field.empty()) {
+    return step.holder == kNoName ? step.label : fmt::format("{} to {}", step.label, tree_.types[step.holder].source_name);
+  }
+  const auto twins = sizeable_.find(step.field);
+  if (twins == sizeable_.end() || twins->second == std::vector{anchor}) return step.field;
+  // The nearest field above that no namesake has on its path tells this one apart.
+  const std::vector<PlaceId> lineage = tree_.lineage(anchor);
+  for (auto above = std::next(lineage.rbegin()); above != lineage.rend(); ++above) {
+    const std::string& field = tree_.step_of(*above).field;
+    const auto has_it_too = [&](PlaceId twin) {
+      return twin != anchor && std::ranges::count(tree_.lineage(twin), field, [&](PlaceId place) { return tree_.step_of(place).field; }) > 0;
+    };
+    if (!field.empty() && std::ranges::none_of(twins->second, has_it_too)) return fmt::format("{} in {}", step.field, field);
+  }
+  return step.field;
+}
+
+Series GrowthRootBuilder::entries_of(PlaceId id) const {
+  const Place& place = tree_.places[id];
+  const Step& step = tree_.step_of(id);
+  if (place.has_entries) return series_of(place, &Measure::entries);
+  // The objects are themselves the entries of a chain, a weak table, or a root with many targets.
+  if (place.chain_type != kNoName || step.kind == StepKind::Root || step.link_kind == LinkKind::Dependent) {
+    if (multiplied_share(ends_of(place, &Measure::heads)) > 0) return series_of(place, &Measure::heads);
+  }
+  const NameId type = main_type(place);
+  const PlaceId elements = heaviest_child(id);
+  if (type == kNoName || tree_.types[type].idiom.family != Family::Array || elements == kTopPlace) return {};
+  return series_of(tree_.places[elements], &Measure::references);
+}
+
+/// Of those that share the place's anchor. The top if there is none.
+PlaceId GrowthRootBuilder::heaviest_child(PlaceId place) const {
+  PlaceId heaviest = kTopPlace;
+  for (const PlaceId child : tree_.places[place].children) {
+    if (blame_.anchors[child] != blame_.anchors[place] || weight(child) == 0) continue;
+    if (heaviest == kTopPlace || weight(child) > weight(heaviest)) heaviest = child;
+  }
+  return heaviest;
+}
+
+/// The first container on the way down whose entries multiplied: in a dictionary of lists that may be the lists.
+PlaceId GrowthRootBuilder::gathering_place(PlaceId anchor) const {
+  PlaceId first_container = kTopPlace;
+  for (PlaceId place = anchor;;) {
+    const Series entries = entries_of(place);
+    if (!entries.empty()) {
+      if (explains({entries.front(), entries.back()}, blame_.subtree_bytes[place])) return place;
+      if (first_container == kTopPlace) first_container = place;
+    }
+    const PlaceId child = heaviest_child(place);
+    if (child == kTopPlace || weight(child) * 2 < weight(place)) return first_container != kTopPlace ? first_container : place;
+    place = child;
+  }
+}
+
+/// The nearest place at or beneath `gathering` that holds a fair part of the change in a type of the application.
+PlaceId GrowthRootBuilder::place_of_application_type(PlaceId gathering) const {
+  std::vector<PlaceId> level = {gathering};
+  for (int depth = 0; depth <= kFarthestType; ++depth) {
+    std::ranges::stable_sort(level, std::greater(), [&](PlaceId place) { return weight(place); });
+    std::vector<PlaceId> next;
+    for (const PlaceId id : level) {
+      const Place& place = tree_.places[id];
+      const NameId type = main_type(place);
+      const bool changed = multiplied_share(ends_of(place, &Measure::heads)) > 0;
+      if (type != kNoName && tree_.types[type].in_application && changed) return id;
+      std::ranges::copy_if(place.children, std::back_inserter(next), [&](PlaceId child) {
+        return blame_.anchors[child] == blame_.anchors[gathering] && weight(child) * 20 > weight(gathering);
+      });
+    }
+    level = std::move(next);
+  }
+  return kTopPlace;
+}
+
+void GrowthRootBuilder::add_path(GrowthRoot& root, PlaceId gathering) const {
+  PlaceId end = place_of_application_type(gathering);
+  if (end == kTopPlace) {
+    end = gathering;
+    for (PlaceId child = heaviest_child(end); child != kTopPlace && tree_.step_of(child).kind == StepKind::Payload;
+         child = heaviest_child(end)) {
+      end = child;
+    }
+  }
+  NameId nearest = kNoName;
+  for (const PlaceId place : tree_.lineage(end)) {
+    const Step& step = tree_.step_of(place);
+    root.path.push_back(step.label);
+    if (step.kind == StepKind::Root && step.holder != kNoName && place != end) root.path.push_back(tree_.types[step.holder].source_name);
+    if (const StepId chain = tree_.places[place].chain_step; chain != 0) root.path.push_back(tree_.steps[chain].label + " (repeated)");
+    const NameId type = main_type(tree_.places[place]);
+    if (type != kNoName && tree_.types[type].in_application) nearest = type;
+  }
+  if (const NameId type = main_type(tree_.places[end]); type != kNoName) root.path.push_back(tree_.types[type].source_name);
+  if (nearest == kNoName) return;
+  const NamedType& type = tree_.types[nearest];
+  const auto change = std::ranges::find(root.types, type.source_name, &TypeChange::source_name);
+  root.application_type = change != root.types.end() ? *change : TypeChange{type.name, type.source_name};
+}
+
+/// Returns the types that changed in number by at least a good part of what the entries did.
+std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, PlaceId anchor) const {
+  std::map<NameId, TypeChange> by_identity;
+  for (const PlaceId member : members_[anchor]) {
+    for (const TypeShare& share : tree_.places[member].types) {
+      const NamedType& type = tree_.types[share.type];
+      TypeChange& change = by_identity[type.identity];
+      if (change.name.empty() || share.count[1] > 0) change.name = type.name;
+      change.source_name = type.source_name;
+      change.objects += change_of(share.count);
+      change.bytes += change_of(share.bytes);
+    }
+  }
+  std::vector<NameId> numerous;
+  const int64_t enough = root.entries.empty() ? 1 : std::max<int64_t>(std::abs(change_of(root.entries)) / 100, 1);
+  for (auto& [identity, change] : by_identity) {
+    if (std::abs(change.objects) >= enough) numerous.push_back(identity);
+    if (change.objects != 0 || change.bytes != 0) root.types.push_back(std::move(change));
+  }
+  std::ranges::sort(root.types, {}, [](const TypeChange& change) { return std::pair(-std::abs(change.bytes), std::string_view(change.name)); });
+  return numerous;
+}
+
+GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
+  const Step& step = tree_.step_of(anchor);
+  const Step& start = tree_.step_of(tree_.lineage(anchor).front());
+  const PlaceId gathering = gathering_place(anchor);
+  GrowthRoot root{.name = name_of(anchor),
+                  .field = step.field,
+                  .in_application = step.in_application,
+                  .root_kind = start.root_kind,
+                  .tier = start.tier,
+                  .bytes = Series(tree_.heap_count),
+                  .objects = Series(tree_.heap_count),
+                  .entries = entries_of(gathering)};
+  for (const PlaceId member : members_[anchor]) {
+    for (size_t heap = 0; heap < tree_.heap_count; ++heap) {
+      root.bytes[heap] += tree_.places[member].measures[heap].bytes;
+      root.objects[heap] += tree_.places[member].measures[heap].objects;
+    }
+  }
+  root.shape = &recognise_shape(tree_, anchor, gathering, add_types(root, anchor));
+  if (root.shape->entry.empty()) root.entries.clear();
+  // A collection that doubles its array has quiet steps in bytes while it still fills.
+  const bool filling = !root.entries.empty() && trend_of(root.entries) == Trend::Steady;
+  root.trend = filling ? Trend::Steady : trend_of(root.bytes);
+  add_path(root, gathering);
+
+  if (const auto owners = blame_.owners.find(anchor); owners != blame_.owners.end()) {
+    for (const PlaceId place : owners->second) {
+      Owner owner{name_of(place), tree_.path_of(place)};
+      if (std::ranges::count(root.owners, owner.name, &Owner::name) == 0) root.owners.push_back(std::move(owner));
+    }
+  }
+  return root;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,29 @@
+// The usual ways to leak, and the things that only look like one: how to recognise each, and what to say about it.
+#pragma once
+
+#include <string_view>
+
+#include "heapgraph/ownership/ownership_tree.h"
+
+namespace heaproot {
+
+struct LeakShape {
+  /// The spelling in JSON.
+  std::string_view code;
+  /// What to call it, and one and several of its entries.
+  std::string_view noun;
+  std::string_view entry;
+  std::string_view entries;
+  std::string_view advice;
+  /// A pool, which keeps memory on purpose and within a limit.
+  bool look_alike = false;
+};
+
+/// `anchor` is the field that is blamed, `gathering` the place at or beneath it where things pile up, and `gained`
+/// the types that are there in numbers.
+const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering, std::span<const NameId> gained);
+
+/// The type of most of what the place's step refers to, or of most of what it gained. kNoName if it is empty.
+NameId main_type(const Place& place);
+
+}  // namespace heaproot

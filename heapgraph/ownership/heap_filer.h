@@ -1,0 +1,84 @@
+// The part of building an OwnershipTree that touches each object and reference of one heap.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "heapgraph/ownership/router.h"
+
+namespace heaproot {
+
+class HeapFiler {
+ public:
+  /// `position` is the heap's index in each place's measures.
+  HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router);
+
+  /// Puts the targets of the chosen roots at the front doors of their places.
+  void offer_roots(const std::function<bool(const Root&)>& chosen);
+
+  /// Files the objects that wait at `door` and have no place yet, and puts what they refer to at the next doors.
+  void take_turn(PlaceId place, Access door);
+
+  /// The doors at which something has begun to wait since the last call.
+  std::vector<Route> take_woken() { return std::exchange(woken_, {}); }
+
+  double share_filed() const { return static_cast<double>(filed_) / static_cast<double>(graph_.node_count() + 1.0); }
+
+ private:
+  struct TypeState {
+    NameId name = 0;
+    Family family = Family::None;
+    bool is_entry = false;
+    bool may_have_count = false;
+    bool has_links = false;
+    /// Of its first link, among all links of the heap.
+    uint32_t first_link = 0;
+    /// In the current turn.
+    uint64_t count = 0;
+    uint64_t heads = 0;
+    Bytes bytes = 0;
+    NodeId example = kNoNode;
+  };
+
+  struct RouteKey {
+    PlaceId place = kTopPlace;
+    uint32_t link = 0;
+    TypeId target = 0;
+    Family context = Family::None;
+
+    bool operator==(const RouteKey&) const = default;
+  };
+  struct RouteKeyHash {
+    size_t operator()(const RouteKey& key) const;
+  };
+
+  void offer(Route route, NodeId node);
+  void file(NodeId node, PlaceId place);
+  void follow_references(NodeId head, PlaceId place, Access door);
+  uint64_t entries_of(NodeId node);
+  Route find_route(const RouteKey& key, NodeId holder, EdgeId edge);
+  void close_turn(PlaceId place);
+
+  const HeapGraph& graph_;
+  size_t position_;
+  /// 0 or 1 for the first and last heap, whose types and shared references are recorded.
+  std::optional<size_t> end_;
+  OwnershipTree& tree_;
+  Router& router_;
+  std::vector<TypeState> types_;
+  /// kTopPlace until the object is filed.
+  BulkArray<PlaceId> place_of_;
+  /// Two for each place: its front door and its side door.
+  std::vector<std::vector<NodeId>> waiting_;
+  std::vector<Route> woken_;
+  /// The last answer for each link, and all answers.
+  std::vector<std::pair<RouteKey, Route>> recent_routes_;
+  std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
+  std::vector<NodeId> stack_;
+  std::vector<TypeId> types_in_turn_;
+  std::optional<uint64_t> entries_in_turn_;
+  uint64_t filed_ = 0;
+};
+
+}  // namespace heaproot

@@ -1,0 +1,108 @@
+#include "reports/queries/growth_root_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dumpreader/base/text.h"
+#include "heapgraph/names.h"
+#include "reports/queries/loaded_heap.h"
+
+namespace heaproot {
+namespace {
+
+constexpr size_t kTypesInJson = 20;
+constexpr size_t kTypesInText = 4;
+constexpr size_t kOwnersInText = 4;
+
+Json type_json(const TypeChange& type) {
+  return {{"name", type.name}, {"source_name", type.source_name}, {"objects_delta", type.objects}, {"bytes_delta", type.bytes}};
+}
+
+/// The application's type first, then those that matter by size.
+std::string holdings(const GrowthRoot& root) {
+  std::vector<const TypeChange*> chosen;
+  for (const TypeChange& type : root.types) {
+    const bool is_lead = root.application_type && type.source_name == root.application_type->source_name;
+    if (is_lead || std::abs(type.bytes) * 50 >= std::abs(change_of(root.bytes))) chosen.insert(is_lead ? chosen.begin() : chosen.end(), &type);
+  }
+  std::vector<std::string> parts;
+  for (const TypeChange* type : std::span(chosen).first(std::min(chosen.size(), kTypesInText))) {
+    const bool is_lead = root.application_type && type->source_name == root.application_type->source_name;
+    const std::string name = is_lead ? type->source_name : short_type_name(type->source_name);
+    parts.push_back(type->objects != 0 ? fmt::format("{} {}", format_count_change(type->objects), name)
+                                       : fmt::format("{} of {}", format_bytes_change(type->bytes), name));
+  }
+  return parts.empty() ? "" : fmt::format("holds {}", fmt::join(parts, ", "));
+}
+
+std::string advice_for(const GrowthRoot& root) {
+  if (root.shape->look_alike) return std::string(root.shape->advice);
+  if (root.trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
+  if (!root.entries.empty() && change_of(root.entries) <= 0) {
+    return "It has no more entries than before: they became larger, or it keeps spare capacity.";
+  }
+  return std::string(root.shape->advice);
+}
+
+}  // namespace
+
+std::string format_series(const Series& series, std::string (*format)(uint64_t)) {
+  std::vector<std::string> values;
+  std::ranges::transform(series, std::back_inserter(values), format);
+  return fmt::to_string(fmt::join(values, " -> "));
+}
+
+Json growth_root_json(const GrowthRoot& root) {
+  Json owners = Json::array();
+  Json owner_paths = Json::array();
+  for (const Owner& owner : root.owners) {
+    owners.push_back(owner.name);
+    owner_paths.push_back(owner.path);
+  }
+  Json types = Json::array();
+  for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson))) types.push_back(type_json(type));
+  const bool counted = !root.entries.empty();
+  return {{"name", root.name},
+          {"field", root.field.empty() ? Json() : Json(root.field)},
+          {"root_kind", root_kind_name(root.root_kind)},
+          {"conservative", root.tier == RootTier::Conservative},
+          {"path", root.path},
+          {"owners", std::move(owners)},
+          {"owner_paths", std::move(owner_paths)},
+          {"shape", root.shape->code},
+          {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()},
+          {"bytes_delta", change_of(root.bytes)},
+          {"objects_delta", change_of(root.objects)},
+          {"entries_before", counted ? Json(root.entries.front()) : Json()},
+          {"entries_after", counted ? Json(root.entries.back()) : Json()},
+          {"series", root.bytes},
+          {"objects_series", root.objects},
+          {"entries_series", counted ? Json(root.entries) : Json()},
+          {"trend", trend_name(root.trend)},
+          {"types", std::move(types)},
+          {"advice", change_of(root.bytes) > 0 ? Json(advice_for(root)) : Json()}};
+}
+
+Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
+  const int64_t change = change_of(root.bytes);
+  Item item{format_bytes_change(change), root.name, std::string(root.shape->noun)};
+  if (all_growth > 0) item.figures += fmt::format(" {:>4}", format_share(static_cast<double>(change), static_cast<double>(all_growth)));
+  if (!root.entries.empty()) {
+    item.note += fmt::format(", {} -> {}", format_count(root.entries.front()), format_count(root.entries.back(), root.shape->entry, root.shape->entries));
+  }
+  if (change < 0) return item;
+
+  item.path = shortened(root.path);
+  if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
+  for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
+    item.details.push_back("also held by " + owner.name);
+  }
+  if (root.owners.size() > kOwnersInText) item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
+  if (root.trend != Trend::Unknown) item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
+  if (root.tier == RootTier::Conservative) item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
+  item.details.push_back(advice_for(root));
+  return item;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,17 @@
+// One growth root, for programs and for people.
+#pragma once
+
+#include "heapgraph/diff/growth_diff.h"
+#include "reports/report.h"
+
+namespace heaproot {
+
+Json growth_root_json(const GrowthRoot& root);
+
+/// `all_growth` is what its share is a share of; 0 for none.
+Item growth_root_item(const GrowthRoot& root, int64_t all_growth);
+
+/// "21.0 MB -> 35.2 MB -> 50.4 MB".
+std::string format_series(const Series& series, std::string (*format)(uint64_t));
+
+}  // namespace heaproot

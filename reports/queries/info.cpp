@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include "dumpreader/base/text.h"
+#include "reports/queries/queries.h"
+
+namespace heaproot {
+namespace {
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json runtime_json(const RuntimeFacts& runtime) {
+  Json json = {{"major", runtime.major}, {"version", or_null(runtime.version)}};
+  if (runtime.gc_heaps == 0) return json;
+  json.update({{"gc", runtime.server_gc ? "server" : "workstation"},
+               {"regions", runtime.regions},
+               {"gc_heaps", runtime.gc_heaps},
+               {"single_file", runtime.single_file},
+               {"managed_threads", runtime.managed_threads},
+               {"assemblies", runtime.assemblies}});
+  return json;
+}
+
+std::string runtime_name(const RuntimeFacts& runtime) {
+  return ".NET " + (runtime.version.empty() ? std::to_string(runtime.major) : runtime.version);
+}
+
+Table process_table(const ProcessFacts& facts) {
+  Table table{{{"", Table::Content::Text}, {"", Table::Content::Text}}};
+  const std::string packing = facts.compression.empty() ? "" : ", in " + facts.compression;
+  table.rows.push_back({"Format", (facts.format == "elf_core" ? "ELF core" : facts.format) + packing});
+  table.rows.push_back({"Process", fmt::format("{}{}, {} {}", facts.executable.empty() ? "unnamed" : facts.executable,
+                                               facts.pid ? fmt::format(" (pid {})", *facts.pid) : "", facts.os, facts.arch)});
+  table.rows.push_back({"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});
+  if (!facts.runtime) return table;
+  const RuntimeFacts& runtime = *facts.runtime;
+  table.rows.push_back({"Runtime", runtime_name(runtime) + (runtime.single_file ? ", single-file app" : "")});
+  if (runtime.gc_heaps == 0) return table;
+  table.rows.back().back() += fmt::format(", {}, {}", format_count(runtime.assemblies, "assembly", "assemblies"),
+                                          format_count(runtime.managed_threads, "managed thread"));
+  table.rows.push_back({"GC", fmt::format("{}, {}, {}", runtime.server_gc ? "server" : "workstation",
+                                          runtime.regions ? "regions" : "segments", format_count(runtime.gc_heaps, "heap"))});
+  return table;
+}
+
+}  // namespace
+
+Result<Report> info_report(const std::string& path, const QueryOptions& options) {
+  HR_TRY(input, open_heap_input(path, options.input));
+  const ProcessFacts& facts = input->facts();
+  Report report{.command = "info"};
+  report.result = {{"format", facts.format},
+                   {"compression", or_null(facts.compression)},
+                   {"os", facts.os},
+                   {"arch", facts.arch},
+                   {"pid", facts.pid ? Json(*facts.pid) : Json()},
+                   {"executable", or_null(facts.executable)},
+                   {"runtime", facts.runtime ? runtime_json(*facts.runtime) : Json()},
+                   {"threads", facts.threads},
+                   {"modules", facts.modules},
+                   {"objects", nullptr},
+                   {"bytes", nullptr}};
+  Table table = process_table(facts);
+
+  if (const Result<HeapTotals> totals = input->totals()) {
+    report.result.update({{"objects", totals->objects},
+                          {"bytes", totals->object_bytes},
+                          {"types", totals->types.size()},
+                          {"free_bytes", totals->free_bytes},
+                          {"unreadable_bytes", totals->unreadable_bytes},
+                          {"heap_bytes", totals->segment_bytes}});
+    const std::string objects = fmt::format("{} in {}", format_bytes(totals->object_bytes), format_count(totals->objects, "object"));
+    report.summary = fmt::format("A {} process with {}.", facts.runtime ? runtime_name(*facts.runtime) : ".NET", objects);
+    table.rows.push_back({"Objects", fmt::format("{} of {}, garbage included", objects, format_count(totals->types.size(), "type"))});
+    table.rows.push_back({"Free", format_bytes(totals->free_bytes)});
+    if (totals->unreadable_bytes > 0) table.rows.push_back({"Unreadable", format_bytes(totals->unreadable_bytes)});
+    report.add_warnings(input->warnings());
+    report.hints.push_back({"See what retains the memory.", command_line({"dominators", path})});
+  } else {
+    const Error& error = totals.error();
+    const bool has_no_runtime = error.code == ErrorCode::NoClr;
+    report.summary = has_no_runtime ? "A process without a .NET runtime." : "A dump whose managed heap cannot be read.";
+    table.rows.push_back({"Objects", has_no_runtime ? "none: no .NET runtime" : "cannot be read"});
+    report.add_warnings({{std::string(code_name(error.code)), error.message, !has_no_runtime, error.hints}});
+  }
+
+  report.blocks.emplace_back(std::move(table));
+  Json row = report.result;
+  row["runtime"] = facts.runtime ? Json(facts.runtime->major) : Json();
+  report.records = {{"format", "os", "arch", "executable", "runtime", "threads", "modules", "objects", "bytes"}, Json::array({row})};
+  return report;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,39 @@
+#include "reports/queries/loaded_heap.h"
+
+#include <fmt/format.h>
+
+#include "dumpreader/base/text.h"
+#include "heapgraph/names.h"
+#include "reports/type_pattern.h"
+
+namespace heaproot {
+
+Result<LoadedHeap> load_heap(const std::string& path, const InputOptions& options) {
+  HR_TRY(input, open_heap_input(path, options));
+  HR_TRY(graph, input->graph());
+  return LoadedHeap{path, std::move(input), std::move(graph)};
+}
+
+Result<NodeId> LoadedHeap::object_at(Address address) const {
+  const NodeId node = graph.node_at(address);
+  if (node != kNoNode) return node;
+  return fail(ErrorCode::NoSuchObject,
+              fmt::format("{} has no object at {}; objects move, so an address holds for one dump only", path, format_address(address)),
+              {{"Find the addresses of a type's objects.", command_line({"paths", path, "--type", "TYPE"})}});
+}
+
+Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names) {
+  const std::vector<std::string> nearest = nearest_names(pattern, names, 3);
+  std::string message = fmt::format("no object has a type that matches '{}'", pattern);
+  if (!nearest.empty()) message += fmt::format("; did you mean {}?", fmt::join(nearest, " or "));
+  return {"no_such_type", std::move(message), false};
+}
+
+std::vector<std::string> shortened(const std::vector<std::string>& path) {
+  std::vector<std::string> steps;
+  // The last step of a path is a type; the others end in a field, whose type's own name must stay.
+  for (const std::string& step : path) steps.push_back(&step == &path.back() ? short_type_name(step) : short_field_name(step));
+  return steps;
+}
+
+}  // namespace heaproot

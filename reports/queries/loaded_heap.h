@@ -1,0 +1,25 @@
+// What the queries on one graph have in common.
+#pragma once
+
+#include "reports/queries/queries.h"
+
+namespace heaproot {
+
+struct LoadedHeap {
+  std::string path;
+  std::unique_ptr<HeapInput> input;
+  HeapGraph graph;
+
+  /// The object that covers `address`, or an error that says why there is none.
+  Result<NodeId> object_at(Address address) const;
+};
+
+Result<LoadedHeap> load_heap(const std::string& path, const InputOptions& options);
+
+/// Says that `pattern` matched none of `names`, and suggests the nearest.
+Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names);
+
+/// A path for people: without namespaces.
+std::vector<std::string> shortened(const std::vector<std::string>& path);
+
+}  // namespace heaproot

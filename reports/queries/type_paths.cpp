@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "dumpreader/base/text.h"
+#include "heapgraph/names.h"
+#include "heapgraph/ownership/ownership_builder.h"
+#include "reports/queries/loaded_heap.h"
+#include "reports/type_pattern.h"
+
+namespace heaproot {
+namespace {
+
+constexpr size_t kMostOtherHolders = 5;
+
+struct PathGroup {
+  PlaceId place = 0;
+  TypeShare share;
+};
+
+std::vector<std::string> path_to(const OwnershipTree& tree, PlaceId place, NameId type) {
+  std::vector<std::string> path = tree.path_of(place);
+  path.push_back(tree.types[type].source_name);
+  return path;
+}
+
+/// For each place, the others that refer to objects in it, by how many references.
+std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const OwnershipTree& tree) {
+  std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> holders;
+  for (PlaceId place = 1; place < tree.places.size(); ++place) {
+    for (const SharedReferences& shared : tree.places[place].shared) {
+      const bool runtime_copy = tree.step_of(tree.lineage(place).front()).root_kind == RootKind::Other;
+      if (!runtime_copy && !tree.is_within(place, shared.owner)) holders[shared.owner].emplace_back(shared.count[0], place);
+    }
+  }
+  for (auto& [owner, list] : holders) std::ranges::stable_sort(list, std::greater(), [](const auto& entry) { return entry.first; });
+  return holders;
+}
+
+void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGroup& group,
+               std::span<const std::pair<uint64_t, PlaceId>> holders, Report& report, ItemList& list) {
+  const NamedType& type = tree.types[group.share.type];
+  const Step& root = tree.step_of(tree.lineage(group.place).front());
+  const std::vector<std::string> path = path_to(tree, group.place, group.share.type);
+  const std::string example = format_address(heap.graph.address_of(group.share.example));
+  Item item{fmt::format("{}  {}", format_count(group.share.count[0], "object"), format_bytes(group.share.bytes[0])),
+            type.source_name, "such as " + example, shortened(path)};
+  Json others = Json::array();
+  // The references are counted by place, so they speak of this type only if it is the place's only kind of head.
+  const bool only_head = group.share.heads[0] == tree.places[group.place].measures.front().heads;
+  for (const auto& [count, place] : holders.first(only_head ? std::min(holders.size(), kMostOtherHolders) : 0)) {
+    const std::vector<std::string> other = path_to(tree, place, group.share.type);
+    others.push_back({{"references", count}, {"path", other}});
+    item.details.push_back(fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other), " -> ")));
+  }
+  report.records.rows.push_back({{"type", type.name},
+                                 {"count", group.share.count[0]},
+                                 {"bytes", group.share.bytes[0]},
+                                 {"root_kind", root_kind_name(root.root_kind)},
+                                 {"conservative", root.tier == RootTier::Conservative},
+                                 {"path", path},
+                                 {"address", example},
+                                 {"also_held_by", std::move(others)}});
+  list.items.push_back(std::move(item));
+}
+
+}  // namespace
+
+Result<Report> type_paths_report(const std::string& path, const std::string& pattern, const QueryOptions& options) {
+  HR_TRY(heap, load_heap(path, options.input));
+  Report report{.command = "paths"};
+  report.add_warnings(heap.input->warnings());
+  OwnershipBuilder builder(1, options.input.work);
+  builder.add(0, heap.graph);
+  const OwnershipTree tree = builder.finish();
+
+  const TypePattern wanted(pattern);
+  const auto matches = [&](const auto& type) { return wanted.matches(type.name) || wanted.matches(type.source_name); };
+  std::vector<bool> chosen_names;
+  std::ranges::transform(tree.types, std::back_inserter(chosen_names), matches);
+  std::vector<bool> chosen_types;
+  std::ranges::transform(heap.graph.types, std::back_inserter(chosen_types), matches);
+  const uint64_t all = std::ranges::count_if(heap.graph.node_types, [&](TypeId type) { return chosen_types[type]; });
+
+  std::vector<PathGroup> groups;
+  uint64_t live = 0;
+  for (PlaceId place = 1; place < tree.places.size(); ++place) {
+    for (const TypeShare& share : tree.places[place].types) {
+      if (!chosen_names[share.type]) continue;
+      groups.push_back({place, share});
+      live += share.count[0];
+    }
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const PathGroup& group) { return std::pair(group.share.count[0], group.share.bytes[0]); });
+
+  auto holders = other_holders(tree);
+  ItemList list;
+  uint64_t omitted = live;
+  for (const PathGroup& group : std::span(groups).first(std::min(options.top, groups.size()))) {
+    add_group(heap, tree, group, holders[group.place], report, list);
+    omitted -= group.share.count[0];
+  }
+  report.records.columns = {"type", "count", "bytes", "root_kind", "address", "path"};
+  report.result = {{"live_objects", live}, {"garbage_objects", all - live}, {"paths", report.records.rows}, {"omitted_objects", omitted}};
+  report.summary = fmt::format("{} of {}, on {}{}.", format_count(live, "live object"), pattern, format_count(groups.size(), "path"),
+                               all > live ? fmt::format(", and {} as garbage", format_count(all - live)) : "");
+  report.blocks.emplace_back(Paragraph{report.summary});
+  if (all == 0) {
+    std::vector<std::string> names;
+    for (const TypeInfo& type : heap.graph.types) names.push_back(type.name);
+    report.add_warnings({no_type_matches(pattern, names)});
+  }
+  if (groups.empty()) return report;
+  const size_t hidden = groups.size() - list.items.size();
+  report.blocks.emplace_back(std::move(list));
+  if (hidden > 0) report.blocks.emplace_back(Paragraph{fmt::format("{} on {}", format_count(omitted, "object"), format_count(hidden, "other path"))});
+  report.hints.push_back({"Look at one of them.", command_line({"object", path, format_address(heap.graph.address_of(groups.front().share.example))})});
+  return report;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,21 @@
+// Draws reports and errors. Text from a dump stays text in every format.
+#pragma once
+
+#include <string>
+
+#include "reports/report.h"
+
+namespace heaproot {
+
+enum class OutputFormat : uint8_t { Text, JsonText, Markdown, Csv };
+
+/// `colour` adds terminal escapes.
+std::string render_text(const Report& report, bool colour);
+std::string render_markdown(const Report& report);
+std::string render_csv(const Report& report);
+std::string render_json(const Report& report);
+
+std::string render_error_text(const Error& error, bool colour);
+std::string render_error_json(const std::string& command, const Error& error);
+
+}  // namespace heaproot

@@ -1,0 +1,40 @@
+#include "reports/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace heaproot {
+
+bool Report::complete() const { return std::ranges::none_of(warnings, &Warning::partial); }
+
+void Report::add_warnings(const Warnings& more) {
+  for (const Warning& warning : more) {
+    warnings.push_back(warning);
+    for (const Hint& hint : warning.hints) {
+      if (std::ranges::find(hints, hint) == hints.end()) hints.push_back(hint);
+    }
+  }
+}
+
+std::string command_line(const std::vector<std::string>& arguments) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=@%";
+  std::string line = "heaproot";
+  for (const std::string& argument : arguments) {
+    if (!argument.empty() && argument.find_first_not_of(kPlain) == std::string::npos) {
+      line += " " + argument;
+      continue;
+    }
+    line += " '";
+    for (const char letter : argument) line += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    line += "'";
+  }
+  return line;
+}
+
+std::string format_share(double part, double whole) {
+  const double percent = whole == 0 ? 0 : 100 * part / whole;
+  return percent > 0 && percent < 1 ? "<1%" : fmt::format("{:.0f}%", percent);
+}
+
+}  // namespace heaproot

@@ -1,0 +1,77 @@
+// The answer to a command, as data. Queries fill it; renderers only draw it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "dumpreader/base/result.h"
+#include "dumpreader/base/units.h"
+
+namespace heaproot {
+
+using Json = nlohmann::ordered_json;
+
+struct Paragraph {
+  std::string text;
+};
+
+struct Table {
+  enum class Content : uint8_t { Number, Text, Name };
+  struct Column {
+    std::string title;
+    Content content = Content::Number;
+  };
+
+  std::vector<Column> columns;
+  std::vector<std::vector<std::string>> rows;
+};
+
+/// A ranked finding: one line to scan, and a few beneath it.
+struct Item {
+  std::string figures;
+  std::string name;
+  std::string note;
+  /// Shown as one line, with arrows.
+  std::vector<std::string> path;
+  std::vector<std::string> details;
+};
+
+struct ItemList {
+  bool numbered = true;
+  std::vector<Item> items;
+};
+
+using Block = std::variant<Paragraph, Table, ItemList>;
+
+/// For CSV: the members named by `columns` of each object in `rows`.
+struct Records {
+  std::vector<std::string> columns;
+  Json rows = Json::array();
+};
+
+struct Report {
+  std::string command;
+  /// One sentence.
+  std::string summary;
+  /// For programs. Its fields are a contract: see docs/json.md.
+  Json result = Json::object();
+  /// For people.
+  std::vector<Block> blocks;
+  Records records;
+  Warnings warnings;
+  std::vector<Hint> hints;
+
+  bool complete() const;
+  /// Also takes over their hints.
+  void add_warnings(const Warnings& more);
+};
+
+/// `heaproot` and the arguments, quoted for a POSIX shell where need be.
+std::string command_line(const std::vector<std::string>& arguments);
+
+/// "54%", or "<1%".
+std::string format_share(double part, double whole);
+
+}  // namespace heaproot
