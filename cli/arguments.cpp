@@ -1,10 +1,9 @@
 #include "cli/arguments.h"
 
-#include <fmt/format.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fmt/format.h>
 
 #include "reports/type_pattern.h"
 
@@ -32,20 +31,24 @@ void add_option(CLI::App& app, const Option& option, const std::string& group) {
 std::string usage_message(const CLI::ParseError& error, const std::vector<std::string>& arguments, const CLI::App& app,
                           const std::vector<std::string>& names) {
   if (!app.get_subcommands().empty()) return error.what();
-  if (arguments.empty() || arguments.front().starts_with('-')) return fmt::format("a command must come first: {}", fmt::join(names, ", "));
+  if (arguments.empty() || arguments.front().starts_with('-'))
+    return fmt::format("a command must come first: {}", fmt::join(names, ", "));
   const std::vector<std::string> nearest = nearest_names(arguments.front(), names, 1);
-  return fmt::format("there is no command '{}'{}", arguments.front(), nearest.empty() ? "" : "; did you mean " + nearest.front() + "?");
+  return fmt::format("there is no command '{}'{}", arguments.front(),
+                     nearest.empty() ? "" : "; did you mean " + nearest.front() + "?");
 }
 
 }  // namespace
 
 Result<ParsedArguments> parse_arguments(const std::vector<std::string>& arguments,
-                                        std::span<const std::unique_ptr<Command>> commands, const std::vector<Option>& shared) {
+                                        std::span<const std::unique_ptr<Command>> commands,
+                                        const std::vector<Option>& shared) {
   CLI::App app("Finds memory leaks in .NET programs, and names the field that holds them.", "heaproot");
   app.set_version_flag("--version", "heaproot " HEAPROOT_VERSION);
   app.require_subcommand(1, 1);
-  app.footer("Examples:\n  heaproot diff before.core after.core\n  heaproot dominators app.core\n  heaproot types --help\n\n"
-             "Exit status: 0 done, 2 wrong usage, 3 unusable input.");
+  app.footer(
+      "Examples:\n  heaproot diff before.core after.core\n  heaproot dominators app.core\n  heaproot types --help\n\n"
+      "Exit status: 0 done, 2 wrong usage, 3 unusable input.");
   std::vector<std::string> names;
   for (const auto& command : commands) {
     const Command::Description description = command->describe();

@@ -17,6 +17,7 @@ struct ParsedArguments {
 
 /// `shared` are the options that every command takes.
 Result<ParsedArguments> parse_arguments(const std::vector<std::string>& arguments,
-                                        std::span<const std::unique_ptr<Command>> commands, const std::vector<Option>& shared);
+                                        std::span<const std::unique_ptr<Command>> commands,
+                                        const std::vector<Option>& shared);
 
 }  // namespace heaproot

@@ -34,7 +34,8 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
 
 Result<Report> run_with_progress(Command& command, Context context, bool quiet) {
   ProgressLine progress;
-  if (!quiet) context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
+  if (!quiet)
+    context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
   try {
     return command.run(context);
   } catch (const std::bad_alloc&) {
@@ -55,7 +56,8 @@ Status execute(Command& command, const SharedOptions& shared) {
     const perms mode = shared.show_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666);
     return replace_file(shared.output, as_bytes(render(report, format, false)), mode);
   }
-  if (!write(stdout, render(report, format, wants_colour(stdout)))) return fail(ErrorCode::Io, "cannot write to stdout");
+  if (!write(stdout, render(report, format, wants_colour(stdout))))
+    return fail(ErrorCode::Io, "cannot write to stdout");
   return {};
 }
 
@@ -70,18 +72,22 @@ int run(const std::vector<std::string>& arguments) {
   const std::array commands = {make_diff_command(),       make_info_command(),  make_types_command(),
                                make_dominators_command(), make_paths_command(), make_object_command()};
   SharedOptions shared;
-  const Status status = parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
-    if (parsed.command != nullptr) return execute(*parsed.command, shared);
-    write(stdout, parsed.message);
-    return Status();
-  });
+  const Status status =
+      parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
+        if (parsed.command != nullptr) return execute(*parsed.command, shared);
+        write(stdout, parsed.message);
+        return Status();
+      });
   if (status) return kDone;
 
   Error error = status.error();
-  const bool named = !arguments.empty() && std::ranges::any_of(commands, [&](const auto& command) { return command->describe().name == arguments.front(); });
+  const bool named = !arguments.empty() && std::ranges::any_of(commands, [&](const auto& command) {
+    return command->describe().name == arguments.front();
+  });
   const std::string name = named ? arguments.front() : "";
   if (error.code == ErrorCode::Usage && error.hints.empty()) {
-    error.hints.push_back({"See the options and examples.", named ? command_line({name, "--help"}) : "heaproot --help"});
+    error.hints.push_back(
+        {"See the options and examples.", named ? command_line({name, "--help"}) : "heaproot --help"});
   }
   if (asks_for_json(arguments)) write(stdout, render_error_json(name, error));
   write(stderr, render_error_text(error, wants_colour(stderr)));

@@ -48,7 +48,8 @@ Result<Context> SharedOptions::context_for(const Command& command, OutputFormat 
     }
   }
   for (const std::string& folder : binaries) {
-    if (!std::filesystem::is_directory(folder, ignored)) return fail(ErrorCode::Usage, fmt::format("--binaries takes a folder, and {} is none", folder));
+    if (!std::filesystem::is_directory(folder, ignored))
+      return fail(ErrorCode::Usage, fmt::format("--binaries takes a folder, and {} is none", folder));
   }
 
   Context context{.query = {.input = {.binaries = binaries}}, .show_values = show_values};

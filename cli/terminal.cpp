@@ -23,7 +23,8 @@ bool wants_colour(std::FILE* stream) {
 }
 
 ProgressLine::ProgressLine()
-    : on_terminal_(understands_escapes(stderr)), next_update_(std::chrono::steady_clock::now() + (on_terminal_ ? 300ms : 5000ms)) {}
+    : on_terminal_(understands_escapes(stderr)),
+      next_update_(std::chrono::steady_clock::now() + (on_terminal_ ? 300ms : 5000ms)) {}
 
 ProgressLine::~ProgressLine() {
   if (drawn_) std::fputs("\r\033[K", stderr);

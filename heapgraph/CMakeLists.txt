@@ -1,4 +1,5 @@
 heaproot_layer(heapgraph
+  address_map.cpp
   builder/count_rules.cpp
   builder/dependent_links.cpp
   builder/graph_builder.cpp

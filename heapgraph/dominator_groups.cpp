@@ -17,7 +17,7 @@ class Grouper {
         max_depth_(max_depth),
         stands_alone_(std::max<Bytes>(tree.live_bytes() / 100, 1)),
         group_of_(size_t{tree.top()} + 1),
-        recent_(graph.types.size(), {UINT32_MAX, 0}) {
+        recent_(kRecent, {UINT32_MAX, 0}) {
     groups_.push_back({.largest = tree.top(), .retained = tree.live_bytes()});
     summaries_.push_back({kNoType, 0});
   }
@@ -37,6 +37,7 @@ class Grouper {
 
  private:
   static constexpr TypeId kNoType = UINT32_MAX;
+  static constexpr size_t kRecent = 4096;
 
   struct Summary {
     TypeId type;
@@ -76,7 +77,7 @@ class Grouper {
 
   uint32_t shared_group(uint32_t parent, TypeId type, NodeId node) {
     // A type that lies under several groups in turn, as String does, would evict a single remembered answer.
-    Recent& recent = recent_[(type + size_t{parent} * 7) % recent_.size()];
+    Recent& recent = recent_[(type + size_t{parent} * 61) % kRecent];
     if (recent.parent == parent && summaries_[recent.group].type == type) return recent.group;
     const auto [known, fresh] = by_parent_and_type_.try_emplace(uint64_t{parent} << 32 | type);
     if (fresh) known->second = add_group(parent, type, node);

@@ -54,8 +54,8 @@ Bitset find_joins(const HeapGraph& graph) {
 /// Fills `order`, and `parents` for all but joins, for which it leaves their JoinId.
 class Search {
  public:
-  Search(const HeapGraph& graph, BulkArray<NodeId>& parents, BulkArray<NodeId>& order)
-      : graph_(graph), is_join_(find_joins(graph)), parents_(parents), order_(order) {
+  Search(const HeapGraph& graph, Bitset is_join, BulkArray<NodeId>& parents, BulkArray<NodeId>& order)
+      : graph_(graph), is_join_(std::move(is_join)), parents_(parents), order_(order) {
     size_t join_count = 1;
     for (const uint64_t word : is_join_.words()) join_count += std::popcount(word);
     found_.joins = BulkArray<Join>::with_capacity(join_count);
@@ -72,11 +72,13 @@ class Search {
     stack_.push_back({});
     for (size_t index = 0; index < graph_.roots.size(); ++index) {
       const Root& root = graph_.roots[index];
-      if (index > 0 && root.tier != graph_.roots[index - 1].tier) first_of_tier_ = static_cast<JoinId>(found_.joins.size());
+      if (index > 0 && root.tier != graph_.roots[index - 1].tier)
+        first_of_tier_ = static_cast<JoinId>(found_.joins.size());
       work.report(kStage, 0.7 * static_cast<double>(order_.size()) / static_cast<double>(parents_.size()));
       const NodeId node = graph_.node_count() + static_cast<NodeId>(index);
       parents_[node] = top;
-      stack_.push_back({.time = static_cast<Time>(order_.size())});
+      stack_.push_back(
+          {.time = static_cast<Time>(order_.size()), .joins_before = static_cast<JoinId>(found_.joins.size())});
       order_.push_back(node);
       for (const NodeId target : root.targets) {
         follow(target);
@@ -92,6 +94,8 @@ class Search {
     Time time = 0;
     /// The nearest join at or above this node.
     JoinId join = 0;
+    /// How many joins were found before this node.
+    JoinId joins_before = 0;
     EdgeId next_edge = 0;
     EdgeId end_edge = 0;
   };
@@ -103,6 +107,10 @@ class Search {
       if (frame.next_edge == frame.end_edge) {
         stack_.pop_back();
       } else {
+        // Objects are mostly allocated in the order in which they are reached, so later edges are needed soon.
+        constexpr EdgeId kLookAhead = 24;
+        if (frame.next_edge + kLookAhead < graph_.targets.size())
+          prefetch(&parents_[graph_.targets[frame.next_edge + kLookAhead]]);
         follow(graph_.targets[frame.next_edge++]);
       }
     }
@@ -111,11 +119,12 @@ class Search {
   [[gnu::always_inline]] void follow(NodeId target) {
     const Frame& from = stack_.back();
     const auto time = static_cast<Time>(order_.size());
+    const auto joins_before = static_cast<JoinId>(found_.joins.size());
     JoinId join = from.join;
     if (!is_join_.test(target)) {
       parents_[target] = order_[from.time];
     } else if (parents_[target] == kNoNode) {
-      join = parents_[target] = static_cast<JoinId>(found_.joins.size());
+      join = parents_[target] = joins_before;
       found_.joins.push_back({time, from.time});
       found_.ancestors.push_back(from.join);
     } else {
@@ -125,14 +134,15 @@ class Search {
     order_.push_back(target);
     const EdgeId first = graph_.first_edge[target];
     const EdgeId end = graph_.first_edge[target + 1];
-    if (first != end) stack_.push_back({time, join, first, end});
+    if (first != end) stack_.push_back({time, join, joins_before, first, end});
   }
 
   void meet_again(JoinId from, JoinId to) {
     if (to < first_of_tier_ || from == to) return;
-    Join& join = found_.joins[to];
-    const Frame* common = std::ranges::upper_bound(stack_, join.time, {}, &Frame::time) - 1;
-    join.semidominator = std::min(join.semidominator, common->time);
+    // The common ancestor is `to` itself while that is on the stack. After that it only moves towards the top, so the
+    // last one is the smallest, and storing it need not wait for a load.
+    const Frame* common = std::ranges::upper_bound(stack_, to, {}, &Frame::joins_before) - 1;
+    if (common->join != to) found_.joins[to].semidominator = common->time;
     if (from > to) found_.edges.push_back({from, to});
   }
 
@@ -234,10 +244,17 @@ DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work)
       top_(object_count_ + static_cast<NodeId>(graph.roots.size())),
       parents_(size_t{top_} + 1),
       order_(BulkArray<NodeId>::with_capacity(parents_.size())) {
-  work.report(kStage, 0);
-  std::ranges::fill(parents_, kNoNode);
+  Bitset is_join;
+  work.for_each(kStage, 2, [&](size_t task, unsigned) {
+    if (task == 0) {
+      is_join = find_joins(graph);
+    } else {
+      std::ranges::fill(parents_, kNoNode);
+      std::fill_n(order_.data(), parents_.size(), 0);  // The search has one thread, so take its page faults here.
+    }
+  });
   {
-    JoinGraph found = Search(graph, parents_, order_).run(top_, work);
+    JoinGraph found = Search(graph, std::move(is_join), parents_, order_).run(top_, work);
     solve(found);
     for (const Join join : found.joins) parents_[order_[join.time]] = order_[join.semidominator];
   }

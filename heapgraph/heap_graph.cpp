@@ -16,23 +16,9 @@ std::string_view root_kind_name(RootKind kind) {
   return "other";
 }
 
-Address HeapGraph::address_of(NodeId node) const {
-  const auto after = std::ranges::upper_bound(anchors, node, {}, &AddressAnchor::node);
-  if (after == anchors.begin()) return 0;
-  Address address = std::prev(after)->address;
-  for (NodeId before = std::prev(after)->node; before < node; ++before) address += align_up(sizes[before], alignment);
-  return address;
-}
-
 NodeId HeapGraph::node_at(Address address) const {
-  const auto after = std::ranges::upper_bound(anchors, address, {}, &AddressAnchor::address);
-  if (after == anchors.begin()) return kNoNode;
-  Address end = std::prev(after)->address;
-  for (NodeId node = std::prev(after)->node; node < (after == anchors.end() ? node_count() : after->node); ++node) {
-    end += align_up(sizes[node], alignment);
-    if (address < end) return node;
-  }
-  return kNoNode;
+  const NodeId node = addresses.first_ending_after(address, sizes);
+  return node < node_count() && address_of(node) <= address ? node : kNoNode;
 }
 
 std::optional<uint32_t> HeapGraph::entry_count(NodeId node) const {

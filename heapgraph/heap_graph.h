@@ -7,18 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "heapgraph/size_array.h"
+#include "heapgraph/address_map.h"
 
 namespace heaproot {
 
-/// Objects are numbered in address order.
-using NodeId = uint32_t;
 using EdgeId = uint32_t;
 using TypeId = uint32_t;
 /// An index into the `links` of the referring object's type.
 using Label = uint16_t;
-
-inline constexpr NodeId kNoNode = UINT32_MAX;
 
 enum class LinkKind : uint8_t {
   Field,
@@ -65,6 +61,8 @@ struct TypeInfo {
   std::string assembly;
   bool in_application = false;
   bool is_array = false;
+  /// Made with Reflection.Emit.
+  bool is_emitted = false;
   /// From the nearest, without System.Object.
   std::vector<std::string> base_types;
   /// An array of n elements has `base_size + n * element_size` bytes.
@@ -105,12 +103,6 @@ struct Root {
   std::vector<NodeId> targets;
 };
 
-/// A node whose address is stored. The nodes after it follow without a gap, up to the next anchor.
-struct AddressAnchor {
-  Address address = 0;
-  NodeId node = 0;
-};
-
 /// How many entries a collection says it has.
 struct EntryCount {
   NodeId node = 0;
@@ -118,9 +110,6 @@ struct EntryCount {
 };
 
 struct HeapGraph {
-  /// At most this many nodes lie between two anchors.
-  static constexpr NodeId kAnchorSpacing = 128;
-
   std::vector<TypeInfo> types;
   /// Sorted by tier.
   std::vector<Root> roots;
@@ -132,10 +121,9 @@ struct HeapGraph {
   BulkArray<NodeId> targets;
   BulkArray<Label> labels;
 
-  /// Both sorted by node.
-  std::vector<AddressAnchor> anchors;
+  AddressMap addresses;
+  /// Sorted by node.
   std::vector<EntryCount> entry_counts;
-  unsigned alignment = 8;
   unsigned pointer_size = 8;
 
   NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
@@ -147,7 +135,7 @@ struct HeapGraph {
   const Link& link_of(NodeId node, EdgeId edge) const { return type_of(node).links[labels[edge]]; }
 
   /// These three cost O(log n).
-  Address address_of(NodeId node) const;
+  Address address_of(NodeId node) const { return addresses.address_of(node, sizes); }
   /// The object that covers `address`, or kNoNode.
   NodeId node_at(Address address) const;
   std::optional<uint32_t> entry_count(NodeId node) const;

@@ -10,10 +10,11 @@ namespace {
 Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const InputOptions& options) {
   HR_TRY(input, open_input_file(path, options.work));
   if (input.format != FileFormat::Elf) {
-    return fail(ErrorCode::UnsupportedRuntime,
-                std::string(input.format == FileFormat::Minidump ? "this is a Windows minidump" : "this is a macOS file") +
-                    "; heaproot reads Linux cores",
-                {{"Open it on its own OS with dotnet-dump.", "dotnet-dump analyze DUMP"}});
+    return fail(
+        ErrorCode::UnsupportedRuntime,
+        std::string(input.format == FileFormat::Minidump ? "this is a Windows minidump" : "this is a macOS file") +
+            "; heaproot reads Linux cores",
+        {{"Open it on its own OS with dotnet-dump.", "dotnet-dump analyze DUMP"}});
   }
   HR_TRY(target, open_elf_core(std::move(input.file)));
   return open_target_input(std::move(target), {path, input.compression, input.cut_off}, options);
@@ -25,7 +26,8 @@ Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, cons
   auto input = open_file(path, options);
   if (input) return input;
   Error& error = input.error();
-  if (error.code == ErrorCode::UnknownFormat || error.code == ErrorCode::Truncated || error.code == ErrorCode::NotFound) {
+  if (error.code == ErrorCode::UnknownFormat || error.code == ErrorCode::Truncated ||
+      error.code == ErrorCode::NotFound) {
     error.hints.push_back(collect_dump_hint());
   }
   if (error.message.find(path) == std::string::npos || !error.message.starts_with("cannot")) {

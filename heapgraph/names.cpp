@@ -99,7 +99,8 @@ std::string short_field_name(std::string_view label) {
   while (field > 0) {
     const size_t before = label.find_last_of(".<> ", field - 1);
     const bool is_field = before != std::string_view::npos && label[before] == '.' &&
-                          (label[before + 1] == '_' || label[before + 1] == '(' || (label[before + 1] >= 'a' && label[before + 1] <= 'z'));
+                          (label[before + 1] == '_' || label[before + 1] == '(' ||
+                           (label[before + 1] >= 'a' && label[before + 1] <= 'z'));
     if (!is_field) break;
     field = before;
   }

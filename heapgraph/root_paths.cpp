@@ -48,7 +48,8 @@ RootPaths find_root_paths(const HeapGraph& graph, NodeId object, size_t limit) {
     const bool explained = !starts.empty() && std::get<RootTier>(starts.front()) == RootTier::Precise;
     if (root.kind == RootKind::Other && explained) continue;
     // Subtracting one makes "does not reach it" the farthest.
-    const auto nearest = std::ranges::min_element(root.targets, {}, [&](NodeId node) { return routes.nearness[node] - 1; });
+    const auto nearest =
+        std::ranges::min_element(root.targets, {}, [&](NodeId node) { return routes.nearness[node] - 1; });
     if (nearest != root.targets.end() && routes.nearness[*nearest] != 0) {
       starts.emplace_back(root.tier, routes.nearness[*nearest], index, *nearest);
     }

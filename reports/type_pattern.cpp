@@ -102,7 +102,8 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 
 }  // namespace
 
-TypePattern::TypePattern(std::string_view text) : pattern_(from_csharp(text)), has_arguments_(contains(pattern_, "<")) {}
+TypePattern::TypePattern(std::string_view text)
+    : pattern_(from_csharp(text)), has_arguments_(contains(pattern_, "<")) {}
 
 bool TypePattern::matches(std::string_view type_name) const {
   const std::string name = normalise(type_name);

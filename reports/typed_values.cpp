@@ -49,7 +49,8 @@ Result<Address> parse_address(std::string_view text) {
   Address address = 0;
   const auto parsed = std::from_chars(plain.data() + (plain.starts_with("0x") ? 2 : 0), end, address, 16);
   if (parsed.ec != std::errc() || parsed.ptr != end) {
-    return fail(ErrorCode::Usage, fmt::format("'{}' is not an address; write it in hexadecimal, like 0x7f3a2c001f48", text));
+    return fail(ErrorCode::Usage,
+                fmt::format("'{}' is not an address; write it in hexadecimal, like 0x7f3a2c001f48", text));
   }
   return address;
 }

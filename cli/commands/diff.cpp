@@ -8,7 +8,8 @@ class DiffCommand final : public Command {
   Description describe() const override {
     return {"diff",
             "What grew, and which field holds it?",
-            {"heaproot diff before.core after.core", "heaproot diff 1.core 2.core 3.core      # steady growth, or a plateau?",
+            {"heaproot diff before.core after.core",
+             "heaproot diff 1.core 2.core 3.core      # steady growth, or a plateau?",
              "heaproot diff a.core.zst b.core.zst --format json --min-size 100KB"},
             10};
   }

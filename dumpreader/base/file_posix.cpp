@@ -71,7 +71,7 @@ Result<File> File::open(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return system_failure("open " + path);
   File file(descriptor, 0);
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor, &status) != 0) return system_failure("open " + path);
   if (S_ISFIFO(status.st_mode)) return copy_stream(descriptor, path);
   if (!S_ISREG(status.st_mode)) {

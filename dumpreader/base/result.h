@@ -1,9 +1,10 @@
 // How failures travel. An Error stops the work; a Warning goes along with an answer. Library code prints neither.
 #pragma once
 
+#include <tl/expected.hpp>
+
 #include <string>
 #include <string_view>
-#include <tl/expected.hpp>
 #include <utility>
 #include <vector>
 
@@ -62,15 +63,15 @@ inline tl::unexpected<Error> fail(ErrorCode code, std::string message, std::vect
 }  // namespace heaproot
 
 /// Returns the error of a Result from the calling function.
-#define HR_CHECK(expression)                                                                          \
-  do {                                                                                                \
+#define HR_CHECK(expression)                                                                            \
+  do {                                                                                                  \
     if (auto hr_status = (expression); !hr_status) return tl::unexpected(std::move(hr_status.error())); \
   } while (false)
 
 /// Declares `name` as the value of a Result, or returns its error from the calling function.
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
-#define HR_TRY(name, expression)                                             \
-  auto name##_result = (expression);                                         \
+#define HR_TRY(name, expression)                                               \
+  auto name##_result = (expression);                                           \
   if (!name##_result) return tl::unexpected(std::move(name##_result.error())); \
   auto& name = *name##_result
 // NOLINTEND(bugprone-macro-parentheses)

@@ -75,7 +75,7 @@ const Assembly& Assemblies::of(Address module) {
 Assembly Assemblies::load(Address module) {
   const ModuleLayout& at = layout_.module;
   Image image{.record = memory_.follow(module, at.pe_image).value_or(0)};
-  if (image.record == 0) return {"(dynamic assembly)", read_emitted(module)};
+  if (image.record == 0) return {"(dynamic assembly)", read_emitted(module), "", true};
 
   const MaybeAddress image_layout = memory_.pointer(image.record, at.loaded_layout);
   image.base = memory_.pointer(image_layout, at.image_base).value_or(0);
@@ -111,7 +111,8 @@ std::optional<Metadata> Assemblies::read_emitted(Address module) {
   const MaybeAddress buffer = memory_.pointer(module, at.emitted_metadata);
   const auto size = memory_.u32(buffer);
   if (!buffer || !size) return std::nullopt;
-  const Address start = at.emitted_bytes == kAbsent ? *buffer + 4 : memory_.pointer(buffer, at.emitted_bytes).value_or(0);
+  const Address start =
+      at.emitted_bytes == kAbsent ? *buffer + 4 : memory_.pointer(buffer, at.emitted_bytes).value_or(0);
   CapturedBytes dumped = read_captured(memory_.space(), start, *size);
   return Metadata::parse(std::move(dumped.bytes), std::move(dumped.holes));
 }
@@ -133,7 +134,8 @@ std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std
 
   const auto timestamp = read_pe_timestamp(image.read);
   if (timestamp && *timestamp != headers->timestamp) return std::nullopt;
-  if (!agrees(read_captured(memory_.space(), image.metadata_address(*headers), bytes.size()), bytes)) return std::nullopt;
+  if (!agrees(read_captured(memory_.space(), image.metadata_address(*headers), bytes.size()), bytes))
+    return std::nullopt;
   auto metadata = Metadata::parse(std::move(bytes));
   if (!metadata || (!timestamp && !runtime_parsed_the_same(image, *metadata))) return std::nullopt;
   assembly.rejected_file.clear();
@@ -145,7 +147,8 @@ std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std
 bool Assemblies::runtime_parsed_the_same(const Image& image, const Metadata& metadata) {
   constexpr Bytes kImageRecordSize = 256;
   constexpr Bytes kImporterSize = 4096;
-  const std::string_view counts(reinterpret_cast<const char*>(metadata.row_counts().data()), sizeof metadata.row_counts());
+  const std::string_view counts(reinterpret_cast<const char*>(metadata.row_counts().data()),
+                                sizeof metadata.row_counts());
   for (const Address pointer : memory_.words({image.record, image.record + kImageRecordSize})) {
     std::vector<uint8_t> importer(kImporterSize);
     importer.resize(memory_.space().read(pointer, importer));
@@ -179,7 +182,9 @@ std::vector<std::string> Assemblies::candidate_files(const std::string& recorded
   return candidates;
 }
 
-void Assemblies::note_missing_name(const Assembly& assembly) { missing_.emplace(assembly.name, assembly.rejected_file); }
+void Assemblies::note_missing_name(const Assembly& assembly) {
+  missing_.emplace(assembly.name, assembly.rejected_file);
+}
 
 std::optional<Warning> Assemblies::missing_names_warning() const {
   if (missing_.empty()) return std::nullopt;
@@ -192,12 +197,13 @@ std::optional<Warning> Assemblies::missing_names_warning() const {
     }
     listed.push_back(rejected.empty() ? name : fmt::format("{} ({} is another build)", name, rejected));
   }
-  return Warning{"missing_metadata",
-                 fmt::format("some types and fields are shown by number, because the dump lacks the metadata of {}",
-                             fmt::join(listed, ", ")),
-                 true,
-                 {{"Pass --binaries DIR for the folders with the app's and the runtime's assemblies, or collect a full dump.",
-                   "dotnet-dump collect --type Full -p PID -o app.core"}}};
+  return Warning{
+      "missing_metadata",
+      fmt::format("some types and fields are shown by number, because the dump lacks the metadata of {}",
+                  fmt::join(listed, ", ")),
+      true,
+      {{"Pass --binaries DIR for the folders with the app's and the runtime's assemblies, or collect a full dump.",
+        "dotnet-dump collect --type Full -p PID -o app.core"}}};
 }
 
 }  // namespace heaproot

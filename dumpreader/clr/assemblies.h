@@ -18,12 +18,15 @@ struct Assembly {
   std::optional<Metadata> metadata;
   /// A file of the right name that is another build.
   std::string rejected_file;
+  /// Made with Reflection.Emit.
+  bool is_emitted = false;
 };
 
 class Assemblies {
  public:
   /// `binaries` are folders to search, with their subfolders, before the paths that the target recorded.
-  Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout, std::vector<std::string> binaries);
+  Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout,
+             std::vector<std::string> binaries);
 
   /// Read on first use, then kept.
   const Assembly& of(Address module);

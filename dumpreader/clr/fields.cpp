@@ -80,8 +80,10 @@ void Fields::add_declared(const MethodTable& type, int depth, std::vector<Instan
       continue;
     }
     for (const InstanceField& inner : cached(inner_type, depth + 1)) {
-      InstanceField spread{name + "." + inner.path, {{type.address, 0}}, field.offset + inner.offset, inner.element_type};
-      for (const auto& [owner, start] : inner.declarations) spread.declarations.emplace_back(owner, name.size() + 1 + start);
+      InstanceField spread{
+          name + "." + inner.path, {{type.address, 0}}, field.offset + inner.offset, inner.element_type};
+      for (const auto& [owner, start] : inner.declarations)
+        spread.declarations.emplace_back(owner, name.size() + 1 + start);
       fields.push_back(std::move(spread));
     }
   }

@@ -48,7 +48,8 @@ class HandleReader {
   MaybeAddress first_segment(MaybeAddress table) {
     for (const int offset : at_.first_segment) {
       const Address segment = memory_.pointer(table, offset).value_or(0);
-      if (segment != 0 && segment % kSegmentSize == 0 && memory_.pointer(segment, at_.next_segment + pointer_) == table) {
+      if (segment != 0 && segment % kSegmentSize == 0 &&
+          memory_.pointer(segment, at_.next_segment + pointer_) == table) {
         return segment;
       }
     }

@@ -16,7 +16,8 @@ constexpr Bytes kChunkSize = 4 * kMiB;
 template <typename Word>
 class Counter {
  public:
-  Counter(ManagedHeap& heap, ObjectIndex* index) : walker_(*heap.target.memory, heap.shapes, heap.layout()), index_(index) {}
+  Counter(ManagedHeap& heap, ObjectIndex* index)
+      : walker_(*heap.target.memory, heap.shapes, heap.layout()), index_(index) {}
 
   void count(const ObjectRun& run) {
     for (Address address = run.range.start; address < run.range.end;) {
@@ -36,7 +37,7 @@ class Counter {
   HeapCensus part;
 
  private:
-  Address count_chunk(const ObjectRun& rest) {
+  [[gnu::flatten]] Address count_chunk(const ObjectRun& rest) {
     HeapChunk chunk{rest};
     const Address enough = rest.range.start + kChunkSize;
     const auto tally = [&](const HeapObject& object) {
@@ -110,12 +111,13 @@ HeapCensus take_census(ManagedHeap& heap, const Work& work, ObjectIndex* index) 
 Warnings HeapCensus::warnings() const {
   Warnings found;
   if (!unreadable.empty()) {
-    found.push_back({"unreadable_heap",
-                     fmt::format("{} of the {} heap is missing or damaged, in {} from {} on; the objects there are not counted",
-                                 format_bytes(unreadable_bytes), format_bytes(segment_bytes),
-                                 format_count(unreadable.size(), "place"), format_address(unreadable.front().start)),
-                     true,
-                     {collect_dump_hint()}});
+    found.push_back(
+        {"unreadable_heap",
+         fmt::format("{} of the {} heap is missing or damaged, in {} from {} on; the objects there are not counted",
+                     format_bytes(unreadable_bytes), format_bytes(segment_bytes),
+                     format_count(unreadable.size(), "place"), format_address(unreadable.front().start)),
+         true,
+         {collect_dump_hint()}});
   }
   if (cut_objects > 0) {
     found.push_back({"missing_references",

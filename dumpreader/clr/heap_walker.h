@@ -26,7 +26,11 @@ template <typename Word>
 class HeapWalker {
  public:
   HeapWalker(const AddressSpace& memory, TypeShapes& shapes, const RuntimeLayout& layout)
-      : memory_(memory), shapes_(shapes), minimum_size_(layout.object.minimum_size), buffer_(kWindow), recent_(kRecent) {}
+      : memory_(memory),
+        shapes_(shapes),
+        minimum_size_(layout.object.minimum_size),
+        buffer_(kWindow),
+        recent_(kRecent) {}
 
   /// Calls `visit(object)` for each object and free block of `run`, until it returns false. Returns where the walk
   /// stopped: at the end, at the object that `visit` declined, or at the first thing that is not a whole object.
@@ -130,12 +134,14 @@ class HeapWalker {
     uint32_t component_size = 0;
   };
 
+  /// Each type has two places, so that two busy types that hash alike do not evict each other.
   const Recent& lookup(Address method_table) {
-    Recent& recent = recent_[((method_table >> 3) ^ (method_table >> 15)) % kRecent];
-    if (recent.method_table != method_table) [[unlikely]] {
-      recent = look_further(method_table);
+    Recent* pair = &recent_[(method_table * 0x9E3779B97F4A7C15 >> 40) % (kRecent / 2) * 2];
+    if (pair[0].method_table == method_table) [[likely]] {
+      return pair[0];
     }
-    return recent;
+    if (pair[1].method_table != method_table) pair[1] = std::exchange(pair[0], look_further(method_table));
+    return pair[pair[0].method_table == method_table ? 0 : 1];
   }
 
   [[gnu::noinline]] Recent look_further(Address method_table) {
@@ -162,7 +168,7 @@ class HeapWalker {
   size_t window_size_ = 0;
   Address read_limit_ = 0;
   std::vector<Recent> recent_;
-  /// Keeps two busy types that share a place in `recent_` away from the shared lock.
+  /// Keeps types that were evicted from `recent_` away from the shared lock.
   std::unordered_map<Address, const TypeShape*> known_;
 };
 

@@ -36,11 +36,11 @@ Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std
 Warnings ManagedHeap::warnings() const {
   Warnings found;
   if (target.missing_bytes > 0) {
-    found.push_back({"truncated",
-                     fmt::format("the dump is cut off: its last {} are missing", format_bytes(target.missing_bytes)),
-                     true,
-                     {{"Copy the file again, or check that the disk had room when it was written.", ""},
-                      collect_dump_hint()}});
+    found.push_back(
+        {"truncated",
+         fmt::format("the dump is cut off: its last {} are missing", format_bytes(target.missing_bytes)),
+         true,
+         {{"Copy the file again, or check that the disk had room when it was written.", ""}, collect_dump_hint()}});
   }
   if (gc.collecting) {
     found.push_back({"gc_in_progress",

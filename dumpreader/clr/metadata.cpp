@@ -47,9 +47,10 @@ constexpr std::array kIndexes = {
 // The columns of tables 0x00 to 0x29 (ECMA-335 II.22): a size in bytes; s, g or b for an index into the string, GUID
 // or blob heap; or a letter of kIndexes.
 constexpr std::array<std::string_view, Metadata::kNestedClass + 1> kColumns = {
-    "2sggg", "rss", "4sstFM", "F",  "2sb", "M",    "422sbP", "P",  "22s",       "Tt", "psb", "2cb",       "akb", "hb",
-    "2db",   "24T", "4F",     "b",  "TE",  "E",    "2st",    "TY", "Y",         "2sb", "2Me", "Tmm",      "s",   "b",
-    "2fsO",  "4F",  "44",     "4",  "422224bss",   "4",      "444", "22224bssb", "4A", "444A", "4sb", "44ssi", "44si", "TT"};
+    "2sggg", "rss", "4sstFM",    "F",   "2sb",  "M",   "422sbP", "P",    "22s", "Tt",  "psb",
+    "2cb",   "akb", "hb",        "2db", "24T",  "4F",  "b",      "TE",   "E",   "2st", "TY",
+    "Y",     "2sb", "2Me",       "Tmm", "s",    "b",   "2fsO",   "4F",   "44",  "4",   "422224bss",
+    "4",     "444", "22224bssb", "4A",  "444A", "4sb", "44ssi",  "44si", "TT"};
 
 constexpr uint32_t kSignature = 0x424A5342;
 
@@ -105,7 +106,8 @@ bool Metadata::read_table_shapes(AddressRange stream) {
 
   const auto size_of = [&](char column) -> uint8_t {
     if (column == '2' || column == '4') return static_cast<uint8_t>(column - '0');
-    if (const size_t heap = std::string_view("sgb").find(column); heap < 3) return (heap_flags >> heap & 1) != 0 ? 4 : 2;
+    if (const size_t heap = std::string_view("sgb").find(column); heap < 3)
+      return (heap_flags >> heap & 1) != 0 ? 4 : 2;
     const CodedIndex& index = *std::ranges::find(kIndexes, column, &CodedIndex::letter);
     for (uint64_t left = index.tables; left != 0; left &= left - 1) {
       if (row_counts_[std::countr_zero(left)] >= 1U << (16 - index.tag_bits)) return 4;

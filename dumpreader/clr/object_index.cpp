@@ -6,7 +6,7 @@ namespace heaproot {
 
 ObjectIndex::ObjectIndex(const AddressSpace& memory, const std::vector<Segment>& segments, unsigned alignment)
     : shift_(std::countr_zero(alignment)) {
-  constexpr Bytes kLargestGap = 8 * kMiB;
+  constexpr Bytes kLargestGap = 64 * kMiB;
   for (const Segment& segment : segments) {
     for (const AddressRange part : memory.captured(segment.objects)) {
       if (spans_.empty() || part.start - (spans_.back().start + spans_.back().size) > kLargestGap) {
@@ -32,7 +32,8 @@ void ObjectIndex::finish() {
 }
 
 ObjectIndex::Span ObjectIndex::span_at(Address address) const {
-  const auto span = std::ranges::upper_bound(spans_, address, {}, [](const Span& item) { return item.start + item.size; });
+  const auto span =
+      std::ranges::upper_bound(spans_, address, {}, [](const Span& item) { return item.start + item.size; });
   return span != spans_.end() && address >= span->start ? *span : Span{};
 }
 

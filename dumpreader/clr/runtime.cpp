@@ -159,10 +159,11 @@ tl::unexpected<Error> unsupported_runtime(const std::string& what) {
 
 tl::unexpected<Error> heap_not_captured(const Target& target, const std::string& what) {
   if (target.missing_bytes > 0) {
-    return fail(ErrorCode::Truncated,
-                fmt::format("the dump is cut off: its last {} are missing, and with them {}",
-                            format_bytes(target.missing_bytes), what),
-                {{"Copy the file again, or check that the disk had room when it was written.", ""}, collect_dump_hint()});
+    return fail(
+        ErrorCode::Truncated,
+        fmt::format("the dump is cut off: its last {} are missing, and with them {}",
+                    format_bytes(target.missing_bytes), what),
+        {{"Copy the file again, or check that the disk had room when it was written.", ""}, collect_dump_hint()});
   }
   return fail(ErrorCode::NoHeap,
               fmt::format("the dump lacks {}; a mini or triage dump holds little more than stacks", what),

@@ -32,7 +32,8 @@ Found<StackWords> scan_stacks(const Target& target, MemoryReader& memory, const 
     const Address top = align_down(thread.stack_pointer, memory.pointer_size());
     add({top - runtime.layout->thread.red_zone, top});
     if (managed->stack.contains(top)) {
-      if (add({top, managed->stack.end}) < align_down(managed->stack.end - top, memory.pointer_size())) found.whole = false;
+      if (add({top, managed->stack.end}) < align_down(managed->stack.end - top, memory.pointer_size()))
+        found.whole = false;
     } else {
       // The thread is handling a signal on another stack, so how much of its own is in use is unknown.
       add({top, top + kSignalStackSize});

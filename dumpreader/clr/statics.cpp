@@ -58,7 +58,9 @@ class StaticBases {
   }
 
   /// Generic, emitted and collectible types are not in their module's block of statics.
-  static bool has_own_storage(const MethodTable& type) { return !type.has_components() && (type.flags & kStaticsKind) != 0; }
+  static bool has_own_storage(const MethodTable& type) {
+    return !type.has_components() && (type.flags & kStaticsKind) != 0;
+  }
 
   /// `module` has a table of such types at `table_offset`, and its length after it.
   MaybeAddress own_storage(const MethodTable& type, MaybeAddress module, int table_offset) {
@@ -106,7 +108,8 @@ class StaticBases {
 };
 
 bool holds_object(const FieldDesc& field) {
-  return !field.is_in_image && (field.element_type == ElementType::Class || field.element_type == ElementType::ValueType);
+  return !field.is_in_image &&
+         (field.element_type == ElementType::Class || field.element_type == ElementType::ValueType);
 }
 
 }  // namespace
@@ -117,7 +120,8 @@ Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& 
   std::vector<ManagedThread> running = runtime.threads;
   std::erase_if(running, [](const ManagedThread& thread) { return thread.os_id == 0; });
   for (const ManagedThread& thread : running) {
-    if (const Address array = bases.array_of_arrays(thread).value_or(0); array != 0) statics.thread_arrays.push_back(array);
+    if (const Address array = bases.array_of_arrays(thread).value_or(0); array != 0)
+      statics.thread_arrays.push_back(array);
   }
 
   const auto add = [&](const MethodTable& type, const FieldDesc& field, MaybeAddress base) {

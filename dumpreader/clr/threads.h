@@ -19,6 +19,7 @@ struct ManagedThread {
 };
 
 /// Nothing unless `store` has the shape of a ThreadStore under `layout`.
-std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store);
+std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout,
+                                                       Address store);
 
 }  // namespace heaproot

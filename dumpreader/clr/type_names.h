@@ -1,4 +1,5 @@
-// Names of types, spelt as ClrMD spells them: `System.Collections.Generic.Dictionary<System.Int32, Shop.Order>+Entry[]`.
+// Names of types, spelt as ClrMD spells them: `System.Collections.Generic.Dictionary<System.Int32,
+// Shop.Order>+Entry[]`.
 #pragma once
 
 #include <string>

@@ -156,13 +156,14 @@ Result<Bytes> select_zip_member(unzFile zip) {
     size = info.uncompressed_size;
   }
   if (dumps.size() > 1) {
-    return fail(ErrorCode::UnknownFormat, fmt::format("the zip file holds several dumps ({}); unzip it and name one",
-                                                      fmt::join(dumps, ", ")));
+    return fail(ErrorCode::UnknownFormat,
+                fmt::format("the zip file holds several dumps ({}); unzip it and name one", fmt::join(dumps, ", ")));
   }
   if (dumps.empty()) {
     return fail(ErrorCode::UnknownFormat,
-                unreadable_member ? "the zip file is encrypted, or packed with a method other than deflate; unzip it first"
-                                  : "the zip file holds no dump");
+                unreadable_member
+                    ? "the zip file is encrypted, or packed with a method other than deflate; unzip it first"
+                    : "the zip file holds no dump");
   }
   unzGoToFilePos64(zip, &position);
   return size;

@@ -12,11 +12,11 @@
 namespace heaproot {
 namespace {
 
-constexpr uint32_t kThreadStatusNote = 1;  // NT_PRSTATUS
-constexpr uint32_t kProcessInfoNote = 3;   // NT_PRPSINFO
-constexpr uint32_t kAuxiliaryNote = 6;     // NT_AUXV
-constexpr uint32_t kFileNote = 0x46494C45;  // NT_FILE
-constexpr uint64_t kEntryPointKey = 9;     // AT_ENTRY
+constexpr uint32_t kThreadStatusNote = 1;       // NT_PRSTATUS
+constexpr uint32_t kProcessInfoNote = 3;        // NT_PRPSINFO
+constexpr uint32_t kAuxiliaryNote = 6;          // NT_AUXV
+constexpr uint32_t kFileNote = 0x46494C45;      // NT_FILE
+constexpr uint64_t kEntryPointKey = 9;          // AT_ENTRY
 constexpr uint32_t kCountIsElsewhere = 0xFFFF;  // PN_XNUM
 constexpr Bytes kLargestNotes = kGiB;
 
@@ -70,7 +70,8 @@ class NoteReader {
     thread.id = cursor.seek(16 + 2 * word_).u32();
     if (machine_ != nullptr) {
       cursor.skip(12 + 8 * word_);
-      for (unsigned index = 0; index < machine_->register_count; ++index) thread.registers.push_back(cursor.sized(word_));
+      for (unsigned index = 0; index < machine_->register_count; ++index)
+        thread.registers.push_back(cursor.sized(word_));
       thread.stack_pointer = thread.registers[machine_->stack_pointer];
       thread.instruction_pointer = thread.registers[machine_->instruction_pointer];
     }

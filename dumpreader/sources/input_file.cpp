@@ -26,7 +26,9 @@ std::string describe_foreign(ByteView bytes) {
   const std::string_view text = as_text(bytes);
   constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kSignatures = {{
       {"MZ", "a Windows program or a .NET assembly, not a dump"},
-      {"\xFD" "7zXZ"sv, "an xz file; unpack it first (gzip, zstd and zip open as they are)"},
+      {"\xFD"
+       "7zXZ"sv,
+       "an xz file; unpack it first (gzip, zstd and zip open as they are)"},
       {"BZh", "a bzip2 file; unpack it first (gzip, zstd and zip open as they are)"},
       {"7z\xBC\xAF", "a 7-Zip archive; unpack it first (gzip, zstd and zip open as they are)"},
       {"\x04\x22\x4D\x18", "an lz4 file; unpack it first (gzip, zstd and zip open as they are)"},

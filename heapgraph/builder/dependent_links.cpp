@@ -23,7 +23,8 @@ NodeId follow_field(const HeapGraph& graph, NodeId node, std::string_view path) 
 std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
   std::vector<bool> is_table_type(graph.types.size());
   for (size_t type = 0; type < graph.types.size(); ++type) {
-    is_table_type[type] = without_arguments(graph.types[type].name) == "System.Runtime.CompilerServices.ConditionalWeakTable";
+    is_table_type[type] =
+        without_arguments(graph.types[type].name) == "System.Runtime.CompilerServices.ConditionalWeakTable";
   }
   std::map<NodeId, Link> tables;
   Bitset is_table(graph.node_count());
@@ -38,12 +39,14 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
   };
   for (const Root& root : graph.roots) {
     for (const NodeId target : root.targets) {
-      if (is_table.test(target) && !root.declaring_type.empty()) offer(target, root.declaring_type, root.name, root.in_application);
+      if (is_table.test(target) && !root.declaring_type.empty())
+        offer(target, root.declaring_type, root.name, root.in_application);
     }
   }
   for (EdgeId edge = 0; edge < graph.targets.size(); ++edge) {
     if (graph.targets[edge] == kNoNode || !is_table.test(graph.targets[edge])) continue;
-    const auto holder = static_cast<NodeId>(std::ranges::upper_bound(graph.first_edge, edge) - graph.first_edge.begin() - 1);
+    const auto holder =
+        static_cast<NodeId>(std::ranges::upper_bound(graph.first_edge, edge) - graph.first_edge.begin() - 1);
     const Link& link = graph.link_of(holder, edge);
     const bool from_own_parts = link.declaring_type.starts_with("System.Runtime.CompilerServices.ConditionalWeakTable");
     if (!from_own_parts) offer(graph.targets[edge], link.declaring_type, link.field, link.in_application);
@@ -63,7 +66,8 @@ std::vector<Address> handles_of(ManagedHeap& heap, const HeapGraph& graph, NodeI
   if (field == nullptr) return handles;
   const Bytes size = graph.sizes[entries] - type->base_size;
   for (Bytes offset = 0; offset < size; offset += type->component_size()) {
-    handles.push_back(heap.memory.pointer(array + heap.layout().object.array_elements + offset, field->offset).value_or(0));
+    handles.push_back(
+        heap.memory.pointer(array + heap.layout().object.array_elements + offset, field->offset).value_or(0));
   }
   return handles;
 }
@@ -75,7 +79,7 @@ std::vector<DependentEdge> dependent_edges(const std::vector<Handle>& handles, c
   ObjectIndex::Reader nodes(index);
   for (const Handle& handle : handles) {
     if (handle.dependent == 0) continue;
-    const DependentEdge edge{nodes.at(handle.target), nodes.at(handle.dependent), handle.slot};
+    const DependentEdge edge{nodes.at(handle.target), handle.dependent, handle.slot};
     if (edge.key != kNoNode) edges.push_back(edge);
   }
   std::ranges::stable_sort(edges, {}, &DependentEdge::key);
@@ -94,7 +98,8 @@ void label_dependent_edges(ManagedHeap& heap, const std::vector<DependentEdge>& 
   }
   for (const DependentEdge& edge : dependents) {
     const auto link = link_of_handle.find(edge.handle);
-    if (link != link_of_handle.end()) graph.labels[edge.edge] = add_link(graph.types[graph.node_types[edge.key]], *link->second);
+    if (link != link_of_handle.end())
+      graph.labels[edge.edge] = add_link(graph.types[graph.node_types[edge.key]], *link->second);
   }
 }
 

@@ -12,7 +12,7 @@ namespace heaproot {
 
 struct DependentEdge {
   NodeId key = 0;
-  NodeId value = 0;
+  Address value = 0;
   Address handle = 0;
   /// Set when the edge is added to the graph.
   EdgeId edge = 0;

@@ -26,7 +26,7 @@ struct ChunkOutput {
   EdgeId end_edge = 0;
   std::span<DependentEdge> dependents;
 
-  std::vector<AddressAnchor> anchors;
+  AddressMap addresses;
   std::vector<EntryCount> entry_counts;
   std::vector<std::pair<NodeId, Bytes>> huge_objects;
   /// References to something that is no object. They are kNoNode in the graph until they are removed.
@@ -34,56 +34,80 @@ struct ChunkOutput {
   bool matches_census = false;
 };
 
-template <typename Word>
-void fill_chunk(HeapWalker<Word>& walker, const ObjectRun& run, const std::vector<NodeRecipe>& recipes,
-                const ObjectIndex& index, HeapGraph& graph, ChunkOutput& out) {
-  ObjectIndex::Reader nodes(index);
-  NodeId node = out.first_node;
-  EdgeId edge = out.first_edge;
-  const EdgeId end_edge = out.end_edge;
-  NodeId* const targets = graph.targets.data();
-  Label* const labels = graph.labels.data();
-  const Bytes alignment = graph.alignment;
-  Address expected = 0;
-  auto dependent = out.dependents.begin();
+/// Turns addresses into nodes a batch at a time, so that the cache misses of many lookups overlap.
+class EdgeWriter {
+ public:
+  EdgeWriter(const ObjectIndex& index, HeapGraph& graph, ChunkOutput& out)
+      : nodes_(index), targets_(graph.targets.data()), labels_(graph.labels.data()), out_(out), next_(out.first_edge) {}
 
-  const auto add_edge = [&](NodeId target, Label label) {
-    if (edge < end_edge) {
-      targets[edge] = target;
-      labels[edge] = label;
+  EdgeId next_edge() const { return next_ + count_; }
+
+  void add(Address target, Label label) {
+    if (count_ == kBatch) flush();
+    batch_[count_] = target;
+    batch_labels_[count_++] = label;
+  }
+
+  [[gnu::noinline]] void flush() {
+    // More edges than the census counted mean that the file has changed; they are dropped, and that is reported.
+    const EdgeId room = out_.end_edge - std::min(next_, out_.end_edge);
+    for (EdgeId index = 0; index < std::min(count_, room); ++index) {
+      const NodeId target = targets_[next_ + index] = nodes_.at(batch_[index]);
+      labels_[next_ + index] = batch_labels_[index];
+      out_.dangling += static_cast<uint64_t>(target == kNoNode);
     }
-    out.dangling += static_cast<uint64_t>(target == kNoNode);
-    ++edge;
-  };
+    next_ += std::exchange(count_, 0);
+  }
+
+ private:
+  static constexpr EdgeId kBatch = 1024;
+
+  ObjectIndex::Reader nodes_;
+  NodeId* targets_;
+  Label* labels_;
+  ChunkOutput& out_;
+  EdgeId next_;
+  EdgeId count_ = 0;
+  std::array<Address, kBatch> batch_{};
+  std::array<Label, kBatch> batch_labels_{};
+};
+
+template <typename Word>
+[[gnu::flatten]] void fill_chunk(HeapWalker<Word>& walker, const ObjectRun& run, const std::vector<NodeRecipe>& recipes,
+                                 const ObjectIndex& index, HeapGraph& graph, ChunkOutput& out) {
+  EdgeWriter edges(index, graph, out);
+  NodeId node = out.first_node;
+  auto dependent = out.dependents.begin();
+  out.addresses = AddressMap(graph.addresses.alignment());
   walker.walk(run, [&](const HeapObject& object) {
     if (object.shape->is_free) return true;
     if (node == out.end_node || object.shape->index >= recipes.size()) return false;
     const NodeRecipe& recipe = recipes[object.shape->index];
     if (recipe.labels.size() != object.shape->reference_offsets.size()) return false;
     graph.node_types[node] = recipe.type;
-    graph.first_edge[node] = edge;
+    graph.first_edge[node] = edges.next_edge();
     if (object.size < SizeArray::kLarge) {
       graph.sizes.set(node, object.size);
     } else {
       out.huge_objects.emplace_back(node, object.size);
     }
-    if (object.address != expected || node % HeapGraph::kAnchorSpacing == 0) out.anchors.push_back({object.address, node});
-    expected = object.address + align_up(object.size, alignment);
+    out.addresses.add(node, object.address, object.size);
 
     if (recipe.count_rule.formula != CountRule::Formula::None) {
       const uint8_t* bytes = walker.view(object.address, object.size - sizeof(Word));
       if (bytes != nullptr) out.entry_counts.push_back({node, recipe.count_rule.apply(bytes)});
     }
-    walker.for_each_reference(object, [&](size_t slot, Address target) { add_edge(nodes.at(target), recipe.labels[slot]); });
-    if (object.shape->loader_allocator != 0) add_edge(nodes.at(object.shape->loader_allocator), recipe.loader_allocator_label);
+    walker.for_each_reference(object, [&](size_t slot, Address target) { edges.add(target, recipe.labels[slot]); });
+    if (object.shape->loader_allocator != 0) edges.add(object.shape->loader_allocator, recipe.loader_allocator_label);
     for (; dependent != out.dependents.end() && dependent->key == node; ++dependent) {
-      dependent->edge = edge;
-      add_edge(dependent->value, 0);
+      dependent->edge = edges.next_edge();
+      edges.add(dependent->value, 0);
     }
     ++node;
     return true;
   });
-  out.matches_census = node == out.end_node && edge == out.end_edge;
+  edges.flush();
+  out.matches_census = node == out.end_node && edges.next_edge() == out.end_edge;
 }
 
 Result<std::vector<ChunkOutput>> plan_chunks(const HeapCensus& census, std::span<DependentEdge> dependents) {
@@ -103,10 +127,11 @@ Result<std::vector<ChunkOutput>> plan_chunks(const HeapCensus& census, std::span
     out.end_edge = static_cast<EdgeId>(edges);
   }
   if (nodes > kMostObjects || edges > kMostReferences) {
-    return fail(ErrorCode::LimitExceeded,
-                fmt::format("the heap has {} objects and {} references; a graph holds at most {} and {}", format_count(nodes),
-                            format_count(edges), format_count(kMostObjects), format_count(kMostReferences)),
-                {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
+    return fail(
+        ErrorCode::LimitExceeded,
+        fmt::format("the heap has {} objects and {} references; a graph holds at most {} and {}", format_count(nodes),
+                    format_count(edges), format_count(kMostObjects), format_count(kMostReferences)),
+        {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
   }
   return outputs;
 }
@@ -145,7 +170,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
   HR_TRY(outputs, plan_chunks(census, dependents));
 
   HeapGraph graph;
-  graph.alignment = heap.layout().object.alignment;
+  graph.addresses = AddressMap(heap.layout().object.alignment);
   graph.pointer_size = heap.layout().pointer_size;
   const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph.types);
   const EdgeId edge_count = outputs.empty() ? 0 : outputs.back().end_edge;
@@ -174,7 +199,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
     if (!out.matches_census) {
       return fail(ErrorCode::Io, "the dump changed while it was being read", {{"Wait until it is fully written.", ""}});
     }
-    graph.anchors.insert(graph.anchors.end(), out.anchors.begin(), out.anchors.end());
+    graph.addresses.append(out.addresses);
     graph.entry_counts.insert(graph.entry_counts.end(), out.entry_counts.begin(), out.entry_counts.end());
     for (const auto& [node, size] : out.huge_objects) graph.sizes.set(node, size);
     dangling += out.dangling;
@@ -183,11 +208,12 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
   add_roots(heap, handles, index, graph, warnings);
   label_dependent_edges(heap, dependents, graph);
   if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {
-    warnings.push_back({"dangling_references",
-                        fmt::format("{} from live objects lead to no object, so what lay behind may be counted as garbage",
-                                    format_count(lost, "reference")),
-                        true,
-                        {collect_dump_hint()}});
+    warnings.push_back(
+        {"dangling_references",
+         fmt::format("{} from live objects lead to no object, so what lay behind may be counted as garbage",
+                     format_count(lost, "reference")),
+         true,
+         {collect_dump_hint()}});
   }
   return graph;
 }

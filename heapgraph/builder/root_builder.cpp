@@ -34,7 +34,8 @@ std::optional<Root> root_for(HandleKind kind) {
 
 class RootBuilder {
  public:
-  RootBuilder(ManagedHeap& heap, const ObjectIndex& index, HeapGraph& graph) : heap_(heap), nodes_(index), graph_(graph) {}
+  RootBuilder(ManagedHeap& heap, const ObjectIndex& index, HeapGraph& graph)
+      : heap_(heap), nodes_(index), graph_(graph) {}
 
   void add_statics() {
     const Statics statics = read_statics(heap_.runtime, heap_.types, heap_.fields);
@@ -42,7 +43,8 @@ class RootBuilder {
       const NodeId holder = containing(slot.slot);
       const NodeId value = nodes_.at(slot.value);
       // A slot that is in no object[] belongs to a type that is still being set up.
-      if (holder == kNoNode || value == kNoNode || graph_.type_of(holder).element_size != heap_.layout().pointer_size) continue;
+      if (holder == kNoNode || value == kNoNode || graph_.type_of(holder).element_size != heap_.layout().pointer_size)
+        continue;
       holders_.insert(holder);
       const std::string type = printable(heap_.names.source_name(slot.declared_by));
       const bool in_application = is_application_type(heap_, slot.declared_by);
@@ -63,7 +65,8 @@ class RootBuilder {
     for (const Handle& handle : handles.items) {
       auto [group, fresh] = groups.try_emplace(handle.kind);
       if (const auto root = fresh ? root_for(handle.kind) : std::nullopt) group->second = &targets_of(*root);
-      if (group->second != nullptr) add(is_runtime_array(handle) ? runtime_arrays() : *group->second, handle.target, "handles");
+      if (group->second != nullptr)
+        add(is_runtime_array(handle) ? runtime_arrays() : *group->second, handle.target, "handles");
     }
   }
 
@@ -79,11 +82,9 @@ class RootBuilder {
     auto& targets = targets_of({RootKind::Other, RootTier::Runtime, "", "frozen heap"});
     for (const Segment& segment : heap_.gc.segments) {
       if (segment.kind != SegmentKind::Frozen) continue;
-      const auto first = std::ranges::lower_bound(graph_.anchors, segment.objects.start, {}, &AddressAnchor::address);
-      const auto end = std::ranges::lower_bound(graph_.anchors, segment.objects.end, {}, &AddressAnchor::address);
-      if (first == end) continue;
-      const NodeId end_node = end == graph_.anchors.end() ? graph_.node_count() : end->node;
-      for (NodeId node = first->node; node < end_node; ++node) targets.push_back(node);
+      const NodeId end = graph_.addresses.first_ending_after(segment.objects.end, graph_.sizes);
+      for (NodeId node = graph_.addresses.first_ending_after(segment.objects.start, graph_.sizes); node < end; ++node)
+        targets.push_back(node);
     }
   }
 
@@ -118,15 +119,17 @@ class RootBuilder {
     return roots_.try_emplace(key, root).first->second.targets;
   }
 
-  std::vector<NodeId>& runtime_arrays() { return targets_of({RootKind::Other, RootTier::Runtime, "", "runtime's tables"}); }
+  std::vector<NodeId>& runtime_arrays() {
+    return targets_of({RootKind::Other, RootTier::Runtime, "", "runtime's tables"});
+  }
 
   /// The runtime keeps statics, literals and Type objects in object[] arrays on the pinned heap.
   bool is_runtime_array(const Handle& handle) {
     const NodeId node = nodes_.at(handle.target);
     if (node == kNoNode) return false;
     const Segment* segment = heap_.gc.segment_at(handle.target);
-    return holders_.contains(node) ||
-           (segment != nullptr && segment->kind == SegmentKind::Pinned && graph_.type_of(node).name == "System.Object[]");
+    return holders_.contains(node) || (segment != nullptr && segment->kind == SegmentKind::Pinned &&
+                                       graph_.type_of(node).name == "System.Object[]");
   }
 
   void add(std::vector<NodeId>& targets, Address object, std::string_view source) {

@@ -41,8 +41,9 @@ class TargetInput final : public HeapInput {
       const Tally& tally = census.by_shape[shape.index];
       if (tally.count > 0) types.push_back({printable(heap.names.of(shape.method_table)), tally.count, tally.bytes});
     }
-    return HeapTotals{merge_by_name(std::move(types)), census.objects,    census.segment_bytes,
-                      census.object_bytes,             census.free_bytes, census.unreadable_bytes};
+    return HeapTotals{
+        merge_by_name(std::move(types)), census.objects, census.segment_bytes, census.object_bytes, census.free_bytes,
+        census.unreadable_bytes};
   }
 
   Result<HeapGraph> graph() override {
@@ -57,11 +58,14 @@ class TargetInput final : public HeapInput {
     Warnings all;
     if (heap_) all = (*heap_)->warnings();
     if (origin_.compressed_stream_cut_off && target_.missing_bytes == 0) {
-      all.push_back({"truncated", "the compressed file is cut off, so its checksum could not be checked", true,
+      all.push_back({"truncated",
+                     "the compressed file is cut off, so its checksum could not be checked",
+                     true,
                      {collect_dump_hint()}});
     }
     all.insert(all.end(), found_.begin(), found_.end());
-    if (auto names = heap_ ? (*heap_)->assemblies.missing_names_warning() : std::nullopt) all.push_back(std::move(*names));
+    if (auto names = heap_ ? (*heap_)->assemblies.missing_names_warning() : std::nullopt)
+      all.push_back(std::move(*names));
     return all;
   }
 

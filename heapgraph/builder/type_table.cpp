@@ -25,7 +25,8 @@ Link link_for(ManagedHeap& heap, const InstanceField& field, LinkKind kind) {
   // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
   auto chosen = field.declarations.front();
   for (const auto& declaration : field.declarations) {
-    if (is_application_type(heap, declaration.first) || heap.names.source_name(declaration.first).starts_with("async ")) {
+    if (is_application_type(heap, declaration.first) ||
+        heap.names.source_name(declaration.first).starts_with("async ")) {
       chosen = declaration;
     }
   }
@@ -74,7 +75,11 @@ TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe)
                 .base_size = shape.base_size,
                 .element_size = shape.component_size};
   const MethodTable type = heap.types.read(shape.method_table).value_or(MethodTable{});
-  if (const auto inner = innermost_type(heap, type.address)) info.assembly = printable(heap.names.assembly_of(*inner).name);
+  if (const auto inner = innermost_type(heap, type.address)) {
+    const Assembly& assembly = heap.names.assembly_of(*inner);
+    info.assembly = printable(assembly.name);
+    info.is_emitted = assembly.is_emitted;
+  }
   for (auto base = heap.types.read(type.parent); base && base->parent != 0 && info.base_types.size() < kMostBaseTypes;
        base = heap.types.read(base->parent)) {
     info.base_types.push_back(printable(heap.names.of(base->address)));

@@ -15,7 +15,9 @@ double magnitude(Pair pair) { return std::abs(static_cast<double>(change_of(pair
 class Judge {
  public:
   explicit Judge(const OwnershipTree& tree)
-      : tree_(tree), order_(tree.subtree(kTopPlace)), blame_{std::vector<PlaceId>(tree.places.size()), subtree_sizes(tree)} {}
+      : tree_(tree),
+        order_(tree.subtree(kTopPlace)),
+        blame_{std::vector<PlaceId>(tree.places.size()), subtree_sizes(tree)} {}
 
   Blame run() {
     find_anchors();
@@ -56,7 +58,8 @@ class Judge {
     const Pair bytes = blame_.subtree_bytes[place];
     if (explains(holders(place), bytes) && explains(heads(place), bytes)) return true;
     // Crumbs beneath something that multiplied, such as the fields of types that have one instance each.
-    if (multiplied_share(heads(parent)) >= 0.5 && magnitude(bytes) * 20 < magnitude(blame_.subtree_bytes[parent])) return true;
+    if (multiplied_share(heads(parent)) >= 0.5 && magnitude(bytes) * 20 < magnitude(blame_.subtree_bytes[parent]))
+      return true;
     return !step.in_application && step.field.starts_with("System.") && wrappers < kLongestWrapper &&
            tree_.step_of(blame_.anchors[parent]).in_application;
   }
@@ -72,7 +75,8 @@ class Judge {
           blame_.anchors[place] = blame_.anchors[parent];
           wrappers[place] = wrappers[parent] + static_cast<int>(step.kind == StepKind::Field);
         } else {
-          blame_.anchors[place] = step.kind == StepKind::Field ? by_label.try_emplace(step.label, place).first->second : place;
+          blame_.anchors[place] =
+              step.kind == StepKind::Field ? by_label.try_emplace(step.label, place).first->second : place;
         }
       }
     }
@@ -83,7 +87,8 @@ class Judge {
     return place == anchor;
   }
 
-  std::optional<Overlap> overlap(PlaceId place, const SharedReferences& shared, const std::vector<double>& growth) const {
+  std::optional<Overlap> overlap(PlaceId place, const SharedReferences& shared,
+                                 const std::vector<double>& growth) const {
     const PlaceId owner = blame_.anchors[shared.owner];
     const PlaceId other = blame_.anchors[place];
     if (owner == other || growth[owner] <= 0 || tree_.is_within(place, owner)) return std::nullopt;
@@ -101,7 +106,8 @@ class Judge {
     }
     // A second name for the collection itself, or for any link of a chain, holds it all.
     const bool whole = shared.owner == owner ? shared.count[1] * 2 >= heads(owner)[1] : false;
-    const bool linked = held.chain_type != kNoName && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
+    const bool linked =
+        held.chain_type != kNoName && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
     if (shared.count[1] == 0 || (!whole && !linked)) return std::nullopt;
     return Overlap{owner, tree_.step_of(place).field.empty() ? other : place, false};
   }
@@ -112,6 +118,7 @@ class Judge {
       growth[blame_.anchors[place]] += static_cast<double>(change_of(ends_of(tree_.places[place], &Measure::bytes)));
     }
     std::vector<Overlap> overlaps;
+    std::map<std::string_view, PlaceId> weak_values;
     for (const PlaceId place : order_) {
       for (const SharedReferences& shared : tree_.places[place].shared) {
         if (const auto found = overlap(place, shared, growth)) overlaps.push_back(*found);
@@ -122,17 +129,28 @@ class Judge {
       if (step.kind == StepKind::Attached && step.link_kind == LinkKind::Dependent &&
           magnitude(blame_.subtree_bytes[place]) >= growth[anchor] / 10) {
         overlaps.push_back({anchor, anchor == place ? blame_.anchors[tree_.places[place].parent] : place, false});
+        weak_values.emplace(step.field, anchor);
+      }
+    }
+    // The table's own arrays grow along with its values.
+    for (const PlaceId place : order_) {
+      const auto values = weak_values.find(tree_.step_of(place).field);
+      if (values != weak_values.end() && tree_.step_of(place).kind != StepKind::Attached &&
+          blame_.anchors[place] == place && growth[place] > 0) {
+        overlaps.push_back({values->second, place, true});
       }
     }
 
     // Where two anchors hold each other's objects, the application's field gives the name.
-    std::ranges::stable_partition(overlaps, [&](const Overlap& found) { return tree_.step_of(found.owner).in_application; });
+    std::ranges::stable_partition(overlaps,
+                                  [&](const Overlap& found) { return tree_.step_of(found.owner).in_application; });
     const auto leader = [&](PlaceId place) {
       while (blame_.anchors[place] != place) place = blame_.anchors[place];
       return place;
     };
     for (const Overlap& found : overlaps) {
-      if (found.same_leak && leader(found.owner) != leader(found.other)) blame_.anchors[leader(found.other)] = leader(found.owner);
+      if (found.same_leak && leader(found.owner) != leader(found.other))
+        blame_.anchors[leader(found.other)] = leader(found.owner);
     }
     for (const PlaceId place : order_) blame_.anchors[place] = leader(place);
     for (const Overlap& found : overlaps) {
@@ -155,7 +173,8 @@ double multiplied_share(Pair count) {
 bool explains(Pair count, Pair bytes) {
   const double share = multiplied_share(count);
   const bool same_direction = change_of(bytes) == 0 || (change_of(count) > 0) == (change_of(bytes) > 0);
-  return share > 0 && same_direction && share * static_cast<double>(std::max(bytes[0], bytes[1])) >= magnitude(bytes) / 2;
+  return share > 0 && same_direction &&
+         share * static_cast<double>(std::max(bytes[0], bytes[1])) >= magnitude(bytes) / 2;
 }
 
 Blame assign_blame(const OwnershipTree& tree) { return Judge(tree).run(); }

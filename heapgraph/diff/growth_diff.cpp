@@ -13,7 +13,8 @@ Trend trend_of(const Series& series) {
   if (series.size() < 3) return Trend::Unknown;
   const size_t steps = series.size() - 1;
   const auto rate_from = [&](size_t start) {
-    return static_cast<double>(static_cast<int64_t>(series.back() - series[start])) / static_cast<double>(steps - start);
+    return static_cast<double>(static_cast<int64_t>(series.back() - series[start])) /
+           static_cast<double>(steps - start);
   };
   const double overall = rate_from(0);
   if (overall <= 0) return Trend::Irregular;

@@ -42,7 +42,7 @@ struct Owner {
 
 /// A field whose holdings grew or shrank.
 struct GrowthRoot {
-  /// The field, qualified if another object's field of that name holds much too.
+  /// The field, with more to tell it by if it is the framework's, or if a namesake holds much too.
   std::string name;
   /// Empty for handles, stacks and the finalization queue.
   std::string field;

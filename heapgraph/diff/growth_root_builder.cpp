@@ -25,7 +25,8 @@ GrowthRootBuilder::GrowthRootBuilder(const OwnershipTree& tree, const Blame& bla
     members_[blame.anchors[place]].push_back(place);
     const Pair bytes = blame.subtree_bytes[place];
     const bool sizeable = blame.anchors[place] == place && std::max(bytes[0], bytes[1]) >= kSizeable;
-    if (sizeable && !tree.step_of(place).field.empty()) sizeable_[tree.step_of(place).field].push_back(place);
+    if (sizeable && tree.step_of(place).kind != StepKind::Attached && !tree.step_of(place).field.empty())
+      sizeable_[tree.step_of(place).field].push_back(place);
   }
 }
 
@@ -34,18 +35,22 @@ uint64_t GrowthRootBuilder::weight(PlaceId place) const { return std::abs(change
 std::string GrowthRootBuilder::name_of(PlaceId anchor) const {
   const Step& step = tree_.step_of(anchor);
   if (step.field.empty()) {
-    return step.holder == kNoName ? step.label : fmt::format("{} to {}", step.label, tree_.types[step.holder].source_name);
+    return step.holder == kNoName ? step.label
+                                  : fmt::format("{} to {}", step.label, tree_.types[step.holder].source_name);
   }
   const auto twins = sizeable_.find(step.field);
-  if (twins == sizeable_.end() || twins->second == std::vector{anchor}) return step.field;
+  if (step.kind == StepKind::Attached || twins == sizeable_.end() || twins->second == std::vector{anchor})
+    return step.field;
   // The nearest field above that no namesake has on its path tells this one apart.
   const std::vector<PlaceId> lineage = tree_.lineage(anchor);
   for (auto above = std::next(lineage.rbegin()); above != lineage.rend(); ++above) {
     const std::string& field = tree_.step_of(*above).field;
     const auto has_it_too = [&](PlaceId twin) {
-      return twin != anchor && std::ranges::count(tree_.lineage(twin), field, [&](PlaceId place) { return tree_.step_of(place).field; }) > 0;
+      return twin != anchor && std::ranges::count(tree_.lineage(twin), field,
+                                                  [&](PlaceId place) { return tree_.step_of(place).field; }) > 0;
     };
-    if (!field.empty() && std::ranges::none_of(twins->second, has_it_too)) return fmt::format("{} in {}", step.field, field);
+    if (!field.empty() && std::ranges::none_of(twins->second, has_it_too))
+      return fmt::format("{} in {}", step.field, field);
   }
   return step.field;
 }
@@ -84,7 +89,8 @@ PlaceId GrowthRootBuilder::gathering_place(PlaceId anchor) const {
       if (first_container == kTopPlace) first_container = place;
     }
     const PlaceId child = heaviest_child(place);
-    if (child == kTopPlace || weight(child) * 2 < weight(place)) return first_container != kTopPlace ? first_container : place;
+    if (child == kTopPlace || weight(child) * 2 < weight(place))
+      return first_container != kTopPlace ? first_container : place;
     place = child;
   }
 }
@@ -122,12 +128,15 @@ void GrowthRootBuilder::add_path(GrowthRoot& root, PlaceId gathering) const {
   for (const PlaceId place : tree_.lineage(end)) {
     const Step& step = tree_.step_of(place);
     root.path.push_back(step.label);
-    if (step.kind == StepKind::Root && step.holder != kNoName && place != end) root.path.push_back(tree_.types[step.holder].source_name);
-    if (const StepId chain = tree_.places[place].chain_step; chain != 0) root.path.push_back(tree_.steps[chain].label + " (repeated)");
+    if (step.kind == StepKind::Root && step.holder != kNoName && place != end)
+      root.path.push_back(tree_.types[step.holder].source_name);
+    if (const StepId chain = tree_.places[place].chain_step; chain != 0)
+      root.path.push_back(tree_.steps[chain].label + " (repeated)");
     const NameId type = main_type(tree_.places[place]);
     if (type != kNoName && tree_.types[type].in_application) nearest = type;
   }
-  if (const NameId type = main_type(tree_.places[end]); type != kNoName) root.path.push_back(tree_.types[type].source_name);
+  if (const NameId type = main_type(tree_.places[end]); type != kNoName)
+    root.path.push_back(tree_.types[type].source_name);
   if (nearest == kNoName) return;
   const NamedType& type = tree_.types[nearest];
   const auto change = std::ranges::find(root.types, type.source_name, &TypeChange::source_name);
@@ -153,8 +162,21 @@ std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, PlaceId ancho
     if (std::abs(change.objects) >= enough) numerous.push_back(identity);
     if (change.objects != 0 || change.bytes != 0) root.types.push_back(std::move(change));
   }
-  std::ranges::sort(root.types, {}, [](const TypeChange& change) { return std::pair(-std::abs(change.bytes), std::string_view(change.name)); });
+  std::ranges::sort(root.types, {}, [](const TypeChange& change) {
+    return std::pair(-std::abs(change.bytes), std::string_view(change.name));
+  });
   return numerous;
+}
+
+std::string GrowthRootBuilder::with_nearest_application(const GrowthRoot& root, PlaceId anchor) const {
+  constexpr size_t kFarthestField = 3;
+  const std::string& own = root.field.empty() ? root.name : root.field;
+  PlaceId above = tree_.places[anchor].parent;
+  for (size_t distance = 0; distance < kFarthestField && above != kTopPlace;
+       ++distance, above = tree_.places[above].parent) {
+    if (tree_.step_of(above).in_application) return fmt::format("{} in {}", own, tree_.step_of(above).field);
+  }
+  return root.application_type ? fmt::format("{} ({})", own, root.application_type->source_name) : root.name;
 }
 
 GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
@@ -181,11 +203,16 @@ GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
   const bool filling = !root.entries.empty() && trend_of(root.entries) == Trend::Steady;
   root.trend = filling ? Trend::Steady : trend_of(root.bytes);
   add_path(root, gathering);
+  // The framework's field says how it is held, and the application's field or type says what to look for.
+  if (!step.in_application && !root.shape->look_alike && (step.kind != StepKind::Root || step.holder == kNoName))
+    root.name = with_nearest_application(root, anchor);
 
   if (const auto owners = blame_.owners.find(anchor); owners != blame_.owners.end()) {
     for (const PlaceId place : owners->second) {
       Owner owner{name_of(place), tree_.path_of(place)};
-      if (std::ranges::count(root.owners, owner.name, &Owner::name) == 0) root.owners.push_back(std::move(owner));
+      const bool is_itself = step.kind == StepKind::Attached && tree_.step_of(place).field == step.field;
+      if (!is_itself && std::ranges::count(root.owners, owner.name, &Owner::name) == 0)
+        root.owners.push_back(std::move(owner));
     }
   }
   return root;

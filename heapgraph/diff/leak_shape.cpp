@@ -22,32 +22,47 @@ constexpr LeakShape kChannel{"channel", "channel", "item", "items",
                              "Writers outrun the reader. Check that it still runs, and use Channel.CreateBounded."};
 constexpr LeakShape kMemoryCache{"memory_cache", "MemoryCache", "entry", "entries",
                                  "Give entries an expiration, or set SizeLimit and a Size on each."};
-constexpr LeakShape kScope{"di_scope", "DI scope", "disposable", "disposables",
-                           "A scope keeps each IDisposable that it creates. Resolve them from a scope that you dispose."};
+constexpr LeakShape kScope{
+    "di_scope", "DI scope", "disposable", "disposables",
+    "A scope keeps each IDisposable that it creates. Resolve them from a scope that you dispose."};
 constexpr LeakShape kRegistrations{"token_registrations", "cancellation token", "registration", "registrations",
                                    "Dispose each CancellationTokenRegistration and linked source when its work ends."};
 constexpr LeakShape kTimers{"timers", "timer queue", "timer", "timers",
                             "A scheduled timer keeps its callback and state. Dispose it, or cancel the Task.Delay."};
-constexpr LeakShape kContinuations{"task_continuations", "unfinished task", "continuation", "continuations",
-                                   "What awaits a task lives until it ends. Complete it, or wait with WaitAsync and a token."};
-constexpr LeakShape kLoadContexts{"load_context", "load contexts", "entry", "entries",
-                                  "Any instance of its types keeps a context loaded, with native memory not counted here. "
-                                  "Drop them all and call Unload."};
-constexpr LeakShape kDynamicAssemblies{"dynamic_assembly", "dynamic assemblies", "entry", "entries",
-                                       "Each also takes native memory not counted here. Generate a type once and reuse it."};
-constexpr LeakShape kFinalizer{"finalizer_backlog", "finalizer backlog", "object", "objects",
-                               "A finalizer is blocked or slow. Look at the finalizer thread, and dispose these objects."};
-constexpr LeakShape kHandles{"gc_handle", "GC handles", "handle", "handles", "Call Free on each GCHandle that you allocate."};
-constexpr LeakShape kThreadStatic{"thread_static", "thread static", "entry", "entries",
-                                  "It lives as long as its thread, and pool threads do not end. Clear it after each use."};
+constexpr LeakShape kContinuations{
+    "task_continuations", "unfinished task", "continuation", "continuations",
+    "What awaits a task lives until it ends. Complete it, or wait with WaitAsync and a token."};
+constexpr LeakShape kLoadContexts{
+    "load_context", "load contexts", "entry", "entries",
+    "Any instance of its types keeps a context loaded, with native memory not counted here. "
+    "Drop them all and call Unload."};
+constexpr LeakShape kDynamicAssemblies{
+    "dynamic_assembly", "dynamic assemblies", "entry", "entries",
+    "Each also takes native memory not counted here. Generate a type once and reuse it."};
+constexpr LeakShape kFinalizer{
+    "finalizer_backlog", "finalizer backlog", "object", "objects",
+    "A finalizer is blocked or slow. Look at the finalizer thread, and dispose these objects."};
+constexpr LeakShape kHandles{"gc_handle", "GC handles", "handle", "handles",
+                             "Call Free on each GCHandle that you allocate."};
+constexpr LeakShape kThreadStatic{
+    "thread_static", "thread static", "entry", "entries",
+    "It lives as long as its thread, and pool threads do not end. Clear it after each use."};
 constexpr LeakShape kWeakTable{"weak_table", "ConditionalWeakTable", "value", "values",
                                "A value lives as long as its key. Remove it from the table, or let the key go."};
 constexpr LeakShape kChain{"chain", "linked objects", "node", "nodes", "Unlink nodes when they are done with."};
 constexpr LeakShape kText{"string_builder", "StringBuilder", "character", "characters", "Write it out and clear it."};
-constexpr LeakShape kBuffer{"buffer", "buffer", "", "", "It grows and is never released. Write it out, or give it a limit."};
+constexpr LeakShape kBuffer{"buffer", "buffer", "", "",
+                            "It grows and is never released. Write it out, or give it a limit."};
 constexpr LeakShape kObjects{"objects", "objects", "", "", "Set it to null once what it holds is done with."};
-constexpr LeakShape kArrayPool{"array_pool", "ArrayPool", "", "", "Buffers kept for reuse, and trimmed when idle.", true};
-constexpr LeakShape kMemoryPool{"memory_pool", "Kestrel's memory pool", "", "", "Buffers kept for reuse after a peak in traffic.", true};
+constexpr LeakShape kRuntimeTables{
+    "runtime_tables", "interned strings and loaded types", "", "",
+    "The runtime never frees these. Avoid String.Intern on data, and reuse generated code."};
+constexpr LeakShape kLiterals{
+    "literals", "literals", "", "", "Literals and Type objects of code that ran for the first time.", true};
+constexpr LeakShape kArrayPool{"array_pool", "ArrayPool", "", "", "Buffers kept for reuse, and trimmed when idle.",
+                               true};
+constexpr LeakShape kMemoryPool{
+    "memory_pool", "Kestrel's memory pool", "", "", "Buffers kept for reuse after a peak in traffic.", true};
 
 const LeakShape& shape_of_family(Family family) {
   switch (family) {
@@ -81,12 +96,14 @@ const LeakShape* pool_on_path(const OwnershipTree& tree, PlaceId place) {
 }
 
 const LeakShape* loaded_code(const OwnershipTree& tree, std::span<const NameId> gained) {
-  const auto has = [&](auto test) { return std::ranges::any_of(gained, [&](NameId type) { return test(tree.types[type]); }); };
-  if (has([](const NamedType& type) { return type.name.starts_with("System.Reflection.Emit.") && type.name.ends_with("AssemblyBuilder"); })) {
-    return &kDynamicAssemblies;
-  }
-  const bool contexts = has([](const NamedType& type) { return type.is_load_context || type.name == "System.Reflection.LoaderAllocator"; });
-  return contexts ? &kLoadContexts : nullptr;
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(gained, [&](NameId type) { return test(tree.types[type]); });
+  };
+  if (!has([](const NamedType& type) {
+        return type.is_load_context || type.name == "System.Reflection.LoaderAllocator";
+      }))
+    return nullptr;
+  return has([](const NamedType& type) { return type.is_emitted; }) ? &kDynamicAssemblies : &kLoadContexts;
 }
 
 }  // namespace
@@ -99,8 +116,12 @@ NameId main_type(const Place& place) {
   return most == place.types.end() ? kNoName : most->type;
 }
 
-const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering, std::span<const NameId> gained) {
+const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering,
+                                 std::span<const NameId> gained) {
   if (const LeakShape* pool = pool_on_path(tree, gathering)) return *pool;
+  if (const Step& start = tree.step_of(anchor); start.kind == StepKind::Root && start.root_kind == RootKind::Other) {
+    return start.label == "frozen heap" ? kLiterals : kRuntimeTables;
+  }
   if (const LeakShape* code = loaded_code(tree, gained)) return *code;
   const Step& step = tree.step_of(anchor);
   const Place& place = tree.places[gathering];
@@ -112,7 +133,8 @@ const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, Plac
     if (step.root_kind == RootKind::ThreadStatic) return kThreadStatic;
     if (step.root_kind == RootKind::Handle && more_targets) return kHandles;
     // One static has one value, so these are statics of one name in many assemblies.
-    if (step.root_kind == RootKind::Static && more_targets && place.measures.back().references > 1 && place.chain_type == kNoName) {
+    if (step.root_kind == RootKind::Static && more_targets && place.measures.back().references > 1 &&
+        place.chain_type == kNoName) {
       return kDynamicAssemblies;
     }
   }

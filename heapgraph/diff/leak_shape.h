@@ -15,13 +15,14 @@ struct LeakShape {
   std::string_view entry;
   std::string_view entries;
   std::string_view advice;
-  /// A pool, which keeps memory on purpose and within a limit.
+  /// Memory that is kept on purpose and within a limit, as in a pool.
   bool look_alike = false;
 };
 
 /// `anchor` is the field that is blamed, `gathering` the place at or beneath it where things pile up, and `gained`
 /// the types that are there in numbers.
-const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering, std::span<const NameId> gained);
+const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering,
+                                 std::span<const NameId> gained);
 
 /// The type of most of what the place's step refers to, or of most of what it gained. kNoName if it is empty.
 NameId main_type(const Place& place);

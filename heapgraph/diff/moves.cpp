@@ -31,7 +31,8 @@ class Mover {
       if (const PlaceId match = settled_[place] ? kTopPlace : find_match(place); match != kTopPlace) move(place, match);
     }
     for (Place& place : tree_.places) {
-      for (const SharedReferences& shared : std::exchange(place.shared, {})) place.add_shared(moved_to_[shared.owner], shared.count);
+      for (const SharedReferences& shared : std::exchange(place.shared, {}))
+        place.add_shared(moved_to_[shared.owner], shared.count);
     }
   }
 
@@ -53,7 +54,8 @@ class Mover {
       const PlaceId to = candidate->second;
       if (settled_[to] || tree_.places[from].measures.front().heads != tree_.places[to].measures.back().heads) continue;
       const bool same_field = tree_.places[from].step == tree_.places[to].step;
-      const bool by_stack = tree_.step_of(from).root_kind == RootKind::Stack || tree_.step_of(to).root_kind == RootKind::Stack;
+      const bool by_stack =
+          tree_.step_of(from).root_kind == RootKind::Stack || tree_.step_of(to).root_kind == RootKind::Stack;
       if (!same_field && !by_stack && (type == kNoName || !tree_.types[type].in_application)) continue;
       const auto [smaller, larger] = std::minmax(sizes_[from][0], sizes_[to][1]);
       const std::pair rank(!same_field, larger - smaller);
@@ -75,7 +77,8 @@ class Mover {
       moved_to_[source] = destination;
       std::vector<PlaceId>& siblings = tree_.places[destination].children;
       for (const PlaceId child : std::exchange(tree_.places[source].children, {})) {
-        const auto twin = std::ranges::find(siblings, tree_.places[child].step, [&](PlaceId place) { return tree_.places[place].step; });
+        const auto twin = std::ranges::find(siblings, tree_.places[child].step,
+                                            [&](PlaceId place) { return tree_.places[place].step; });
         if (twin != siblings.end()) {
           pending.emplace_back(child, *twin);
         } else {
@@ -87,7 +90,8 @@ class Mover {
   }
 
   static void absorb(Place& from, Place& to) {
-    for (size_t heap = 0; heap < from.measures.size(); ++heap) to.measures[heap] += std::exchange(from.measures[heap], {});
+    for (size_t heap = 0; heap < from.measures.size(); ++heap)
+      to.measures[heap] += std::exchange(from.measures[heap], {});
     for (const TypeShare& share : std::exchange(from.types, {})) {
       TypeShare& sum = to.share_of(share.type);
       sum.count[0] += share.count[0];

@@ -12,7 +12,8 @@ size_t door_index(Route route) { return size_t{route.place} * 2 + static_cast<si
 }  // namespace
 
 size_t HeapFiler::RouteKeyHash::operator()(const RouteKey& key) const {
-  return ((uint64_t{key.link} << 32 | key.target) + key.place * uint64_t{0x9E3779B97F4A7C15}) ^ static_cast<uint64_t>(key.context);
+  return ((uint64_t{key.link} << 32 | key.target) + key.place * uint64_t{0x9E3779B97F4A7C15}) ^
+         static_cast<uint64_t>(key.context);
 }
 
 HeapFiler::HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router)
@@ -26,15 +27,17 @@ HeapFiler::HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tre
     link_count += static_cast<uint32_t>(type.links.size());
   }
   for (const EntryCount entry : graph.entry_counts) types_[graph.node_types[entry.node]].may_have_count = true;
-  recent_routes_.resize(link_count);
+  flows_.resize(link_count);
 }
 
 void HeapFiler::offer_roots(const std::function<bool(const Root&)>& chosen) {
   std::vector<NodeId> guesses;
   for (const Root& root : graph_.roots) {
-    if (root.kind == RootKind::Stack && chosen(root)) guesses.insert(guesses.end(), root.targets.begin(), root.targets.end());
+    if (root.kind == RootKind::Stack && chosen(root))
+      guesses.insert(guesses.end(), root.targets.begin(), root.targets.end());
   }
-  if (!guesses.empty()) guesses = outermost(graph_, std::move(guesses), [&](NodeId node) { return place_of_[node] == kTopPlace; });
+  if (!guesses.empty())
+    guesses = outermost(graph_, std::move(guesses), [&](NodeId node) { return place_of_[node] == kTopPlace; });
 
   for (const Root& root : graph_.roots) {
     if (!chosen(root)) continue;
@@ -43,17 +46,39 @@ void HeapFiler::offer_roots(const std::function<bool(const Root&)>& chosen) {
       if (root.kind == RootKind::Stack && !std::ranges::binary_search(guesses, target)) continue;
       const auto [place, fresh] = places.try_emplace(graph_.node_types[target]);
       if (fresh) place->second = router_.place_of_root(root, types_[place->first].name);
-      offer({place->second, Access::Front}, target);
+      Flow flow{.route = {place->second, Access::Front}};
+      offer(flow, target);
+      settle(flow);
     }
   }
 }
 
-inline void HeapFiler::offer(Route route, NodeId node) {
-  const size_t door = door_index(route);
+inline void HeapFiler::count_shared(Flow& flow, PlaceId owner) {
+  if (owner != flow.shared.owner) {
+    settle(flow);
+    flow.shared.owner = owner;
+  }
+  ++flow.shared.count[end_.value_or(0)];
+}
+
+inline void HeapFiler::offer(Flow& flow, NodeId node) {
+  ++flow.references;
+  if (place_of_[node] != kTopPlace) {
+    count_shared(flow, place_of_[node]);
+    return;
+  }
+  const size_t door = door_index(flow.route);
   if (door >= waiting_.size()) waiting_.resize(tree_.places.size() * 2);
-  if (waiting_[door].empty()) woken_.push_back(route);
+  if (waiting_[door].empty()) woken_.push_back(flow.route);
   waiting_[door].push_back(node);
-  ++tree_.places[route.place].measures[position_].references;
+}
+
+[[gnu::noinline]] void HeapFiler::settle(Flow& flow) {
+  Place& place = tree_.places[flow.route.place];
+  place.measures[position_].references += std::exchange(flow.references, 0);
+  const SharedReferences shared = std::exchange(flow.shared, {});
+  if (shared.owner != kTopPlace && shared.owner != flow.route.place && end_)
+    place.add_shared(shared.owner, shared.count);
 }
 
 inline void HeapFiler::file(NodeId node, PlaceId place) {
@@ -69,7 +94,7 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
   }
 }
 
-uint64_t HeapFiler::entries_of(NodeId node) {
+[[gnu::noinline]] uint64_t HeapFiler::entries_of(NodeId node) {
   const TypeState& type = types_[graph_.node_types[node]];
   if (type.may_have_count) return graph_.entry_count(node).value_or(0);
   if (type.is_entry) return 1;
@@ -78,31 +103,21 @@ uint64_t HeapFiler::entries_of(NodeId node) {
   return std::ranges::any_of(graph_.references(node), is_list) ? 0 : 1;
 }
 
-void HeapFiler::take_turn(PlaceId place, Access door) {
+[[gnu::flatten]] void HeapFiler::take_turn(PlaceId place, Access door) {
   if (door_index({place, door}) >= waiting_.size()) return;
   const std::vector<NodeId> heads = std::exchange(waiting_[door_index({place, door})], {});
-  SharedReferences shared;
-  const auto record_shared = [&] {
-    if (shared.owner != kTopPlace && shared.owner != place && end_) tree_.places[place].add_shared(shared.owner, shared.count);
-  };
-  for (size_t index = 0; index < heads.size(); ++index) {
-    constexpr size_t kLookAhead = 12;
-    if (index + kLookAhead < heads.size()) prefetch(&place_of_[heads[index + kLookAhead]]);
-    const NodeId head = heads[index];
-    if (place_of_[head] == kTopPlace) {
-      file(head, place);
-      TypeState& type = types_[graph_.node_types[head]];
-      ++type.heads;
-      if (type.has_links) follow_references(head, place, door);
+  Flow late{.route = {place, door}};
+  for (const NodeId head : heads) {
+    if (place_of_[head] != kTopPlace) {
+      count_shared(late, place_of_[head]);
       continue;
     }
-    if (place_of_[head] != shared.owner) {
-      record_shared();
-      shared = {place_of_[head]};
-    }
-    ++shared.count[end_.value_or(0)];
+    file(head, place);
+    TypeState& type = types_[graph_.node_types[head]];
+    ++type.heads;
+    if (type.has_links) follow_references(head, place, door);
   }
-  record_shared();
+  settle(late);
   close_turn(place);
 }
 
@@ -112,14 +127,26 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
     const uint32_t first_link = types_[graph_.node_types[node]].first_link;
     const EdgeId end = graph_.first_edge[node + 1];
     for (EdgeId edge = graph_.first_edge[node]; edge < end; ++edge) {
+      // Objects are mostly filed in address order, so later edges are needed soon.
+      if (constexpr EdgeId kLookAhead = 24; edge + kLookAhead < graph_.targets.size()) {
+        prefetch(&graph_.node_types[graph_.targets[edge + kLookAhead]]);
+        prefetch(&place_of_[graph_.targets[edge + kLookAhead]]);
+      }
       const NodeId target = graph_.targets[edge];
+      // A static method's delegate is its own target, and an async method's box is its own task.
+      if (target == node) continue;
       const RouteKey key{place, first_link + graph_.labels[edge], graph_.node_types[target], context};
-      auto& [recent_key, route] = recent_routes_[key.link];
-      if (recent_key != key) std::tie(recent_key, route) = std::pair(key, find_route(key, node, edge));
+      Flow& flow = flows_[key.link];
+      if (flow.key != key) {
+        if (flow.key.place != place) flows_in_turn_.push_back(key.link);
+        settle(flow);
+        flow = {key, find_route(key, node, edge)};
+      }
+      const Route route = flow.route;
       // Once a chain has its turn it is followed to its end, rather than one link a turn.
       const bool along_chain = route.place == place && door == Access::Side;
       if (route.access != Access::Inside && !along_chain) {
-        offer(route, target);
+        offer(flow, target);
       } else if (place_of_[target] == kTopPlace) {
         file(target, place);
         if (route.access != Access::Inside) ++types_[key.target].heads;
@@ -130,7 +157,7 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
   }
 }
 
-Route HeapFiler::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
+[[gnu::noinline]] Route HeapFiler::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
   const auto [known, fresh] = routes_.try_emplace(key);
   if (fresh) {
     known->second = router_.route(key.place, key.context, types_[graph_.node_types[holder]].name,
@@ -139,7 +166,12 @@ Route HeapFiler::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
   return known->second;
 }
 
-void HeapFiler::close_turn(PlaceId place) {
+[[gnu::noinline]] void HeapFiler::close_turn(PlaceId place) {
+  for (const uint32_t link : flows_in_turn_) {
+    settle(flows_[link]);
+    flows_[link] = {};
+  }
+  flows_in_turn_.clear();
   Place& filed = tree_.places[place];
   Measure& measure = filed.measures[position_];
   for (const TypeId id : types_in_turn_) {

@@ -53,7 +53,18 @@ class HeapFiler {
     size_t operator()(const RouteKey& key) const;
   };
 
-  void offer(Route route, NodeId node);
+  /// The references that follow one route in a row, which are added up before they are recorded.
+  struct Flow {
+    RouteKey key;
+    Route route;
+    uint64_t references = 0;
+    /// Of the latest of those whose targets were filed already.
+    SharedReferences shared;
+  };
+
+  void offer(Flow& flow, NodeId node);
+  void count_shared(Flow& flow, PlaceId owner);
+  void settle(Flow& flow);
   void file(NodeId node, PlaceId place);
   void follow_references(NodeId head, PlaceId place, Access door);
   uint64_t entries_of(NodeId node);
@@ -72,8 +83,9 @@ class HeapFiler {
   /// Two for each place: its front door and its side door.
   std::vector<std::vector<NodeId>> waiting_;
   std::vector<Route> woken_;
-  /// The last answer for each link, and all answers.
-  std::vector<std::pair<RouteKey, Route>> recent_routes_;
+  /// One for each link, and those of them that the current turn has used.
+  std::vector<Flow> flows_;
+  std::vector<uint32_t> flows_in_turn_;
   std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
   std::vector<NodeId> stack_;
   std::vector<TypeId> types_in_turn_;

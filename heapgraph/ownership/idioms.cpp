@@ -48,6 +48,7 @@ constexpr std::array kKnownTypes = {
     KnownType{"System.Collections.Concurrent.ConcurrentStack+Node", Family::Collection, Role::Entry},
     KnownType{"System.Collections.Generic.LinkedList", Family::LinkedList},
     KnownType{"System.Collections.Generic.LinkedListNode", Family::LinkedList, Role::Part},
+    KnownType{"System.Runtime.CompilerServices.ConditionalWeakTable", Family::Collection},
     KnownType{"System.Text.StringBuilder", Family::StringBuilder},
     KnownType{"System.MulticastDelegate", Family::Delegate},
     KnownType{"Microsoft.Extensions.Caching.Memory.MemoryCache", Family::MemoryCache},

@@ -62,7 +62,8 @@ struct OwnershipBuilder::State {
         const std::vector<Measure>& measures = tree.places[woken.place].measures;
         uint8_t& unsteady = known_unsteadiness[woken.place];
         if (filers.size() == 2) unsteady = unsteadiness(measures.front().references, measures.back().references);
-        turns.push({woken.access, unsteady, unsteady > 0 && !is_application_path(woken.place), router.cost(woken.place), woken.place});
+        turns.push({woken.access, unsteady, unsteady > 0 && !is_application_path(woken.place), router.cost(woken.place),
+                    woken.place});
       }
     }
   }
@@ -80,7 +81,8 @@ struct OwnershipBuilder::State {
   uint64_t turn_count = 0;
 };
 
-OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work) : state_(std::make_unique<State>(heap_count, std::move(work))) {}
+OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work)
+    : state_(std::make_unique<State>(heap_count, std::move(work))) {}
 OwnershipBuilder::~OwnershipBuilder() = default;
 
 void OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {

@@ -29,6 +29,7 @@ struct NamedType {
   NameId identity = 0;
   bool in_application = false;
   bool is_load_context = false;
+  bool is_emitted = false;
   Idiom idiom;
 };
 

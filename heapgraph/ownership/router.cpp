@@ -20,7 +20,8 @@ constexpr std::string_view kLoadContext = "System.Runtime.Loader.AssemblyLoadCon
 
 uint32_t cost_of(const Step& step) {
   // A lambda's cache, a closure or a token is seldom what a developer would call the owner.
-  const bool incidental = contains(step.label, "(") || step.label.starts_with("closure") || step.label.ends_with("._source");
+  const bool incidental =
+      contains(step.label, "(") || step.label.starts_with("closure") || step.label.ends_with("._source");
   if (incidental) return 5;
   if (step.kind == StepKind::Payload) return 1;
   return step.in_application ? 2 : 3;
@@ -37,8 +38,9 @@ NameId Router::intern(const TypeInfo& type) {
   const auto [known, fresh] = types_.try_emplace(type.name + '\n' + type.source_name, tree_.types.size());
   if (fresh) {
     const bool is_load_context = type.name == kLoadContext || std::ranges::count(type.base_types, kLoadContext) > 0;
-    tree_.types.push_back({type.name, type.source_name, identities_.try_emplace(type.source_name, known->second).first->second,
-                           type.in_application, is_load_context, idiom_of(type)});
+    tree_.types.push_back({type.name, type.source_name,
+                           identities_.try_emplace(type.source_name, known->second).first->second, type.in_application,
+                           is_load_context, type.is_emitted, idiom_of(type)});
   }
   return known->second;
 }
@@ -63,7 +65,8 @@ PlaceId Router::child(PlaceId parent, StepId step) {
 }
 
 PlaceId Router::place_of_root(const Root& root, NameId target) {
-  Step step{.label = root_label(root), .in_application = root.in_application, .root_kind = root.kind, .tier = root.tier};
+  Step step{
+      .label = root_label(root), .in_application = root.in_application, .root_kind = root.kind, .tier = root.tier};
   if (!root.declaring_type.empty()) step.field = root.declaring_type + "." + source_field_name(root.name);
   // Thread ids differ from process to process. What the handles and stacks point at tells them apart instead.
   if (root.kind == RootKind::Stack) step.label = "stack (conservative)";
@@ -79,8 +82,14 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
     return route_payload(from, link_label(link), link, Access::Front);
   }
   if (link.kind == LinkKind::Static || link.kind == LinkKind::Dependent) {
-    const Step step{StepKind::Attached, link_label(link), link.declaring_type + "." + source_field_name(link.field),
-                    link.in_application, kNoName, {}, {}, link.kind};
+    const Step step{StepKind::Attached,
+                    link_label(link),
+                    link.declaring_type + "." + source_field_name(link.field),
+                    link.in_application,
+                    kNoName,
+                    {},
+                    {},
+                    link.kind};
     const PlaceId place = child(from, intern(step));
     return {place, place == from ? Access::Inside : door};
   }
@@ -91,10 +100,12 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
   if (!label && link.kind == LinkKind::Field && (link.in_application || link.declaring_type.starts_with("async "))) {
     return route_field(from, holder, link, target);
   }
-  const bool own_kind = inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
+  const bool own_kind =
+      inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
   const bool plumbing = !label && (is_building_block(inner.family) || inner.family == outer.family);
   if (own_kind || plumbing) return {from, Access::Inside};
-  if (!label) label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
+  if (!label)
+    label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
 
   if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) {
     tree_.places[start].chain_type = tree_.types[target].identity;
@@ -113,13 +124,15 @@ Route Router::route_field(PlaceId from, NameId holder, const Link& link, NameId 
   }
   const PlaceId place = child(from, step);
   if (place == from) return {from, Access::Inside};
-  return {place, tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']') ? Access::Side : Access::Front};
+  return {place,
+          tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']') ? Access::Side : Access::Front};
 }
 
 Route Router::route_payload(PlaceId from, std::string label, const Link& link, Access access) {
   // Containers of containers can nest as deep as a JSON document does.
   int nested = 0;
-  for (PlaceId place = from; tree_.step_of(place).kind == StepKind::Payload; place = tree_.places[place].parent) ++nested;
+  for (PlaceId place = from; tree_.step_of(place).kind == StepKind::Payload; place = tree_.places[place].parent)
+    ++nested;
   if (nested == kMostNestedPayloads) return {from, Access::Inside};
   Step step{.kind = StepKind::Payload, .label = std::move(label), .link_kind = link.kind};
   if (link.in_application) {

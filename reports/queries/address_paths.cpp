@@ -55,7 +55,8 @@ Json describe(const HeapGraph& graph, const RootPath& path, Table& table) {
     const std::string repeats = hop.repeats > 1 ? fmt::format(" ({} times)", format_count(hop.repeats)) : "";
     labels.push_back(label + repeats);
     objects.push_back({{"address", address}, {"type", type.name}, {"via", label}, {"repeats", hop.repeats}});
-    table.rows.push_back({address, hop.link == nullptr ? label : "  " + short_field_name(label) + repeats, short_type_name(type.source_name)});
+    table.rows.push_back({address, hop.link == nullptr ? label : "  " + short_field_name(label) + repeats,
+                          short_type_name(type.source_name)});
   }
   labels.push_back(graph.type_of(path.nodes.back()).source_name);
   return {{"type", graph.type_of(path.nodes.back()).name},
@@ -79,8 +80,9 @@ Result<Report> address_paths_report(const std::string& path, Address address, co
 
   Report report{.command = "paths"};
   report.add_warnings(heap.input->warnings());
-  report.summary = fmt::format("{} at {} is {}.", heap.graph.type_of(node).source_name, start,
-                               live ? "reached by " + format_count(found.root_count, "root") : "garbage: no root reaches it");
+  report.summary =
+      fmt::format("{} at {} is {}.", heap.graph.type_of(node).source_name, start,
+                  live ? "reached by " + format_count(found.root_count, "root") : "garbage: no root reaches it");
   report.blocks.emplace_back(Paragraph{report.summary});
   for (const RootPath& route : found.paths) {
     Table table{{{"", Table::Content::Text}, {"", Table::Content::Name}, {"", Table::Content::Name}}};
@@ -90,7 +92,10 @@ Result<Report> address_paths_report(const std::string& path, Address address, co
   const size_t omitted = found.root_count - found.paths.size();
   if (omitted > 0) report.blocks.emplace_back(Paragraph{"and " + format_count(omitted, "more root")});
   report.records.columns = {"type", "count", "bytes", "root_kind", "address", "path"};
-  report.result = {{"live_objects", live ? 1 : 0}, {"garbage_objects", live ? 0 : 1}, {"paths", report.records.rows}, {"omitted_roots", omitted}};
+  report.result = {{"live_objects", live ? 1 : 0},
+                   {"garbage_objects", live ? 0 : 1},
+                   {"paths", report.records.rows},
+                   {"omitted_roots", omitted}};
   report.hints.push_back({"Look at the object.", command_line({"object", path, start})});
   return report;
 }

@@ -18,7 +18,8 @@ int64_t total_change(const std::vector<GrowthRoot>& roots) {
 
 Json add_records(const std::vector<GrowthRoot>& roots, const char* kind, Records& records) {
   Json list = Json::array();
-  for (const GrowthRoot& root : roots) records.rows.emplace_back(list.emplace_back(growth_root_json(root)))["kind"] = kind;
+  for (const GrowthRoot& root : roots)
+    records.rows.emplace_back(list.emplace_back(growth_root_json(root)))["kind"] = kind;
   return list;
 }
 
@@ -51,14 +52,16 @@ void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t a
 
 void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& report) {
   const int64_t change = change_of(diff.live_bytes);
-  report.blocks.emplace_back(Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
-                                                   format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
+  report.blocks.emplace_back(
+      Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
+                            format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
   if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by enough to mention."});
   add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report);
-  add_list(diff.look_alikes, "Pools, which are not leaks:", 0, report);
+  add_list(diff.look_alikes, "Kept on purpose, so not leaks:", 0, report);
   add_list(diff.shrinkage, "Shrank:", 0, report);
   if (diff.remainder_places > 0) {
-    report.blocks.emplace_back(Paragraph{fmt::format("   {} in {}", format_bytes_change(diff.remainder_bytes), format_count(diff.remainder_places, "other place"))});
+    report.blocks.emplace_back(Paragraph{fmt::format("   {} in {}", format_bytes_change(diff.remainder_bytes),
+                                                     format_count(diff.remainder_places, "other place"))});
   }
 
   const std::string changed = fmt::format("The live heap changed by {}", format_bytes_change(change));
@@ -75,7 +78,8 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
 
 }  // namespace
 
-Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest, const QueryOptions& options) {
+Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,
+                           const QueryOptions& options) {
   std::vector<Warnings> warnings(paths.size());
   const auto load = [&](size_t position) -> Result<HeapGraph> {
     HR_TRY(heap, load_heap(paths[position], options.input));
@@ -84,7 +88,8 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
     return std::move(heap.graph);
   };
   HR_TRY(tree, file_heaps(paths.size(), load, options.input.work));
-  const GrowthDiff diff = diff_ownership(tree, {options.top, smallest.value_or(kSmallestChange), smallest ? 0 : kSmallestShare});
+  const GrowthDiff diff =
+      diff_ownership(tree, {options.top, smallest.value_or(kSmallestChange), smallest ? 0 : kSmallestShare});
 
   Report report{.command = "diff"};
   for (const Warnings& some : warnings) report.add_warnings(some);

@@ -9,6 +9,12 @@
 namespace heaproot {
 namespace {
 
+/// The row above names the owner already: "_items" for "List<Order>._items".
+std::string without_owner(const std::string& link) {
+  if (link.starts_with('[') || link.starts_with("static ")) return short_field_name(link);
+  return link.substr(link.rfind('.') + 1);
+}
+
 class TreeWriter {
  public:
   TreeWriter(const HeapGraph& graph, const DominatorTree& tree, const DominatorsQuery& query, size_t top)
@@ -35,7 +41,8 @@ class TreeWriter {
       children.push_back(std::move(node));
     }
     if (omitted >= smallest_ && omitted > 0) {
-      add_row(omitted, "", group.depth + 1, fmt::format("[{} more]", format_count(group.children.size() - children.size())), "");
+      add_row(omitted, "", group.depth + 1,
+              fmt::format("[{} more]", format_count(group.children.size() - children.size())), "");
     }
     parent[key] = std::move(children);
     parent["omitted_bytes"] = omitted;
@@ -43,7 +50,11 @@ class TreeWriter {
 
   const DominatorGroup& top() const { return groups_.front(); }
 
-  Table table{{{"Retained"}, {"Share"}, {"Objects"}, {"Address", Table::Content::Text}, {"Held by, and type", Table::Content::Name}}};
+  Table table{{{"Retained"},
+               {"Share"},
+               {"Objects"},
+               {"Address", Table::Content::Text},
+               {"Held by, and type", Table::Content::Name}}};
   Records records{{"depth", "name", "via", "root_kind", "address", "count", "bytes", "retained", "retained_objects"}};
   /// The deepest object that still holds a good part of the heap.
   NodeId suspect = kNoNode;
@@ -65,26 +76,35 @@ class TreeWriter {
       const std::string address = format_address(graph_.address_of(node));
       const std::string link = via(node);
       const bool shared = tree_.parent(node) == tree_.top();
-      json = {{"name", type.name}, {"via", link.empty() ? Json() : Json(link)}, {"address", address}, {"shared", shared}};
+      json = {
+          {"name", type.name}, {"via", link.empty() ? Json() : Json(link)}, {"address", address}, {"shared", shared}};
       std::string label = short_type_name(type.source_name);
       if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
-      if (!link.empty()) label = fmt::format("{}: {}", short_field_name(link), label);
+      if (!link.empty()) label = fmt::format("{}: {}", without_owner(link), label);
       if (shared) label += " (held by several roots)";
       add_row(group.retained, format_count(group.retained_objects), group.depth, label, address);
-      if (suspect == kNoNode || (tree_.parent(node) == suspect && tree_.retained_size(node) * 2 > tree_.retained_size(suspect))) suspect = node;
+      if (suspect == kNoNode ||
+          (tree_.parent(node) == suspect && tree_.retained_size(node) * 2 > tree_.retained_size(suspect)))
+        suspect = node;
     } else {
       const Root& root = graph_.roots[tree_.root_index(node)];
       const bool conservative = root.tier == RootTier::Conservative;
       json = {{"name", root_label(root)}, {"root_kind", root_kind_name(root.kind)}, {"conservative", conservative}};
-      add_row(group.retained, format_count(group.retained_objects), group.depth, root_label(root) + (conservative ? " (conservative)" : ""), "");
+      add_row(group.retained, format_count(group.retained_objects), group.depth,
+              root_label(root) + (conservative ? " (conservative)" : ""), "");
     }
-    json.update({{"count", group.count}, {"bytes", group.bytes}, {"retained", group.retained}, {"retained_objects", group.retained_objects}});
+    json.update({{"count", group.count},
+                 {"bytes", group.bytes},
+                 {"retained", group.retained},
+                 {"retained_objects", group.retained_objects}});
     return json;
   }
 
-  void add_row(Bytes retained, const std::string& objects, uint32_t depth, const std::string& label, const std::string& address) {
-    table.rows.push_back({format_bytes(retained), format_share(static_cast<double>(retained), static_cast<double>(tree_.live_bytes())),
-                          objects, address, std::string(size_t{2} * (depth - 1), ' ') + label});
+  void add_row(Bytes retained, const std::string& objects, uint32_t depth, const std::string& label,
+               const std::string& address) {
+    table.rows.push_back({format_bytes(retained),
+                          format_share(static_cast<double>(retained), static_cast<double>(tree_.live_bytes())), objects,
+                          address, std::string(size_t{2} * (depth - 1), ' ') + label});
   }
 
   const HeapGraph& graph_;
@@ -105,17 +125,20 @@ Result<Report> dominators_report(const std::string& path, const DominatorsQuery&
   TreeWriter writer(heap.graph, tree, query, options.top);
   writer.write_children(writer.top(), report.result, "dominators");
 
-  const std::string live = fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
+  const std::string live =
+      fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
   report.summary = live + ".";
   if (!writer.records.rows.empty()) {
     const Json& first = writer.records.rows.front();
-    report.summary = fmt::format("{}; {} retains most, {}.", live, first["name"].get<std::string>(), format_bytes(first["retained"].get<Bytes>()));
+    report.summary = fmt::format("{}; {} retains most, {}.", live, first["name"].get<std::string>(),
+                                 format_bytes(first["retained"].get<Bytes>()));
   }
   report.blocks = {Paragraph{live + "."}, std::move(writer.table)};
   report.records = std::move(writer.records);
   if (writer.suspect != kNoNode) {
-    report.hints.push_back({"See every root that holds the largest object.",
-                            command_line({"paths", path, "--address", format_address(heap.graph.address_of(writer.suspect))})});
+    report.hints.push_back(
+        {"See every root that holds the largest object.",
+         command_line({"paths", path, "--address", format_address(heap.graph.address_of(writer.suspect))})});
   }
   return report;
 }

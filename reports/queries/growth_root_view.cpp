@@ -16,7 +16,10 @@ constexpr size_t kTypesInText = 4;
 constexpr size_t kOwnersInText = 4;
 
 Json type_json(const TypeChange& type) {
-  return {{"name", type.name}, {"source_name", type.source_name}, {"objects_delta", type.objects}, {"bytes_delta", type.bytes}};
+  return {{"name", type.name},
+          {"source_name", type.source_name},
+          {"objects_delta", type.objects},
+          {"bytes_delta", type.bytes}};
 }
 
 /// The application's type first, then those that matter by size.
@@ -24,7 +27,8 @@ std::string holdings(const GrowthRoot& root) {
   std::vector<const TypeChange*> chosen;
   for (const TypeChange& type : root.types) {
     const bool is_lead = root.application_type && type.source_name == root.application_type->source_name;
-    if (is_lead || std::abs(type.bytes) * 50 >= std::abs(change_of(root.bytes))) chosen.insert(is_lead ? chosen.begin() : chosen.end(), &type);
+    if (is_lead || std::abs(type.bytes) * 50 >= std::abs(change_of(root.bytes)))
+      chosen.insert(is_lead ? chosen.begin() : chosen.end(), &type);
   }
   std::vector<std::string> parts;
   for (const TypeChange* type : std::span(chosen).first(std::min(chosen.size(), kTypesInText))) {
@@ -61,7 +65,8 @@ Json growth_root_json(const GrowthRoot& root) {
     owner_paths.push_back(owner.path);
   }
   Json types = Json::array();
-  for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson))) types.push_back(type_json(type));
+  for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
+    types.push_back(type_json(type));
   const bool counted = !root.entries.empty();
   return {{"name", root.name},
           {"field", root.field.empty() ? Json() : Json(root.field)},
@@ -87,20 +92,25 @@ Json growth_root_json(const GrowthRoot& root) {
 Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
   const int64_t change = change_of(root.bytes);
   Item item{format_bytes_change(change), root.name, std::string(root.shape->noun)};
-  if (all_growth > 0) item.figures += fmt::format(" {:>4}", format_share(static_cast<double>(change), static_cast<double>(all_growth)));
+  if (all_growth > 0)
+    item.figures += fmt::format(" {:>4}", format_share(static_cast<double>(change), static_cast<double>(all_growth)));
   if (!root.entries.empty()) {
-    item.note += fmt::format(", {} -> {}", format_count(root.entries.front()), format_count(root.entries.back(), root.shape->entry, root.shape->entries));
+    item.note += fmt::format(", {} -> {}", format_count(root.entries.front()),
+                             format_count(root.entries.back(), root.shape->entry, root.shape->entries));
   }
-  if (change < 0) return item;
+  if (change < 0 || root.shape->look_alike) return item;
 
   item.path = shortened(root.path);
   if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
   }
-  if (root.owners.size() > kOwnersInText) item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
-  if (root.trend != Trend::Unknown) item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
-  if (root.tier == RootTier::Conservative) item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
+  if (root.owners.size() > kOwnersInText)
+    item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
+  if (root.trend != Trend::Unknown)
+    item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
+  if (root.tier == RootTier::Conservative)
+    item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
   item.details.push_back(advice_for(root));
   return item;
 }

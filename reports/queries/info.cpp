@@ -28,17 +28,20 @@ Table process_table(const ProcessFacts& facts) {
   Table table{{{"", Table::Content::Text}, {"", Table::Content::Text}}};
   const std::string packing = facts.compression.empty() ? "" : ", in " + facts.compression;
   table.rows.push_back({"Format", (facts.format == "elf_core" ? "ELF core" : facts.format) + packing});
-  table.rows.push_back({"Process", fmt::format("{}{}, {} {}", facts.executable.empty() ? "unnamed" : facts.executable,
-                                               facts.pid ? fmt::format(" (pid {})", *facts.pid) : "", facts.os, facts.arch)});
-  table.rows.push_back({"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});
+  table.rows.push_back(
+      {"Process", fmt::format("{}{}, {} {}", facts.executable.empty() ? "unnamed" : facts.executable,
+                              facts.pid ? fmt::format(" (pid {})", *facts.pid) : "", facts.os, facts.arch)});
+  table.rows.push_back(
+      {"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});
   if (!facts.runtime) return table;
   const RuntimeFacts& runtime = *facts.runtime;
   table.rows.push_back({"Runtime", runtime_name(runtime) + (runtime.single_file ? ", single-file app" : "")});
   if (runtime.gc_heaps == 0) return table;
   table.rows.back().back() += fmt::format(", {}, {}", format_count(runtime.assemblies, "assembly", "assemblies"),
                                           format_count(runtime.managed_threads, "managed thread"));
-  table.rows.push_back({"GC", fmt::format("{}, {}, {}", runtime.server_gc ? "server" : "workstation",
-                                          runtime.regions ? "regions" : "segments", format_count(runtime.gc_heaps, "heap"))});
+  table.rows.push_back(
+      {"GC", fmt::format("{}, {}, {}", runtime.server_gc ? "server" : "workstation",
+                         runtime.regions ? "regions" : "segments", format_count(runtime.gc_heaps, "heap"))});
   return table;
 }
 
@@ -68,9 +71,12 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
                           {"free_bytes", totals->free_bytes},
                           {"unreadable_bytes", totals->unreadable_bytes},
                           {"heap_bytes", totals->segment_bytes}});
-    const std::string objects = fmt::format("{} in {}", format_bytes(totals->object_bytes), format_count(totals->objects, "object"));
-    report.summary = fmt::format("A {} process with {}.", facts.runtime ? runtime_name(*facts.runtime) : ".NET", objects);
-    table.rows.push_back({"Objects", fmt::format("{} of {}, garbage included", objects, format_count(totals->types.size(), "type"))});
+    const std::string objects =
+        fmt::format("{} in {}", format_bytes(totals->object_bytes), format_count(totals->objects, "object"));
+    report.summary =
+        fmt::format("A {} process with {}.", facts.runtime ? runtime_name(*facts.runtime) : ".NET", objects);
+    table.rows.push_back(
+        {"Objects", fmt::format("{} of {}, garbage included", objects, format_count(totals->types.size(), "type"))});
     table.rows.push_back({"Free", format_bytes(totals->free_bytes)});
     if (totals->unreadable_bytes > 0) table.rows.push_back({"Unreadable", format_bytes(totals->unreadable_bytes)});
     report.add_warnings(input->warnings());
@@ -86,7 +92,8 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
   report.blocks.emplace_back(std::move(table));
   Json row = report.result;
   row["runtime"] = facts.runtime ? Json(facts.runtime->major) : Json();
-  report.records = {{"format", "os", "arch", "executable", "runtime", "threads", "modules", "objects", "bytes"}, Json::array({row})};
+  report.records = {{"format", "os", "arch", "executable", "runtime", "threads", "modules", "objects", "bytes"},
+                    Json::array({row})};
   return report;
 }
 

@@ -18,7 +18,8 @@ Result<NodeId> LoadedHeap::object_at(Address address) const {
   const NodeId node = graph.node_at(address);
   if (node != kNoNode) return node;
   return fail(ErrorCode::NoSuchObject,
-              fmt::format("{} has no object at {}; objects move, so an address holds for one dump only", path, format_address(address)),
+              fmt::format("{} has no object at {}; objects move, so an address holds for one dump only", path,
+                          format_address(address)),
               {{"Find the addresses of a type's objects.", command_line({"paths", path, "--type", "TYPE"})}});
 }
 
@@ -32,7 +33,13 @@ Warning no_type_matches(const std::string& pattern, const std::vector<std::strin
 std::vector<std::string> shortened(const std::vector<std::string>& path) {
   std::vector<std::string> steps;
   // The last step of a path is a type; the others end in a field, whose type's own name must stay.
-  for (const std::string& step : path) steps.push_back(&step == &path.back() ? short_type_name(step) : short_field_name(step));
+  for (const std::string& step : path)
+    steps.push_back(&step == &path.back() ? short_type_name(step) : short_field_name(step));
+  constexpr ptrdiff_t kLastSteps = 6;
+  if (const ptrdiff_t hidden = std::ssize(steps) - kLastSteps - 1; hidden > 2) {
+    steps.erase(steps.begin() + 2, steps.end() - kLastSteps);
+    steps[1] = fmt::format("({} steps)", hidden);
+  }
   return steps;
 }
 

@@ -19,7 +19,7 @@ Result<LoadedHeap> load_heap(const std::string& path, const InputOptions& option
 /// Says that `pattern` matched none of `names`, and suggests the nearest.
 Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names);
 
-/// A path for people: without namespaces.
+/// A path for people: without namespaces, and without the middle of a long one.
 std::vector<std::string> shortened(const std::vector<std::string>& path);
 
 }  // namespace heaproot

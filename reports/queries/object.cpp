@@ -21,8 +21,15 @@ std::string value_text(const Json& value) {
 
 class ObjectWriter {
  public:
-  ObjectWriter(const HeapGraph& graph, const DominatorTree& tree, const ObjectValues* values, NodeId node, size_t top, Report& report)
-      : graph_(graph), tree_(tree), values_(values), node_(node), top_(top), type_(graph.type_of(node)), report_(report) {}
+  ObjectWriter(const HeapGraph& graph, const DominatorTree& tree, const ObjectValues* values, NodeId node, size_t top,
+               Report& report)
+      : graph_(graph),
+        tree_(tree),
+        values_(values),
+        node_(node),
+        top_(top),
+        type_(graph.type_of(node)),
+        report_(report) {}
 
   void write_facts() {
     Json& result = report_.result = brief(node_);
@@ -43,7 +50,8 @@ class ObjectWriter {
       result["entries"] = *entries;
       table.rows.push_back({"Entries", format_count(*entries)});
     }
-    if (const std::string value = add_contents(node_, kCharactersAlone, result); !value.empty()) table.rows.push_back({"Value", value});
+    if (const std::string value = add_contents(node_, kCharactersAlone, result); !value.empty())
+      table.rows.push_back({"Value", value});
     report_.summary = fmt::format("{} of {} that {}.", type_.source_name, format_bytes(graph_.sizes[node_]),
                                   live ? "retains " + format_bytes(tree_.retained_size(node_)) : "is garbage");
     report_.blocks.emplace_back(std::move(table));
@@ -64,15 +72,19 @@ class ObjectWriter {
         continue;
       }
       const NodeId target = graph_.targets[found - graph_.labels.data()];
-      Json field = {{"name", name}, {"type", graph_.type_of(target).name}, {"address", format_address(graph_.address_of(target))}};
+      Json field = {{"name", name},
+                    {"type", graph_.type_of(target).name},
+                    {"address", format_address(graph_.address_of(target))}};
       const std::string value = add_contents(target, kCharactersInList, field);
-      table.rows.push_back({name, short_type_name(graph_.type_of(target).source_name), field["address"].get<std::string>() + " " + value});
+      table.rows.push_back({name, short_type_name(graph_.type_of(target).source_name),
+                            field["address"].get<std::string>() + " " + value});
       fields.push_back(std::move(field));
     }
     for (const ValueField& field : type_.value_fields) {
       Json& entry = fields.emplace_back(Json{{"name", source_field_name(field.path)}, {"type", field.type}});
       if (values_ != nullptr) entry["value"] = values_->field(node_, field);
-      table.rows.push_back({source_field_name(field.path), field.type, values_ != nullptr ? value_text(entry["value"]) : "(hidden)"});
+      table.rows.push_back(
+          {source_field_name(field.path), field.type, values_ != nullptr ? value_text(entry["value"]) : "(hidden)"});
     }
     report_.result["fields"] = std::move(fields);
     if (!table.rows.empty()) report_.blocks.emplace_back(std::move(table));
@@ -92,7 +104,8 @@ class ObjectWriter {
     for (const Root& root : graph_.roots) {
       if (std::ranges::find(root.targets, node_) == root.targets.end()) continue;
       const bool conservative = root.tier == RootTier::Conservative;
-      roots.push_back({{"name", root_label(root)}, {"root_kind", root_kind_name(root.kind)}, {"conservative", conservative}});
+      roots.push_back(
+          {{"name", root_label(root)}, {"root_kind", root_kind_name(root.kind)}, {"conservative", conservative}});
       report_.records.rows.push_back({{"relation", "root"}, {"via", root_label(root)}});
       table.rows.push_back({root_label(root) + (conservative ? " (conservative)" : "")});
     }
@@ -120,7 +133,8 @@ class ObjectWriter {
   Json dominator() const {
     const NodeId parent = tree_.parent(node_);
     if (parent == tree_.top()) return {{"name", "several roots together"}, {"address", nullptr}};
-    if (!tree_.is_object(parent)) return {{"name", root_label(graph_.roots[tree_.root_index(parent)])}, {"address", nullptr}};
+    if (!tree_.is_object(parent))
+      return {{"name", root_label(graph_.roots[tree_.root_index(parent)])}, {"address", nullptr}};
     const std::string address = format_address(graph_.address_of(parent));
     return {{"name", fmt::format("{} at {}", graph_.type_of(parent).source_name, address)}, {"address", address}};
   }
@@ -134,19 +148,23 @@ class ObjectWriter {
     return value_text(value) + (cut ? "..." : "");
   }
 
-  void write_edges(const std::string& relation, const std::string& title, const std::vector<std::pair<NodeId, const Link*>>& edges) {
+  void write_edges(const std::string& relation, const std::string& title,
+                   const std::vector<std::pair<NodeId, const Link*>>& edges) {
     Json list = Json::array();
     Table table{{{title, Content::Text}, {"Retained"}, {"Through", Content::Name}, {"Type", Content::Name}}};
     for (const auto& [other, link] : std::span(edges).first(std::min(top_, edges.size()))) {
       Json entry = brief(other);
       entry["via"] = link_label(*link);
       const std::string value = relation == "reference" ? add_contents(other, kCharactersInList, entry) : "";
-      table.rows.push_back({entry["address"].get<std::string>(), tree_.is_live(other) ? format_bytes(tree_.retained_size(other)) : "garbage",
-                            short_field_name(link_label(*link)), short_type_name(graph_.type_of(other).source_name) + (value.empty() ? "" : " " + value)});
+      table.rows.push_back({entry["address"].get<std::string>(),
+                            tree_.is_live(other) ? format_bytes(tree_.retained_size(other)) : "garbage",
+                            short_field_name(link_label(*link)),
+                            short_type_name(graph_.type_of(other).source_name) + (value.empty() ? "" : " " + value)});
       report_.records.rows.emplace_back(entry)["relation"] = relation;
       list.push_back(std::move(entry));
     }
-    if (edges.size() > list.size()) table.rows.push_back({fmt::format("[{} more]", format_count(edges.size() - list.size())), "", "", ""});
+    if (edges.size() > list.size())
+      table.rows.push_back({fmt::format("[{} more]", format_count(edges.size() - list.size())), "", "", ""});
     report_.result[relation + "s"] = std::move(list);
     report_.result[relation + "_count"] = edges.size();
     if (!table.rows.empty()) report_.blocks.emplace_back(std::move(table));
@@ -168,7 +186,8 @@ Result<Report> object_report(const std::string& path, Address address, bool show
   HR_TRY(node, heap.object_at(address));
   std::optional<ObjectValues> values;
   if (show_values) {
-    if (heap.input->memory() == nullptr) return fail(ErrorCode::Usage, path + " holds no values; --show-values needs the dump");
+    if (heap.input->memory() == nullptr)
+      return fail(ErrorCode::Usage, path + " holds no values; --show-values needs the dump");
     values.emplace(heap.graph, *heap.input->memory());
   }
   const DominatorTree tree(heap.graph, options.input.work);
@@ -177,7 +196,8 @@ Result<Report> object_report(const std::string& path, Address address, bool show
   report.add_warnings(heap.input->warnings());
   const std::string start = format_address(heap.graph.address_of(node));
   if (heap.graph.address_of(node) != address) {
-    report.add_warnings({{"interior_address", fmt::format("{} lies inside the object at {}", format_address(address), start), false}});
+    report.add_warnings(
+        {{"interior_address", fmt::format("{} lies inside the object at {}", format_address(address), start), false}});
   }
   report.records.columns = {"relation", "via", "address", "type", "size", "retained"};
   ObjectWriter writer(heap.graph, tree, values ? &*values : nullptr, node, options.top, report);
@@ -185,7 +205,8 @@ Result<Report> object_report(const std::string& path, Address address, bool show
   writer.write_fields();
   writer.write_references();
   writer.write_referrers();
-  if (tree.is_live(node)) report.hints.push_back({"See why it is alive.", command_line({"paths", path, "--address", start})});
+  if (tree.is_live(node))
+    report.hints.push_back({"See why it is alive.", command_line({"paths", path, "--address", start})});
   return report;
 }
 

@@ -45,7 +45,8 @@ Json ObjectValues::number(Address address, std::string_view type) const {
     return byte.is_null() ? byte : Json(byte != 0);
   }
   if (type != "IntPtr" && type != "UIntPtr" && type != "pointer") return nullptr;
-  const Json word = graph_.pointer_size == 8 ? read_as<uint64_t>(memory_, address) : read_as<uint32_t>(memory_, address);
+  const Json word =
+      graph_.pointer_size == 8 ? read_as<uint64_t>(memory_, address) : read_as<uint32_t>(memory_, address);
   return word.is_null() ? word : Json(format_address(word.get<Address>()));
 }
 

@@ -42,6 +42,7 @@ Result<Report> address_paths_report(const std::string& path, Address address, co
 Result<Report> object_report(const std::string& path, Address address, bool show_values, const QueryOptions& options);
 
 /// `smallest`: unless given, 1 KB or 0.5% of all growth, whichever is more.
-Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest, const QueryOptions& options);
+Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,
+                           const QueryOptions& options);
 
 }  // namespace heaproot

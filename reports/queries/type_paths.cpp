@@ -31,10 +31,12 @@ std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const
   for (PlaceId place = 1; place < tree.places.size(); ++place) {
     for (const SharedReferences& shared : tree.places[place].shared) {
       const bool runtime_copy = tree.step_of(tree.lineage(place).front()).root_kind == RootKind::Other;
-      if (!runtime_copy && !tree.is_within(place, shared.owner)) holders[shared.owner].emplace_back(shared.count[0], place);
+      if (!runtime_copy && !tree.is_within(place, shared.owner))
+        holders[shared.owner].emplace_back(shared.count[0], place);
     }
   }
-  for (auto& [owner, list] : holders) std::ranges::stable_sort(list, std::greater(), [](const auto& entry) { return entry.first; });
+  for (auto& [owner, list] : holders)
+    std::ranges::stable_sort(list, std::greater(), [](const auto& entry) { return entry.first; });
   return holders;
 }
 
@@ -52,7 +54,8 @@ void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGrou
   for (const auto& [count, place] : holders.first(only_head ? std::min(holders.size(), kMostOtherHolders) : 0)) {
     const std::vector<std::string> other = path_to(tree, place, group.share.type);
     others.push_back({{"references", count}, {"path", other}});
-    item.details.push_back(fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other), " -> ")));
+    item.details.push_back(
+        fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other), " -> ")));
   }
   report.records.rows.push_back({{"type", type.name},
                                  {"count", group.share.count[0]},
@@ -92,7 +95,9 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
       live += share.count[0];
     }
   }
-  std::ranges::stable_sort(groups, std::greater(), [](const PathGroup& group) { return std::pair(group.share.count[0], group.share.bytes[0]); });
+  std::ranges::stable_sort(groups, std::greater(), [](const PathGroup& group) {
+    return std::pair(group.share.count[0], group.share.bytes[0]);
+  });
 
   auto holders = other_holders(tree);
   ItemList list;
@@ -102,9 +107,13 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
     omitted -= group.share.count[0];
   }
   report.records.columns = {"type", "count", "bytes", "root_kind", "address", "path"};
-  report.result = {{"live_objects", live}, {"garbage_objects", all - live}, {"paths", report.records.rows}, {"omitted_objects", omitted}};
-  report.summary = fmt::format("{} of {}, on {}{}.", format_count(live, "live object"), pattern, format_count(groups.size(), "path"),
-                               all > live ? fmt::format(", and {} as garbage", format_count(all - live)) : "");
+  report.result = {{"live_objects", live},
+                   {"garbage_objects", all - live},
+                   {"paths", report.records.rows},
+                   {"omitted_objects", omitted}};
+  report.summary =
+      fmt::format("{} of {}, on {}{}.", format_count(live, "live object"), pattern, format_count(groups.size(), "path"),
+                  all > live ? fmt::format(", and {} as garbage", format_count(all - live)) : "");
   report.blocks.emplace_back(Paragraph{report.summary});
   if (all == 0) {
     std::vector<std::string> names;
@@ -114,8 +123,12 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
   if (groups.empty()) return report;
   const size_t hidden = groups.size() - list.items.size();
   report.blocks.emplace_back(std::move(list));
-  if (hidden > 0) report.blocks.emplace_back(Paragraph{fmt::format("{} on {}", format_count(omitted, "object"), format_count(hidden, "other path"))});
-  report.hints.push_back({"Look at one of them.", command_line({"object", path, format_address(heap.graph.address_of(groups.front().share.example))})});
+  if (hidden > 0)
+    report.blocks.emplace_back(
+        Paragraph{fmt::format("{} on {}", format_count(omitted, "object"), format_count(hidden, "other path"))});
+  report.hints.push_back(
+      {"Look at one of them.",
+       command_line({"object", path, format_address(heap.graph.address_of(groups.front().share.example))})});
   return report;
 }
 

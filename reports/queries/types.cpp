@@ -60,7 +60,8 @@ Result<Report> types_report(const std::string& path, const TypesQuery& query, co
   const std::span<const TypeTotal> shown = types.first(std::min(options.top, types.size()));
   const TypeTotal sum = sum_of(types);
   const TypeTotal rest = sum_of(types.subspan(shown.size()));
-  report.summary = fmt::format("{} in {} of {}{}.", format_bytes(sum.bytes), format_count(sum.count, query.all ? "object" : "live object"),
+  report.summary = fmt::format("{} in {} of {}{}.", format_bytes(sum.bytes),
+                               format_count(sum.count, query.all ? "object" : "live object"),
                                format_count(types.size(), "type"), query.all ? ", garbage included" : "");
 
   Table table{{{"Count"}, {"Bytes"}, {"Retained"}, {"Type", Table::Content::Name}}};
@@ -81,10 +82,11 @@ Result<Report> types_report(const std::string& path, const TypesQuery& query, co
     for (auto& row : table.rows) row.erase(row.begin() + 2);
   }
 
-  report.result = {{"objects", sum.count},
-                   {"bytes", sum.bytes},
-                   {"types", report.records.rows},
-                   {"omitted", {{"types", types.size() - shown.size()}, {"objects", rest.count}, {"bytes", rest.bytes}}}};
+  report.result = {
+      {"objects", sum.count},
+      {"bytes", sum.bytes},
+      {"types", report.records.rows},
+      {"omitted", {{"types", types.size() - shown.size()}, {"objects", rest.count}, {"bytes", rest.bytes}}}};
   std::string headline = report.summary;
   if (totals.garbage) {
     report.result["garbage"] = {{"objects", totals.garbage->count}, {"bytes", totals.garbage->bytes}};

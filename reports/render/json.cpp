@@ -16,7 +16,8 @@ std::string serialise(const Json& json) { return json.dump(2, ' ', false, Json::
 
 std::string render_json(const Report& report) {
   Json warnings = Json::array();
-  for (const Warning& warning : report.warnings) warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+  for (const Warning& warning : report.warnings)
+    warnings.push_back({{"code", warning.code}, {"message", warning.message}});
   return serialise({{"ok", true},
                     {"command", report.command},
                     {"summary", report.summary},

@@ -29,7 +29,8 @@ std::string table_cell(const std::string& text, Table::Content content) {
   const size_t indent = std::min(text.find_first_not_of(' '), text.size());
   std::string cell;
   for (size_t count = 0; count < indent; ++count) cell += "&nbsp;";
-  for (const char letter : code(std::string_view(text).substr(indent))) cell += letter == '|' ? "\\|" : std::string(1, letter);
+  for (const char letter : code(std::string_view(text).substr(indent)))
+    cell += letter == '|' ? "\\|" : std::string(1, letter);
   return cell;
 }
 
@@ -44,7 +45,8 @@ struct MarkdownWriter {
     for (const Table::Column& column : table.columns) out += column.content == Table::Content::Number ? "|--:" : "|---";
     out += "|\n";
     for (const auto& row : table.rows) {
-      for (size_t index = 0; index < row.size(); ++index) out += "| " + table_cell(row[index], table.columns[index].content) + " ";
+      for (size_t index = 0; index < row.size(); ++index)
+        out += "| " + table_cell(row[index], table.columns[index].content) + " ";
       out += "|\n";
     }
     out += "\n";
@@ -56,7 +58,8 @@ struct MarkdownWriter {
       const std::string marker = list.numbered ? fmt::format("{}. ", index + 1) : "- ";
       const std::string indent(marker.size(), ' ');
       out += fmt::format("{}**{}** {} {}\n", marker, escaped(item.figures), code(item.name), escaped(item.note));
-      if (!item.path.empty()) out += fmt::format("{}- {}\n", indent, code(fmt::to_string(fmt::join(item.path, " -> "))));
+      if (!item.path.empty())
+        out += fmt::format("{}- {}\n", indent, code(fmt::to_string(fmt::join(item.path, " -> "))));
       for (const std::string& detail : item.details) out += fmt::format("{}- {}\n", indent, escaped(detail));
     }
     out += "\n";
@@ -68,10 +71,12 @@ struct MarkdownWriter {
 std::string render_markdown(const Report& report) {
   MarkdownWriter writer{fmt::format("## heaproot {}\n\n", report.command)};
   for (const Warning& warning : report.warnings) {
-    writer.out += fmt::format("> **{}:** {}\n\n", warning.partial ? "Partial answer" : "Warning", escaped(warning.message));
+    writer.out +=
+        fmt::format("> **{}:** {}\n\n", warning.partial ? "Partial answer" : "Warning", escaped(warning.message));
   }
   for (const Block& block : report.blocks) std::visit(writer, block);
-  for (const Hint& hint : report.hints) writer.out += fmt::format("{} {}\n\n", escaped(hint.message), code(hint.command));
+  for (const Hint& hint : report.hints)
+    writer.out += fmt::format("{} {}\n\n", escaped(hint.message), code(hint.command));
   writer.out.pop_back();
   return writer.out;
 }

@@ -1,8 +1,9 @@
+#include "dumpreader/base/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
 #include "reports/render/render.h"
 
 namespace heaproot {
@@ -40,12 +41,16 @@ class TextWriter {
     const auto add_row = [&](const std::vector<std::string>& cells, Style style) {
       for (size_t index = 0; index < cells.size(); ++index) {
         const bool right = table.columns[index].content == Table::Content::Number;
-        pad(right ? widths[index] : 0, cells[index]).add(cells[index], style).pad(right ? 0 : widths[index], cells[index]).add("  ");
+        pad(right ? widths[index] : 0, cells[index])
+            .add(cells[index], style)
+            .pad(right ? 0 : widths[index], cells[index])
+            .add("  ");
       }
       end_line();
     };
     separate();
-    if (std::ranges::any_of(titles, [](const std::string& title) { return !title.empty(); })) add_row(titles, Style::Faint);
+    if (std::ranges::any_of(titles, [](const std::string& title) { return !title.empty(); }))
+      add_row(titles, Style::Faint);
     for (const auto& row : table.rows) add_row(row, Style::Plain);
   }
 
@@ -61,7 +66,10 @@ class TextWriter {
       const Item& item = list.items[index];
       const std::string number = list.numbered ? std::to_string(index + 1) : "";
       if (index == 0 || !item.path.empty()) separate();
-      add(number, Style::Bold).pad(indent.size(), number).pad(figures_width, item.figures).add(item.figures, Style::Bold);
+      add(number, Style::Bold)
+          .pad(indent.size(), number)
+          .pad(figures_width, item.figures)
+          .add(item.figures, Style::Bold);
       add("  ").add(item.name, Style::Cyan).pad(name_width, item.name).add("  ").add(item.note).end_line();
       if (!item.path.empty()) add(indent).add(fmt::to_string(fmt::join(item.path, " -> "))).end_line();
       for (const std::string& detail : item.details) add(indent).add(detail).end_line();

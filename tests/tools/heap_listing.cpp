@@ -29,8 +29,8 @@ void print_fields(const HeapGraph& graph) {
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
       const Link& link = graph.link_of(node, edge);
-      fmt::print("{:x}\t{}\t{:x}\n", graph.address_of(node), link.kind == LinkKind::Field ? link.path : link_label(link),
-                 graph.address_of(graph.targets[edge]));
+      fmt::print("{:x}\t{}\t{:x}\n", graph.address_of(node),
+                 link.kind == LinkKind::Field ? link.path : link_label(link), graph.address_of(graph.targets[edge]));
     }
   }
 }
@@ -55,7 +55,8 @@ int run(std::string_view what, const std::string& path) {
   if (what == "fields") print_fields(*graph);
   if (what == "roots") print_roots(*graph);
   if (what == "counts") {
-    for (const EntryCount entry : graph->entry_counts) fmt::print("{:x}\t{}\n", graph->address_of(entry.node), entry.count);
+    for (const EntryCount entry : graph->entry_counts)
+      fmt::print("{:x}\t{}\n", graph->address_of(entry.node), entry.count);
   }
   for (const Warning& warning : (*input)->warnings()) fmt::print(stderr, "{}: {}\n", warning.code, warning.message);
   return 0;
