@@ -15,7 +15,8 @@ inline constexpr NodeId kNoNode = UINT32_MAX;
 class AddressMap {
  public:
   /// Objects start at multiples of `alignment`.
-  explicit AddressMap(unsigned alignment = 8) : alignment_(alignment) {}
+  AddressMap() = default;
+  explicit AddressMap(unsigned alignment) : alignment_(alignment) {}
 
   unsigned alignment() const { return alignment_; }
 
@@ -76,7 +77,7 @@ class AddressMap {
     return next.node;
   }
 
-  unsigned alignment_;
+  unsigned alignment_ = 8;
   std::vector<Anchor> anchors_;
   /// The gap's size times kBlock, plus the position in its block of the node that follows it.
   std::vector<uint32_t> gaps_;

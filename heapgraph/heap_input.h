@@ -1,6 +1,7 @@
 // Anything that a heap can be read from, behind one interface, so that commands need not know which they have.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ struct RuntimeFacts {
   bool single_file = false;
   size_t managed_threads = 0;
   size_t assemblies = 0;
+  /// The assembly that the process was started with.
+  std::string program;
+  /// Bytes allocated so far, by thread id. It tells which of two snapshots of one process came first.
+  std::map<uint32_t, Bytes> allocated_by_thread;
 };
 
 struct ProcessFacts {

@@ -7,6 +7,7 @@ heaproot_layer(reports
   queries/loaded_heap.cpp
   queries/object.cpp
   queries/object_values.cpp
+  queries/series_warnings.cpp
   queries/type_paths.cpp
   queries/types.cpp
   render/csv.cpp

@@ -46,7 +46,9 @@ class GcHeapReader {
            memory_.pointer(variable(at_.alloc_allocated)), memory_.pointer(variable(at_.finalize_queue))});
     }
     sort_segments();
-    split_into_runs();
+    std::vector<AddressRange> contexts;
+    for (const ManagedThread& thread : runtime_.threads) contexts.push_back(thread.allocation_context);
+    heap_.runs = split_into_runs(heap_.segments, std::move(contexts), layout_.object);
     return std::move(heap_);
   }
 
@@ -111,25 +113,6 @@ class GcHeapReader {
     if (overlapping > 0) heap_.segments_lost = true;
   }
 
-  void split_into_runs() {
-    std::vector<AddressRange> contexts;
-    for (const ManagedThread& thread : runtime_.threads) contexts.push_back(thread.allocation_context);
-    std::ranges::sort(contexts, {}, &AddressRange::start);
-    auto context = contexts.begin();
-    for (const Segment& segment : heap_.segments) {
-      const bool large = segment.kind == SegmentKind::Large || segment.kind == SegmentKind::Pinned;
-      const unsigned alignment = large ? layout_.object.large_alignment : layout_.object.alignment;
-      Address start = segment.objects.start;
-      for (; context != contexts.end() && context->start < segment.objects.end; ++context) {
-        if (context->start < start) continue;
-        if (context->start > start) heap_.runs.push_back({{start, context->start}, alignment});
-        // Past a context's limit the GC reserves room for the free object that will close it, even when it is full.
-        start = align_up(context->end, alignment) + layout_.object.minimum_size;
-      }
-      if (start < segment.objects.end) heap_.runs.push_back({{start, segment.objects.end}, alignment});
-    }
-  }
-
   MemoryReader& memory_;
   const Runtime& runtime_;
   const RuntimeLayout& layout_;
@@ -139,6 +122,25 @@ class GcHeapReader {
 };
 
 }  // namespace
+
+std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts, const ObjectLayout& layout) {
+  std::vector<ObjectRun> runs;
+  std::ranges::sort(contexts, {}, &AddressRange::start);
+  auto context = contexts.begin();
+  for (const Segment& segment : segments) {
+    const bool large = segment.kind == SegmentKind::Large || segment.kind == SegmentKind::Pinned;
+    const unsigned alignment = large ? layout.large_alignment : layout.alignment;
+    Address start = segment.objects.start;
+    for (; context != contexts.end() && context->start < segment.objects.end; ++context) {
+      if (context->start < start || context->end > segment.objects.end) continue;
+      if (context->start > start) runs.push_back({{start, context->start}, alignment});
+      // Past a context's limit the GC reserves room for the free object that will close it, even when it is full.
+      start = align_up(context->end, alignment) + layout.minimum_size;
+    }
+    if (start < segment.objects.end) runs.push_back({{start, segment.objects.end}, alignment});
+  }
+  return runs;
+}
 
 const Segment* GcHeap::segment_at(Address address) const {
   const auto found = std::ranges::upper_bound(segments, address, {}, [](const auto& item) { return item.objects.end; });

@@ -16,6 +16,8 @@ struct ManagedThread {
   AddressRange stack;
   /// The part of the heap that the thread will allocate from next, which holds no objects yet. May be empty at 0.
   AddressRange allocation_context;
+  /// All that the thread has ever allocated, which only rises.
+  Bytes allocated = 0;
 };
 
 /// Nothing unless `store` has the shape of a ThreadStore under `layout`.

@@ -84,7 +84,12 @@ class TargetInput final : public HeapInput {
       if (version.empty()) return std::nullopt;
       return RuntimeFacts{.major = major_version(version), .version = printable(version), .gc_heaps = 0};
     }
-    const ManagedHeap& heap = **heap_;
+    ManagedHeap& heap = **heap_;
+    std::map<uint32_t, Bytes> allocated;
+    for (const ManagedThread& thread : heap.runtime.threads) {
+      if (thread.os_id != 0) allocated[thread.os_id] = thread.allocated;
+    }
+    const std::vector<Address>& modules = heap.runtime.modules;
     return RuntimeFacts{heap.layout().major,
                         printable(heap.runtime.version),
                         heap.gc.server,
@@ -92,7 +97,7 @@ class TargetInput final : public HeapInput {
                         heap.gc.heap_count,
                         heap.runtime.module_path == target_.executable,
                         heap.runtime.threads.size(),
-                        heap.runtime.modules.size()};
+                        modules.size(), modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "", std::move(allocated)};
   }
 
   Target target_;

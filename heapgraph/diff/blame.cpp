@@ -6,17 +6,13 @@
 namespace heaproot {
 namespace {
 
-/// How many of the framework's fields may lie between the application's field and the growth, with the former still
-/// being the name to give: `_stream` rather than `MemoryStream._buffer`.
-constexpr int kLongestWrapper = 2;
-
 double magnitude(Pair pair) { return std::abs(static_cast<double>(change_of(pair))); }
 
 class Judge {
  public:
   explicit Judge(const OwnershipTree& tree)
       : tree_(tree),
-        order_(tree.subtree(kTopPlace)),
+        order_(tree.subtree(kTopPlace)), held_through_(tree.held_through(1)),
         blame_{std::vector<PlaceId>(tree.places.size()), subtree_sizes(tree)} {}
 
   Blame run() {
@@ -50,30 +46,32 @@ class Judge {
     return count;
   }
 
-  bool belongs_to_parent(PlaceId place, int wrappers) const {
+  bool belongs_to_parent(PlaceId place) const {
     const Step& step = tree_.step_of(place);
     const PlaceId parent = tree_.places[place].parent;
     if (parent == kTopPlace) return false;
     if (step.field.empty()) return true;
     const Pair bytes = blame_.subtree_bytes[place];
+    // A field that only points at what others own goes with its holders, if there are many.
+    if (bytes == Pair{}) return std::max(holders(place)[0], holders(place)[1]) > 1;
     if (explains(holders(place), bytes) && explains(heads(place), bytes)) return true;
     // Crumbs beneath something that multiplied, such as the fields of types that have one instance each.
     if (multiplied_share(heads(parent)) >= 0.5 && magnitude(bytes) * 20 < magnitude(blame_.subtree_bytes[parent]))
       return true;
-    return !step.in_application && step.field.starts_with("System.") && wrappers < kLongestWrapper &&
-           tree_.step_of(blame_.anchors[parent]).in_application;
+    // The name to give is the application's `_stream` rather than `MemoryStream._buffer`.
+    return !step.in_application && step.field.starts_with("System.") && tree_.step_of(blame_.anchors[parent]).in_application;
   }
 
   void find_anchors() {
-    std::vector<int> wrappers(tree_.places.size());
+    
     for (const PlaceId parent : order_) {
       // Subclasses each have a place for a field that they inherit.
       std::map<std::string_view, PlaceId> by_label;
       for (const PlaceId place : tree_.places[parent].children) {
         const Step& step = tree_.step_of(place);
-        if (belongs_to_parent(place, wrappers[parent])) {
+        if (belongs_to_parent(place)) {
           blame_.anchors[place] = blame_.anchors[parent];
-          wrappers[place] = wrappers[parent] + static_cast<int>(step.kind == StepKind::Field);
+          
         } else {
           blame_.anchors[place] =
               step.kind == StepKind::Field ? by_label.try_emplace(step.label, place).first->second : place;
@@ -95,9 +93,10 @@ class Judge {
     if (tree_.step_of(tree_.lineage(place).front()).tier != RootTier::Precise) return std::nullopt;
 
     const Place& held = tree_.places[shared.owner];
-    const auto gained = static_cast<double>(change_of(heads(shared.owner)));
+    const auto gained = static_cast<double>(change_of(ends_of(held, tree_.places[place].leads_to_parts && held.has_entries ? &Measure::entries : &Measure::heads)));
     const double covered = std::min(static_cast<double>(change_of(shared.count)), gained);
-    const double bytes = covered > 0 ? magnitude(blame_.subtree_bytes[shared.owner]) * covered / gained : 0;
+    const PlaceId reached = blame_.anchors[held_through_[shared.owner]] == owner ? held_through_[shared.owner] : shared.owner;
+    const double bytes = covered > 0 ? magnitude(blame_.subtree_bytes[reached]) * covered / gained : 0;
     if (bytes >= growth[owner] / 10) {
       const auto all_references = static_cast<double>(change_of(ends_of(tree_.places[place], &Measure::references)));
       const bool same_objects = bytes >= growth[owner] / 2 && covered >= all_references / 2;
@@ -107,9 +106,9 @@ class Judge {
     // A second name for the collection itself, or for any link of a chain, holds it all.
     const bool whole = shared.owner == owner ? shared.count[1] * 2 >= heads(owner)[1] : false;
     const bool linked =
-        held.chain_type != kNoName && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
+        held.chain_step != 0 && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
     if (shared.count[1] == 0 || (!whole && !linked)) return std::nullopt;
-    return Overlap{owner, tree_.step_of(place).field.empty() ? other : place, false};
+    return Overlap{owner, other, false};
   }
 
   void find_owners() {
@@ -160,6 +159,7 @@ class Judge {
 
   const OwnershipTree& tree_;
   std::vector<PlaceId> order_;
+  std::vector<PlaceId> held_through_;
   Blame blame_;
 };
 

@@ -59,6 +59,8 @@ struct GrowthRoot {
   Series objects;
   /// Empty unless they can be counted.
   Series entries;
+  /// How many containers the entries are spread over, in the last heap.
+  uint64_t containers = 1;
   Trend trend = Trend::Unknown;
   /// By the size of their change.
   std::vector<TypeChange> types;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace heaproot {
 namespace {
@@ -57,12 +58,9 @@ std::string GrowthRootBuilder::name_of(PlaceId anchor) const {
 
 Series GrowthRootBuilder::entries_of(PlaceId id) const {
   const Place& place = tree_.places[id];
-  const Step& step = tree_.step_of(id);
   if (place.has_entries) return series_of(place, &Measure::entries);
   // The objects are themselves the entries of a chain, a weak table, or a root with many targets.
-  if (place.chain_type != kNoName || step.kind == StepKind::Root || step.link_kind == LinkKind::Dependent) {
-    if (multiplied_share(ends_of(place, &Measure::heads)) > 0) return series_of(place, &Measure::heads);
-  }
+  if (multiplied_share(ends_of(place, &Measure::heads)) > 0) return series_of(place, &Measure::heads);
   const NameId type = main_type(place);
   const PlaceId elements = heaviest_child(id);
   if (type == kNoName || tree_.types[type].idiom.family != Family::Array || elements == kTopPlace) return {};
@@ -168,9 +166,40 @@ std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, PlaceId ancho
   return numerous;
 }
 
+/// Whether the change is no more than what replacing many entries with others of varying size would cause by chance.
+bool GrowthRootBuilder::is_turnover(const GrowthRoot& root, PlaceId anchor) const {
+  constexpr double kFewest = 20;
+  constexpr double kDeviations = 3.5;
+  constexpr double kLargestShare = 0.15;
+  // Beyond this spread a few entries outweigh the rest, and one of those may be the leak.
+  constexpr double kWidestSpread = 1.5;
+  if (root.trend == Trend::Steady && root.bytes.size() > 3) return false;
+  return std::ranges::any_of(members_[anchor], [&](PlaceId id) {
+    const Place& place = tree_.places[id];
+    const auto count = static_cast<double>(place.measures.front().heads);
+    if (count < kFewest || multiplied_share(ends_of(place, &Measure::heads)) > 0.01) return false;
+    const TypeShare& share = *std::ranges::max_element(place.types, {}, [](const TypeShare& type) { return type.bytes[0]; });
+    std::array<double, 2> spread{};
+    for (size_t end = 0; end < 2; ++end) {
+      const auto bytes = static_cast<double>(share.bytes[end]);
+      spread[end] = bytes == 0 ? 0 : std::sqrt(std::max(share.squared_sizes[end] * static_cast<double>(share.count[end]) / (bytes * bytes) - 1, 0.0));
+    }
+    const double chance = std::min(kDeviations * std::min(spread[0], spread[1]) * std::sqrt(2 / count), kLargestShare);
+    return std::max(spread[0], spread[1]) <= kWidestSpread &&
+           std::abs(static_cast<double>(change_of(root.bytes))) <= chance * static_cast<double>(blame_.subtree_bytes[id][0]);
+  });
+}
+
 std::string GrowthRootBuilder::with_nearest_application(const GrowthRoot& root, PlaceId anchor) const {
   constexpr size_t kFarthestField = 3;
   const std::string& own = root.field.empty() ? root.name : root.field;
+  // An AsyncLocal's value lies in a map beside its key, which is the object that the application's field holds.
+  for (const PlaceId beside : tree_.places[tree_.places[anchor].parent].children) {
+    for (const SharedReferences& key : tree_.places[beside].shared) {
+      const Step& holder = tree_.step_of(key.owner);
+      if (own.starts_with("System.Threading.AsyncLocalValueMap") && holder.in_application) return holder.field + " (AsyncLocal)";
+    }
+  }
   PlaceId above = tree_.places[anchor].parent;
   for (size_t distance = 0; distance < kFarthestField && above != kTopPlace;
        ++distance, above = tree_.places[above].parent) {
@@ -198,11 +227,21 @@ GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
     }
   }
   root.shape = &recognise_shape(tree_, anchor, gathering, add_types(root, anchor));
-  if (root.shape->entry.empty()) root.entries.clear();
+  // A container that stayed the same, around something else that grew, has nothing to say about it.
+  const bool entries_unrelated = !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > 100;
+  if (entries_unrelated && !root.shape->look_alike) root.shape = &plain_objects_shape();
+  if (entries_unrelated || root.shape->entry.empty()) root.entries.clear();
+  if (tree_.places[gathering].has_entries) root.containers = tree_.places[gathering].measures.back().heads;
   // A collection that doubles its array has quiet steps in bytes while it still fills.
   const bool filling = !root.entries.empty() && trend_of(root.entries) == Trend::Steady;
   root.trend = filling ? Trend::Steady : trend_of(root.bytes);
+  if (!root.shape->look_alike && is_turnover(root, anchor)) {
+    root.shape = &turnover_shape();
+    root.entries.clear();
+  }
   add_path(root, gathering);
+  const std::string& chain = tree_.steps[tree_.places[gathering].chain_step].field;
+  if (gathering != anchor && step.in_application && tree_.steps[tree_.places[gathering].chain_step].in_application) root.name = fmt::format("{} in {}", chain, root.name);
   // The framework's field says how it is held, and the application's field or type says what to look for.
   if (!step.in_application && !root.shape->look_alike && (step.kind != StepKind::Root || step.holder == kNoName))
     root.name = with_nearest_application(root, anchor);

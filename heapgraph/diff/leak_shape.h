@@ -24,6 +24,11 @@ struct LeakShape {
 const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering,
                                  std::span<const NameId> gained);
 
+/// A cache whose entries were replaced by others of about the same size.
+const LeakShape& turnover_shape();
+/// For what has no better name.
+const LeakShape& plain_objects_shape();
+
 /// The type of most of what the place's step refers to, or of most of what it gained. kNoName if it is empty.
 NameId main_type(const Place& place);
 

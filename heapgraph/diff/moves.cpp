@@ -10,6 +10,8 @@ namespace heaproot {
 namespace {
 
 constexpr Bytes kSmallestMove = 1024;
+/// What moves is a service or two. Many objects that vanish here and appear there are different objects.
+constexpr uint64_t kMostMoved = 8;
 
 class Mover {
  public:
@@ -22,7 +24,8 @@ class Mover {
     std::vector<PlaceId> vanished;
     for (const PlaceId place : tree_.subtree(kTopPlace)) {
       if (place == kTopPlace || tree_.step_of(place).kind == StepKind::Payload) continue;
-      if (sizes_[place][1] == 0 && sizes_[place][0] >= kSmallestMove) vanished.push_back(place);
+      const bool few = tree_.places[place].measures.front().heads <= kMostMoved;
+      if (few && sizes_[place][1] == 0 && sizes_[place][0] >= kSmallestMove) vanished.push_back(place);
       if (sizes_[place][0] == 0 && sizes_[place][1] >= kSmallestMove) appeared_.emplace(head_type(place, 1), place);
     }
     // A place comes before those beneath it, which it takes along.
@@ -97,6 +100,7 @@ class Mover {
       sum.count[0] += share.count[0];
       sum.bytes[0] += share.bytes[0];
       sum.heads[0] += share.heads[0];
+      sum.squared_sizes[0] += share.squared_sizes[0];
     }
     for (const SharedReferences& shared : std::exchange(from.shared, {})) to.add_shared(shared.owner, shared.count);
     to.has_entries = to.has_entries || from.has_entries;

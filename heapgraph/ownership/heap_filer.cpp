@@ -7,7 +7,9 @@
 namespace heaproot {
 namespace {
 
-size_t door_index(Route route) { return size_t{route.place} * 2 + static_cast<size_t>(route.access == Access::Side); }
+constexpr size_t kDoors = 3;
+
+size_t door_index(Route route) { return route.place * kDoors + static_cast<size_t>(route.access) - 1; }
 
 }  // namespace
 
@@ -41,12 +43,12 @@ void HeapFiler::offer_roots(const std::function<bool(const Root&)>& chosen) {
 
   for (const Root& root : graph_.roots) {
     if (!chosen(root)) continue;
-    std::unordered_map<TypeId, PlaceId> places;
+    std::unordered_map<TypeId, Route> routes;
     for (const NodeId target : root.targets) {
       if (root.kind == RootKind::Stack && !std::ranges::binary_search(guesses, target)) continue;
-      const auto [place, fresh] = places.try_emplace(graph_.node_types[target]);
-      if (fresh) place->second = router_.place_of_root(root, types_[place->first].name);
-      Flow flow{.route = {place->second, Access::Front}};
+      const auto [route, fresh] = routes.try_emplace(graph_.node_types[target]);
+      if (fresh) route->second = router_.route_root(root, types_[route->first].name);
+      Flow flow{.route = route->second};
       offer(flow, target);
       settle(flow);
     }
@@ -61,6 +63,11 @@ inline void HeapFiler::count_shared(Flow& flow, PlaceId owner) {
   ++flow.shared.count[end_.value_or(0)];
 }
 
+[[gnu::noinline]] void HeapFiler::wake(Route route) {
+  woken_.push_back(route);
+  if (route.chain_step != 0) chains_.try_emplace(route.place, route.chain_step);
+}
+
 inline void HeapFiler::offer(Flow& flow, NodeId node) {
   ++flow.references;
   if (place_of_[node] != kTopPlace) {
@@ -68,8 +75,8 @@ inline void HeapFiler::offer(Flow& flow, NodeId node) {
     return;
   }
   const size_t door = door_index(flow.route);
-  if (door >= waiting_.size()) waiting_.resize(tree_.places.size() * 2);
-  if (waiting_[door].empty()) woken_.push_back(flow.route);
+  if (door >= waiting_.size()) waiting_.resize(tree_.places.size() * kDoors);
+  if (waiting_[door].empty()) wake(flow.route);
   waiting_[door].push_back(node);
 }
 
@@ -88,7 +95,9 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
     types_in_turn_.push_back(graph_.node_types[node]);
     type.example = node;
   }
-  type.bytes += graph_.sizes[node];
+  const Bytes size = graph_.sizes[node];
+  type.bytes += size;
+  type.squared_sizes += static_cast<double>(static_cast<int64_t>(size)) * static_cast<double>(static_cast<int64_t>(size));
   if (type.is_entry || type.may_have_count || type.family == Family::Delegate) {
     entries_in_turn_ = entries_in_turn_.value_or(0) + entries_of(node);
   }
@@ -118,6 +127,8 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
     if (type.has_links) follow_references(head, place, door);
   }
   settle(late);
+  const bool followed_chain = door != Access::Front && !types_in_turn_.empty() && chains_.contains(place);
+  if (followed_chain && tree_.places[place].chain_step == 0) tree_.places[place].chain_step = chains_[place];
   close_turn(place);
 }
 
@@ -144,7 +155,7 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
       }
       const Route route = flow.route;
       // Once a chain has its turn it is followed to its end, rather than one link a turn.
-      const bool along_chain = route.place == place && door == Access::Side;
+      const bool along_chain = route.place == place && route.access <= door && door != Access::Front;
       if (route.access != Access::Inside && !along_chain) {
         offer(flow, target);
       } else if (place_of_[target] == kTopPlace) {
@@ -182,10 +193,12 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
       share.count[*end_] += type.count;
       share.bytes[*end_] += type.bytes;
       share.heads[*end_] += type.heads;
+      share.squared_sizes[*end_] += type.squared_sizes;
       if (*end_ == 1 || share.count[1] == 0) share.example = type.example;
     }
     filed_ += type.count;
     type.count = type.heads = type.bytes = 0;
+    type.squared_sizes = 0;
   }
   types_in_turn_.clear();
   filed.has_entries = filed.has_entries || entries_in_turn_.has_value();

@@ -38,6 +38,7 @@ class HeapFiler {
     uint64_t count = 0;
     uint64_t heads = 0;
     Bytes bytes = 0;
+    double squared_sizes = 0;
     NodeId example = kNoNode;
   };
 
@@ -64,6 +65,7 @@ class HeapFiler {
 
   void offer(Flow& flow, NodeId node);
   void count_shared(Flow& flow, PlaceId owner);
+  void wake(Route route);
   void settle(Flow& flow);
   void file(NodeId node, PlaceId place);
   void follow_references(NodeId head, PlaceId place, Access door);
@@ -80,7 +82,7 @@ class HeapFiler {
   std::vector<TypeState> types_;
   /// kTopPlace until the object is filed.
   BulkArray<PlaceId> place_of_;
-  /// Two for each place: its front door and its side door.
+  /// One for each door of each place.
   std::vector<std::vector<NodeId>> waiting_;
   std::vector<Route> woken_;
   /// One for each link, and those of them that the current turn has used.
@@ -90,6 +92,8 @@ class HeapFiler {
   std::vector<NodeId> stack_;
   std::vector<TypeId> types_in_turn_;
   std::optional<uint64_t> entries_in_turn_;
+  /// By place: the field of the first chain that led to it.
+  std::unordered_map<PlaceId, StepId> chains_;
   uint64_t filed_ = 0;
 };
 

@@ -8,7 +8,7 @@
 namespace heaproot {
 namespace {
 
-enum class Role : uint8_t { Container, Part, Entry };
+enum class Role : uint8_t { Container, Part, Entry, Leaf };
 
 struct KnownType {
   /// Without generic arguments. A type nested in it is a part of the same family, unless it is listed itself.
@@ -46,13 +46,15 @@ constexpr std::array kKnownTypes = {
     KnownType{"System.Collections.Concurrent.ConcurrentQueueSegment", Family::Queue, Role::Part},
     KnownType{"System.Collections.Concurrent.SingleProducerSingleConsumerQueue", Family::Queue},
     KnownType{"System.Collections.Concurrent.ConcurrentStack+Node", Family::Collection, Role::Entry},
+    KnownType{"System.Collections.Immutable.ImmutableQueue", Family::Queue},
+    KnownType{"System.Collections.Immutable.ImmutableStack", Family::Collection, Role::Entry},
     KnownType{"System.Collections.Generic.LinkedList", Family::LinkedList},
     KnownType{"System.Collections.Generic.LinkedListNode", Family::LinkedList, Role::Part},
     KnownType{"System.Runtime.CompilerServices.ConditionalWeakTable", Family::Collection},
     KnownType{"System.Text.StringBuilder", Family::StringBuilder},
     KnownType{"System.MulticastDelegate", Family::Delegate},
     KnownType{"Microsoft.Extensions.Caching.Memory.MemoryCache", Family::MemoryCache},
-    KnownType{"Microsoft.Extensions.Caching.Memory.CacheEntry", Family::MemoryCache, Role::Part},
+    KnownType{"Microsoft.Extensions.Caching.Memory.CacheEntry", Family::MemoryCache, Role::Leaf},
     KnownType{"System.Threading.CancellationTokenSource", Family::Cancellation},
     KnownType{"System.Threading.CancellationTokenSource+Linked1CancellationTokenSource", Family::Cancellation},
     KnownType{"System.Threading.CancellationTokenSource+Linked2CancellationTokenSource", Family::Cancellation},
@@ -61,11 +63,15 @@ constexpr std::array kKnownTypes = {
     KnownType{"System.Threading.TimerQueue", Family::Timers, Role::Part},
     KnownType{"System.Threading.TimerQueueTimer", Family::Timers, Role::Entry},
     KnownType{"System.Threading.Tasks.TaskCompletionSource", Family::Task},
+    KnownType{"System.Threading.SemaphoreSlim", Family::Semaphore},
+    KnownType{"System.Threading.SemaphoreSlim+TaskNode", Family::Semaphore, Role::Entry},
+    KnownType{"System.Threading.ThreadLocal", Family::ThreadLocal},
+    KnownType{"System.Threading.Channels.BlockedWriteAsyncOperation", Family::Channel, Role::Entry},
 };
 
 std::optional<Idiom> idiom_named(std::string_view name) {
   if (const auto* known = std::ranges::find(kKnownTypes, name, &KnownType::name); known != kKnownTypes.end()) {
-    return Idiom{known->family, known->role != Role::Container, known->role == Role::Entry};
+    return Idiom{known->family, known->role != Role::Container, known->role == Role::Entry, known->role == Role::Leaf};
   }
   const size_t plus = name.find('+');
   const auto* outer = std::ranges::find(kKnownTypes, name.substr(0, plus), &KnownType::name);
@@ -95,6 +101,8 @@ constexpr std::array kPayloads = {
     Payload{Family::Task, "m_result", "[result]"},
     Payload{Family::Task, "m_action", "[callback]"},
     Payload{Family::Task, "m_stateObject", "[callback state]"},
+    Payload{Family::Semaphore, "m_continuationObject", "[waiter]"},
+    Payload{Family::Collection, "_head", "[element]"},
     Payload{Family::List, "_key", "[element]"},
     Payload{Family::Set, "Value", "[element]"},
     Payload{Family::Collection, "_value", "[element]"},

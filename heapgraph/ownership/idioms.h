@@ -25,6 +25,8 @@ enum class Family : uint8_t {
   Cancellation,
   Timers,
   Task,
+  Semaphore,
+  ThreadLocal,
 };
 
 struct Idiom {
@@ -33,6 +35,8 @@ struct Idiom {
   bool is_part = false;
   /// Each instance is one entry of its container.
   bool is_entry = false;
+  /// A part whose own collections are the user's rather than plumbing.
+  bool holds_only_payload = false;
 };
 
 Idiom idiom_of(const TypeInfo& type);

@@ -47,6 +47,29 @@ std::vector<PlaceId> OwnershipTree::subtree(PlaceId place) const {
   return found;
 }
 
+std::vector<PlaceId> OwnershipTree::held_through(size_t end) const {
+  const std::vector<PlaceId> order = subtree(kTopPlace);
+  std::vector<PlaceId> highest(places.size());
+  std::vector<uint32_t> depths(places.size());
+  for (const PlaceId place : order) {
+    highest[place] = place;
+    depths[place] = depths[places[place].parent] + 1;
+  }
+  const auto raise = [&](PlaceId place, PlaceId above) {
+    if (depths[above] < depths[highest[place]]) highest[place] = above;
+  };
+  for (auto place = order.rbegin(); place != order.rend(); ++place) {
+    for (const SharedReferences& shared : places[*place].shared) {
+      // Each of many objects is pointed back at, as against one service that all of them point at.
+      const uint64_t owners = places[shared.owner].measures[end * (heap_count - 1)].heads;
+      if (owners > 1 && shared.count[end] * 2 >= owners && is_within(*place, shared.owner)) raise(*place, shared.owner);
+    }
+    raise(places[*place].parent, highest[*place]);
+  }
+  for (const PlaceId place : order) highest[place] = highest[highest[place]];
+  return highest;
+}
+
 bool OwnershipTree::is_within(PlaceId place, PlaceId ancestor) const {
   while (place != ancestor && place != kTopPlace) place = places[place].parent;
   return place == ancestor;

@@ -79,6 +79,8 @@ struct TypeShare {
   Pair count{};
   Pair bytes{};
   Pair heads{};
+  /// Sums, for the spread of the sizes.
+  std::array<double, 2> squared_sizes{};
   /// One of the objects, in the last heap that has any.
   NodeId example = kNoNode;
 };
@@ -94,8 +96,9 @@ struct Place {
   StepId step = 0;
   /// Whether `Measure::entries` means anything.
   bool has_entries = false;
-  /// The type and the field by which the objects here lead to more of their kind, if they do.
-  NameId chain_type = kNoName;
+  /// Whether the step leads to the nodes of a container rather than to the container.
+  bool leads_to_parts = false;
+  /// The field by which the objects here lead to more of their kind that nothing else holds, or 0.
   StepId chain_step = 0;
   /// One for each heap.
   std::vector<Measure> measures;
@@ -121,6 +124,10 @@ struct OwnershipTree {
   /// `place` and all beneath it, each after its parent.
   std::vector<PlaceId> subtree(PlaceId place) const;
   bool is_within(PlaceId place, PlaceId ancestor) const;
+
+  /// For each place, the highest one whose objects its own keep alive through references back up, in the first (0) or
+  /// last (1) heap: whoever holds a timer whose callback captures its owner holds the owner. Otherwise itself.
+  std::vector<PlaceId> held_through(size_t end) const;
 };
 
 }  // namespace heaproot

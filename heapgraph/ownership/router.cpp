@@ -64,14 +64,21 @@ PlaceId Router::child(PlaceId parent, StepId step) {
   return children_[key] = place;
 }
 
-PlaceId Router::place_of_root(const Root& root, NameId target) {
+Route Router::enter(PlaceId from, PlaceId place, Access door) {
+  if (place == from) return {from, Access::Inside};
+  if (door == Access::Side) tree_.places[place].leads_to_parts = true;
+  return {place, door};
+}
+
+Route Router::route_root(const Root& root, NameId target) {
   Step step{
       .label = root_label(root), .in_application = root.in_application, .root_kind = root.kind, .tier = root.tier};
   if (!root.declaring_type.empty()) step.field = root.declaring_type + "." + source_field_name(root.name);
   // Thread ids differ from process to process. What the handles and stacks point at tells them apart instead.
   if (root.kind == RootKind::Stack) step.label = "stack (conservative)";
   if (root.kind == RootKind::Stack || root.kind == RootKind::Handle) step.holder = tree_.types[target].identity;
-  return child(kTopPlace, intern(std::move(step)));
+  const bool side = root.kind == RootKind::ThreadStatic && tree_.types[target].idiom.is_part;
+  return {child(kTopPlace, intern(std::move(step))), side ? Access::Side : Access::Front};
 }
 
 Route Router::route(PlaceId from, Family context, NameId holder, const Link& link, NameId target) {
@@ -91,7 +98,7 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
                     {},
                     link.kind};
     const PlaceId place = child(from, intern(step));
-    return {place, place == from ? Access::Inside : door};
+    return enter(from, place, door);
   }
   if (outer.family == Family::None) return route_field(from, holder, link, target);
 
@@ -100,16 +107,17 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
   if (!label && link.kind == LinkKind::Field && (link.in_application || link.declaring_type.starts_with("async "))) {
     return route_field(from, holder, link, target);
   }
-  const bool own_kind =
-      inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
+  if (outer.family == Family::Task && link.path == "m_antecedent") return route_payload(from, "[antecedent]", link, Access::Back);
+  const bool own_kind = inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
   const bool plumbing = !label && (is_building_block(inner.family) || inner.family == outer.family);
-  if (own_kind || plumbing) return {from, Access::Inside};
-  if (!label)
-    label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
+  if ((own_kind || plumbing) && !outer.holds_only_payload) return {from, Access::Inside};
+  if (!label) label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
 
   if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) {
-    tree_.places[start].chain_type = tree_.types[target].identity;
-    return {start, Access::Side};
+    // The chain's field is the one that holds this container.
+    PlaceId field = from;
+    while (field != start && tree_.step_of(field).kind == StepKind::Payload) field = tree_.places[field].parent;
+    return {start, Access::Side, field == start ? intern(Step{.kind = StepKind::Payload, .label = *label}) : tree_.places[field].step};
   }
   return route_payload(from, std::move(*label), link, door);
 }
@@ -117,15 +125,10 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
 Route Router::route_field(PlaceId from, NameId holder, const Link& link, NameId target) {
   const std::string label = link_label(link);
   const StepId step = intern(Step{StepKind::Field, label, label, link.in_application, tree_.types[holder].identity});
-  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) {
-    tree_.places[start].chain_type = tree_.types[target].identity;
-    if (start == from && tree_.places[start].chain_step == 0) tree_.places[start].chain_step = step;
-    return {start, Access::Side};
-  }
+  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) return {start, Access::Side, step};
   const PlaceId place = child(from, step);
-  if (place == from) return {from, Access::Inside};
-  return {place,
-          tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']') ? Access::Side : Access::Front};
+  const bool to_part = tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']');
+  return enter(from, place, to_part ? Access::Side : Access::Front);
 }
 
 Route Router::route_payload(PlaceId from, std::string label, const Link& link, Access access) {
@@ -133,6 +136,7 @@ Route Router::route_payload(PlaceId from, std::string label, const Link& link, A
   int nested = 0;
   for (PlaceId place = from; tree_.step_of(place).kind == StepKind::Payload; place = tree_.places[place].parent)
     ++nested;
+  if (access == Access::Back && tree_.step_of(from).label == label) return {from, Access::Back};
   if (nested == kMostNestedPayloads) return {from, Access::Inside};
   Step step{.kind = StepKind::Payload, .label = std::move(label), .link_kind = link.kind};
   if (link.in_application) {
@@ -140,7 +144,7 @@ Route Router::route_payload(PlaceId from, std::string label, const Link& link, A
     step.in_application = true;
   }
   const PlaceId place = child(from, intern(std::move(step)));
-  return {place, place == from ? Access::Inside : access};
+  return enter(from, place, access);
 }
 
 /// The place further up that already holds objects of the target's type, or the top. A framework type that turns up

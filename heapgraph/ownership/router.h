@@ -13,11 +13,15 @@ enum class Access : uint8_t {
   Front,
   /// Along a chain, or into the middle of a container. It files only what no front door has.
   Side,
+  /// Against the direction in which a chain is known to be held.
+  Back,
 };
 
 struct Route {
   PlaceId place = kTopPlace;
   Access access = Access::Inside;
+  /// The field that continues a chain, or 0.
+  StepId chain_step = 0;
 };
 
 class Router {
@@ -26,8 +30,8 @@ class Router {
 
   NameId intern(const TypeInfo& type);
 
-  /// The place of what `root` holds of type `target`.
-  PlaceId place_of_root(const Root& root, NameId target);
+  /// For what `root` holds of type `target`.
+  Route route_root(const Root& root, NameId target);
 
   /// For `link` of a `holder` that is filed in `from`, as part of a container of family `context`.
   Route route(PlaceId from, Family context, NameId holder, const Link& link, NameId target);
@@ -38,6 +42,7 @@ class Router {
  private:
   Route route_field(PlaceId from, NameId holder, const Link& link, NameId target);
   Route route_payload(PlaceId from, std::string label, const Link& link, Access access);
+  Route enter(PlaceId from, PlaceId place, Access door);
   PlaceId start_of_chain(PlaceId from, NameId holder, NameId target) const;
   StepId intern(Step step);
   PlaceId child(PlaceId parent, StepId step);

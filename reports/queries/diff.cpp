@@ -3,6 +3,7 @@
 #include "dumpreader/base/text.h"
 #include "reports/queries/growth_root_view.h"
 #include "reports/queries/loaded_heap.h"
+#include "reports/queries/series_warnings.h"
 
 namespace heaproot {
 namespace {
@@ -57,7 +58,7 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
                             format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
   if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by enough to mention."});
   add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report);
-  add_list(diff.look_alikes, "Kept on purpose, so not leaks:", 0, report);
+  add_list(diff.look_alikes, "Not leaks:", 0, report);
   add_list(diff.shrinkage, "Shrank:", 0, report);
   if (diff.remainder_places > 0) {
     report.blocks.emplace_back(Paragraph{fmt::format("   {} in {}", format_bytes_change(diff.remainder_bytes),
@@ -72,7 +73,7 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
   const GrowthRoot& first = diff.growth.front();
   report.summary = fmt::format("{}; {} grew most, by {}.", changed, first.name, format_bytes(change_of(first.bytes)));
   if (first.types.empty()) return;
-  const std::string& type = first.application_type ? first.application_type->name : first.types.front().name;
+  const std::string& type = first.application_type && first.application_type->objects > 0 ? first.application_type->source_name : first.types.front().source_name;
   report.hints.push_back({"See every path to what piles up.", command_line({"paths", last_path, "--type", type})});
 }
 
@@ -81,8 +82,10 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
 Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,
                            const QueryOptions& options) {
   std::vector<Warnings> warnings(paths.size());
+  std::vector<ProcessFacts> facts(paths.size());
   const auto load = [&](size_t position) -> Result<HeapGraph> {
     HR_TRY(heap, load_heap(paths[position], options.input));
+    facts[position] = heap.input->facts();
     warnings[position] = heap.input->warnings();
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     return std::move(heap.graph);
@@ -93,6 +96,7 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
 
   Report report{.command = "diff"};
   for (const Warnings& some : warnings) report.add_warnings(some);
+  report.add_warnings(series_warnings(paths, facts));
   add_data(diff, report);
   add_prose(diff, paths.back(), report);
   return report;

@@ -97,7 +97,9 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
   if (!root.entries.empty()) {
     item.note += fmt::format(", {} -> {}", format_count(root.entries.front()),
                              format_count(root.entries.back(), root.shape->entry, root.shape->entries));
+    if (root.containers > 1) item.note += fmt::format(" in {} of them", format_count(root.containers));
   }
+  if (root.shape->look_alike) item.note += ": " + std::string(root.shape->advice);
   if (change < 0 || root.shape->look_alike) return item;
 
   item.path = shortened(root.path);
@@ -109,7 +111,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
     item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
   if (root.trend != Trend::Unknown)
     item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
-  if (root.tier == RootTier::Conservative)
+  if (root.tier == RootTier::Conservative && root.field.empty())
     item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
   item.details.push_back(advice_for(root));
   return item;

@@ -11,7 +11,7 @@ Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text
 Json runtime_json(const RuntimeFacts& runtime) {
   Json json = {{"major", runtime.major}, {"version", or_null(runtime.version)}};
   if (runtime.gc_heaps == 0) return json;
-  json.update({{"gc", runtime.server_gc ? "server" : "workstation"},
+  json.update({{"program", or_null(runtime.program)}, {"gc", runtime.server_gc ? "server" : "workstation"},
                {"regions", runtime.regions},
                {"gc_heaps", runtime.gc_heaps},
                {"single_file", runtime.single_file},
@@ -37,6 +37,7 @@ Table process_table(const ProcessFacts& facts) {
   const RuntimeFacts& runtime = *facts.runtime;
   table.rows.push_back({"Runtime", runtime_name(runtime) + (runtime.single_file ? ", single-file app" : "")});
   if (runtime.gc_heaps == 0) return table;
+  table.rows[1][1].insert(0, runtime.program + " in ");
   table.rows.back().back() += fmt::format(", {}, {}", format_count(runtime.assemblies, "assembly", "assemblies"),
                                           format_count(runtime.managed_threads, "managed thread"));
   table.rows.push_back(

@@ -30,11 +30,10 @@ Warning no_type_matches(const std::string& pattern, const std::vector<std::strin
   return {"no_such_type", std::move(message), false};
 }
 
-std::vector<std::string> shortened(const std::vector<std::string>& path) {
+std::vector<std::string> shortened(const std::vector<std::string>& path, bool ends_with_type) {
   std::vector<std::string> steps;
-  // The last step of a path is a type; the others end in a field, whose type's own name must stay.
-  for (const std::string& step : path)
-    steps.push_back(&step == &path.back() ? short_type_name(step) : short_field_name(step));
+    for (const std::string& step : path)
+    steps.push_back(ends_with_type && &step == &path.back() ? short_type_name(step) : short_field_name(step));
   constexpr ptrdiff_t kLastSteps = 6;
   if (const ptrdiff_t hidden = std::ssize(steps) - kLastSteps - 1; hidden > 2) {
     steps.erase(steps.begin() + 2, steps.end() - kLastSteps);

@@ -20,6 +20,6 @@ Result<LoadedHeap> load_heap(const std::string& path, const InputOptions& option
 Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names);
 
 /// A path for people: without namespaces, and without the middle of a long one.
-std::vector<std::string> shortened(const std::vector<std::string>& path);
+std::vector<std::string> shortened(const std::vector<std::string>& path, bool ends_with_type = true);
 
 }  // namespace heaproot

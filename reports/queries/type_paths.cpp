@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "dumpreader/base/text.h"
 #include "heapgraph/names.h"
@@ -28,11 +29,13 @@ std::vector<std::string> path_to(const OwnershipTree& tree, PlaceId place, NameI
 /// For each place, the others that refer to objects in it, by how many references.
 std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const OwnershipTree& tree) {
   std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> holders;
+  const std::vector<PlaceId> held_through = tree.held_through(0);
   for (PlaceId place = 1; place < tree.places.size(); ++place) {
     for (const SharedReferences& shared : tree.places[place].shared) {
       const bool runtime_copy = tree.step_of(tree.lineage(place).front()).root_kind == RootKind::Other;
-      if (!runtime_copy && !tree.is_within(place, shared.owner))
-        holders[shared.owner].emplace_back(shared.count[0], place);
+      for (const PlaceId held : std::set{shared.owner, held_through[shared.owner]}) {
+ if (!runtime_copy && !tree.is_within(place, held)) holders[held].emplace_back(shared.count[0], place);
+}
     }
   }
   for (auto& [owner, list] : holders)
@@ -52,10 +55,10 @@ void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGrou
   // The references are counted by place, so they speak of this type only if it is the place's only kind of head.
   const bool only_head = group.share.heads[0] == tree.places[group.place].measures.front().heads;
   for (const auto& [count, place] : holders.first(only_head ? std::min(holders.size(), kMostOtherHolders) : 0)) {
-    const std::vector<std::string> other = path_to(tree, place, group.share.type);
+    const std::vector<std::string> other = tree.path_of(place);
     others.push_back({{"references", count}, {"path", other}});
     item.details.push_back(
-        fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other), " -> ")));
+        fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other, false), " -> ")));
   }
   report.records.rows.push_back({{"type", type.name},
                                  {"count", group.share.count[0]},

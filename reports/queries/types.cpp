@@ -95,7 +95,7 @@ Result<Report> types_report(const std::string& path, const TypesQuery& query, co
   report.blocks.emplace_back(Paragraph{headline});
   if (shown.empty()) return report;
   report.blocks.emplace_back(std::move(table));
-  report.hints.push_back({"See why they are alive.", command_line({"paths", path, "--type", shown.front().name})});
+  report.hints.push_back({"See why they are alive.", command_line({"paths", path, "--type", std::ranges::max_element(shown, {}, &TypeTotal::retained)->name})});
   return report;
 }
 

@@ -11,10 +11,13 @@ from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
 from .fixture import Fixture, leak_shapes, start
 from .powershell import start_powershell
 from .single_file import publish_single_file, start_single_file
-from .toolchain import REPO, RUNTIMES, HarnessError, dotnet_tool, environment, gc_modes
+from .toolchain import MAJORS, OTHER_PATCHES, REPO, RUNTIMES, UNKNOWN_RUNTIME, HarnessError, dotnet_tool, environment, gc_modes
 from .webshop import start_webshop
 
 __all__ = [
+    "MAJORS",
+    "OTHER_PATCHES",
+    "UNKNOWN_RUNTIME",
     "REPO",
     "RUNTIMES",
     "SMALL_ADDRESS_SPACE",

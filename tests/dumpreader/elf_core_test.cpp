@@ -1,0 +1,136 @@
+#include "dumpreader/sources/elf_core.h"
+
+#include <elf.h>
+#include <gtest/gtest.h>
+#include <sys/procfs.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "dumpreader/base/cursor.h"
+#include "dumpreader/sources/input_file.h"
+#include "tests/support/scratch_folder.h"
+
+namespace heaproot::testing {
+namespace {
+
+template <typename T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// Built from the system's own structures, so that no offset is shared with the reader. It has one thread, and `count`
+/// ranges of 16 bytes, each filled with the low byte of its number, at 0x1000 and then every 32 bytes.
+std::string small_core(uint32_t count) {
+  elf_prstatus status{};
+  status.pr_pid = 77;
+  const std::string note = bytes_of(Elf64_Nhdr{5, sizeof status, NT_PRSTATUS}) + std::string("CORE\0\0\0\0", 8) + bytes_of(status);
+  const size_t notes_at = sizeof(Elf64_Ehdr) + sizeof(Elf64_Shdr) + (count + 1) * sizeof(Elf64_Phdr);
+  std::string core = bytes_of(Elf64_Ehdr{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
+                                         .e_type = ET_CORE,
+                                         .e_machine = EM_X86_64,
+                                         .e_phoff = sizeof(Elf64_Ehdr) + sizeof(Elf64_Shdr),
+                                         .e_shoff = sizeof(Elf64_Ehdr),
+                                         .e_phnum = static_cast<uint16_t>(std::min<uint32_t>(count + 1, PN_XNUM))});
+  core += bytes_of(Elf64_Shdr{.sh_info = count + 1});
+  core += bytes_of(Elf64_Phdr{.p_type = PT_NOTE, .p_offset = notes_at, .p_filesz = note.size()});
+  for (size_t index = 0; index < count; ++index) {
+    core += bytes_of(Elf64_Phdr{.p_type = PT_LOAD, .p_offset = notes_at + note.size() + 16 * index, .p_vaddr = 0x1000 + 32 * index, .p_filesz = 16, .p_memsz = 32});
+  }
+  core += note;
+  for (uint32_t index = 0; index < count; ++index) core.append(16, static_cast<char>(index));
+  return core;
+}
+
+Result<InputFile> open_bytes(const std::string& bytes) { return open_input_file(ScratchFolder().write("input", bytes), {}); }
+
+Result<Target> open_core(const std::string& bytes) {
+  HR_TRY(input, open_bytes(bytes));
+  return open_elf_core(std::move(input.file));
+}
+
+std::string content_of(const InputFile& input) {
+  std::vector<uint8_t> bytes(input.file.size());
+  bytes.resize(input.file.read(0, bytes));
+  return std::string(as_text(bytes));
+}
+
+std::string gzip(const std::string& bytes) {
+  const ScratchFolder folder;
+  gzFile file = gzopen(folder.path("packed").c_str(), "wb");
+  gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
+  gzclose(file);
+  return read_whole(folder.path("packed"));
+}
+
+std::string zstd(const std::string& bytes) {
+  std::string packed(ZSTD_compressBound(bytes.size()), 0);
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+  return packed;
+}
+
+TEST(ElfCore, ReadsMoreRangesThanItsHeaderCanCount) {
+  const Target target = open_core(small_core(70'000)).value();
+  std::array<uint8_t, 32> bytes{};
+  EXPECT_EQ(target.memory->read(0x1000 + 32 * 69'999, bytes), 16);  // What has no bytes in the file is not zero.
+  EXPECT_EQ(bytes[15], 69'999 % 256);
+  EXPECT_EQ(target.threads.at(0).id, 77);
+  EXPECT_EQ(target.missing_bytes, 0);
+}
+
+TEST(ElfCore, EveryCutIsAnErrorOrCountsWhatIsMissing) {
+  const std::string core = small_core(3);
+  for (size_t size = 4; size < core.size(); size += 3) {
+    const Result<Target> target = open_core(core.substr(0, size));
+    if (target) {
+      EXPECT_EQ(target->missing_bytes, core.size() - size);
+    } else {
+      EXPECT_EQ(target.error().code, ErrorCode::Truncated) << size;
+    }
+  }
+}
+
+TEST(ElfCore, DamagedHeadersNeverYieldMoreThanTheFileHolds) {
+  std::mt19937 random(7);
+  for (int round = 0; round < 500; ++round) {
+    std::string core = small_core(3);
+    for (int left = 4; left > 0; --left) core[random() % 400] = static_cast<char>(random());
+    const Result<Target> target = open_core(core);
+    for (const AddressRange range : target ? target->memory->captured({0, UINT64_MAX}) : std::vector<AddressRange>()) {
+      ASSERT_LE(range.size(), 4 * core.size());
+      std::vector<uint8_t> bytes(range.size());
+      ASSERT_EQ(target->memory->read(range.start, bytes), range.size());
+    }
+  }
+}
+
+TEST(InputFile, UnpacksStreamsInSeveralMembersWithRunsOfZeros) {
+  const std::string first = small_core(9000);
+  const std::string second(size_t{1024} * 1024, '\0');
+  for (const auto pack : {gzip, zstd}) {
+    const InputFile input = open_bytes(pack(first) + pack(second)).value();
+    EXPECT_EQ(input.format, FileFormat::Elf);
+    EXPECT_FALSE(input.cut_off);
+    EXPECT_TRUE(content_of(input) == first + second);
+  }
+}
+
+TEST(InputFile, CutStreamGivesWhatItHolds) {
+  const std::string core = small_core(30'000);
+  for (const auto pack : {gzip, zstd}) {
+    const std::string packed = pack(core);
+    const InputFile input = open_bytes(packed.substr(0, packed.size() / 2)).value();
+    EXPECT_TRUE(input.cut_off);
+    EXPECT_GT(input.file.size(), core.size() / 4);
+    EXPECT_TRUE(core.starts_with(content_of(input)));
+  }
+}
+
+TEST(InputFile, RefusesAWrongChecksumAndEndlessNesting) {
+  std::string packed = gzip(small_core(3));
+  packed[packed.size() - 6] ^= 1;
+  EXPECT_EQ(open_bytes(packed).error().code, ErrorCode::Corrupt);
+  EXPECT_EQ(open_bytes(gzip(zstd(gzip(zstd(small_core(3)))))).error().code, ErrorCode::LimitExceeded);
+}
+
+}  // namespace
+}  // namespace heaproot::testing

@@ -1,0 +1,107 @@
+// A real dump, with the memory that heaproot reads from it changed or removed at random.
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+#include "dumpreader/sources/elf_core.h"
+#include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/target_input.h"
+#include "heapgraph/ownership/ownership_builder.h"
+
+namespace heaproot::testing {
+namespace {
+
+class AlteredMemory final : public AddressSpace {
+ public:
+  AlteredMemory(const AddressSpace& real, std::map<Address, uint8_t> flips, AddressRange hole, std::vector<AddressRange>* log = nullptr)
+      : real_(real), flips_(std::move(flips)), hole_(hole), log_(log) {}
+
+  size_t read(Address address, ByteBuffer out) const override {
+    if (hole_.contains(address)) return 0;
+    if (address < hole_.start) out = out.first(std::min<Bytes>(out.size(), hole_.start - address));
+    const size_t count = real_.read(address, out);
+    for (auto flip = flips_.lower_bound(address); flip != flips_.end() && flip->first - address < count; ++flip) {
+      out[flip->first - address] ^= flip->second;
+    }
+    if (log_ != nullptr && count > 0) log_->push_back({address, address + count});
+    return count;
+  }
+
+  std::vector<AddressRange> captured(AddressRange range) const override {
+    std::vector<AddressRange> parts = real_.captured({range.start, std::min(range.end, hole_.start)});
+    for (const AddressRange part : real_.captured({std::max(range.start, hole_.end), range.end})) parts.push_back(part);
+    return parts;
+  }
+
+ private:
+  const AddressSpace& real_;
+  std::map<Address, uint8_t> flips_;
+  AddressRange hole_;
+  std::vector<AddressRange>* log_;
+};
+
+std::unique_ptr<HeapInput> open_with(std::map<Address, uint8_t> flips, AddressRange hole, std::vector<AddressRange>* log = nullptr) {
+  static const Target kReal = open_elf_core(open_input_file(HEAPROOT_FIXTURES "/dumps/shop-before.core.zst", {}).value().file).value();
+  return open_target_input({kReal.format, kReal.os, kReal.arch, kReal.pointer_size, kReal.pid, kReal.executable,
+                            std::make_unique<AlteredMemory>(*kReal.memory, std::move(flips), hole, log), kReal.threads, kReal.mappings, kReal.modules},
+                           {"sample"}, {});
+}
+
+bool warns(const HeapInput& input, std::string_view code) { return std::ranges::count(input.warnings(), code, &Warning::code) > 0; }
+
+NodeId middle_quote(const HeapGraph& graph) {
+  std::vector<NodeId> quotes;
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    if (graph.type_of(node).name == "Shop.Quote") quotes.push_back(node);
+  }
+  return quotes.at(quotes.size() / 2);
+}
+
+TEST(DamagedDump, OneBadObjectLosesOnlyItselfAndSaysSo) {
+  const HeapGraph whole = open_with({}, {})->graph().value();
+  const NodeId quote = middle_quote(whole);
+  const auto input = open_with({{whole.address_of(quote) + 3, 0x55}}, {});
+  const HeapTotals totals = input->totals().value();
+  EXPECT_EQ(totals.objects, whole.node_count() - 1);
+  EXPECT_EQ(totals.unreadable_bytes, whole.sizes[quote]);
+  EXPECT_EQ(input->graph().value().node_count(), whole.node_count() - 1);
+  EXPECT_TRUE(warns(*input, "unreadable_heap"));
+  EXPECT_TRUE(warns(*input, "dangling_references"));
+}
+
+TEST(DamagedDump, MissingPageIsNotReadAsZeros) {
+  const HeapGraph whole = open_with({}, {})->graph().value();
+  const Address page = align_down(whole.address_of(middle_quote(whole)), 4096);
+  const auto input = open_with({}, {page, page + 4096});
+  const HeapTotals totals = input->totals().value();
+  EXPECT_GT(totals.objects, whole.node_count() - 4096 / 24);
+  EXPECT_NEAR(static_cast<double>(totals.unreadable_bytes), 4096, 1000);
+  EXPECT_TRUE(warns(*input, "unreadable_heap"));
+}
+
+TEST(DamagedDump, RandomDamageGivesAnErrorOrAConsistentGraph) {
+  std::vector<AddressRange> read;
+  ASSERT_TRUE(open_with({}, {}, &read)->graph());
+  std::mt19937_64 random(6);
+  int graphs = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::map<Address, uint8_t> flips;
+    for (int left = 1 << round % 14; left > 0; --left) {
+      const AddressRange range = read[random() % read.size()];
+      flips[range.start + random() % range.size()] = static_cast<uint8_t>(1 + random() % 255);
+    }
+    const auto graph = open_with(std::move(flips), round % 2 == 0 ? read[random() % read.size()] : AddressRange())->graph();
+    if (!graph) continue;
+    ++graphs;
+    OwnershipBuilder builder(1, {});
+    builder.add(0, *graph);
+    Bytes filed = 0;
+    for (const Place& place : builder.finish().places) filed += place.measures.front().bytes;
+    ASSERT_EQ(filed, DominatorTree(*graph).live_bytes()) << "round " << round;
+  }
+  EXPECT_GT(graphs, 20);
+}
+
+}  // namespace
+}  // namespace heaproot::testing

@@ -1,0 +1,109 @@
+"""Every leak shape, beside a larger cache that turns over, against the runtime's own count of bytes."""
+
+import pytest
+
+import harness
+from product import result
+
+SHAPES = harness.leak_shapes()
+RUNTIMES = [10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 8, 9))]
+PLAIN_NAMES = {
+    "event": "event",
+    "dictionary": "dictionary",
+    "list": "list",
+    "memory-cache": "memory_cache",
+    "di-scope": "di_scope",
+    "token-registrations": "token_registrations",
+    "linked-sources": "token_registrations",
+    "timers": "timers",
+    "task-continuations": "task_continuations",
+    "queue": "queue",
+    "concurrent-queue": "queue",
+    "channel": "channel",
+    "load-contexts": "load_context",
+    "dynamic-assemblies": "dynamic_assembly",
+    "permanent-assemblies": "dynamic_assembly",
+    "blocked-finalizer": "finalizer_backlog",
+    "gc-handle": "gc_handle",
+    "thread-static": "thread_static",
+    "weak-table": "weak_table",
+    "linked-chain": "chain",
+}
+ROUNDS = 2
+
+
+def diff_rounds(app, folder):
+    start = app.heap_bytes
+    before = app.dump(folder / "before.core")
+    growth = app.round(ROUNDS) - start
+    diff = result("diff", before, app.dump(folder / "after.core"))
+    assert diff["growth_bytes"] + diff["shrinkage_bytes"] + diff["remainder_bytes"] == diff["live_bytes_delta"]
+    return diff, growth
+
+
+def assert_names(root, leak):
+    assert leak["field"] is None or leak["field"] in root["name"], root
+    assert root["root_kind"] == leak["root_kind"]
+    assert set(leak["owners"]) <= set(root["owners"])
+    if leak["type"]:
+        assert {row["name"]: row["objects_delta"] for row in root["types"]}[leak["type"]] == ROUNDS * leak["per_round"]
+    if leak["field"] is None:
+        assert root["application_type"] == leak["type"] and leak["type"] in root["name"]
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
+    with harness.start("Leaks", shape, "leaky", runtime=runtime) as app:
+        diff, growth = diff_rounds(app, dumps)
+    leaks = app.declared["leaks"]
+    blamed = [root for root in diff["growth_roots"] if root["bytes_delta"] > 100_000]
+    if app.declared["verdict"] == "look-alike":
+        assert blamed == []
+        blamed = diff["look_alikes"]
+    else:
+        assert len(blamed) == len(leaks), blamed
+        for root, leak in zip(blamed, leaks, strict=True):
+            assert_names(root, leak)
+        assert blamed[0]["shape"] == PLAIN_NAMES.get(shape, blamed[0]["shape"])
+    assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_fixed_program_has_no_growth_root(shape, runtime, dumps):
+    with harness.start("Leaks", shape, "fixed", runtime=runtime) as app:
+        diff, _ = diff_rounds(app, dumps)
+    assert [root for root in diff["growth_roots"] if root["bytes_delta"] > 100_000] == []
+
+
+@pytest.mark.parametrize("shape", ["closures", "task-continuations", "main-local"])
+def test_dumps_may_come_from_different_processes_and_runtimes(shape, dumps):
+    with harness.start("Leaks", shape, "leaky", runtime=8, gc="server") as app:
+        before = app.dump(dumps / "before.core")
+    with harness.start("Leaks", shape, "leaky", runtime=10) as app:
+        app.round(ROUNDS)
+        after = app.dump(dumps / "after.core")
+    assert_names(result("diff", before, after)["growth_roots"][0], app.declared["leaks"][0])
+
+
+@pytest.mark.parametrize(("shape", "trend"), [("event", "steady"), ("list-of-longs", "steady"), ("plateau", "plateau")])
+def test_series_tells_steady_growth_from_a_plateau(shape, trend, dumps):
+    with harness.start("Leaks", shape, "leaky") as app:
+        series = []
+        for index in range(4):
+            series.append(app.dump(dumps / f"{index}.core"))
+            app.round()
+    root = result("diff", *series)["growth_roots"][0]
+    assert (root["trend"], len(root["series"])) == (trend, 4)
+
+
+def test_leak_in_an_aspnet_core_singleton(dumps):
+    with harness.start_webshop("leaky") as app:
+        start = app.serve(1000)
+        before = app.dump(dumps / "before.core")
+        growth = app.serve(10_000) - start
+        root = result("diff", before, app.dump(dumps / "after.core"))["growth_roots"][0]
+    assert root["name"] == app.declared["field"]
+    assert root["entries_after"] - root["entries_before"] == 10_000
+    assert root["bytes_delta"] == pytest.approx(growth, rel=0.1)

@@ -1,0 +1,47 @@
+// Builds small graphs inside tests.
+#pragma once
+
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot::testing {
+
+class GraphSketch {
+ public:
+  /// A type whose name starts with "System." is the framework's.
+  NodeId add(const std::string& type, Bytes size = 24);
+  /// An empty `field` makes an array element.
+  void refer(NodeId from, const std::string& field, NodeId to);
+  NodeId add_under(NodeId from, const std::string& field, const std::string& type, Bytes size = 24);
+
+  /// `name` is "Type.field".
+  void add_static(const std::string& name, NodeId target);
+  void add_root(RootKind kind, RootTier tier, const std::string& name, std::vector<NodeId> targets);
+
+  /// A List<T> and its array, holding `items`.
+  NodeId add_list(const std::vector<NodeId>& items);
+  /// `count` objects that each own a buffer of `payload` bytes.
+  std::vector<NodeId> add_items(const std::string& type, size_t count, Bytes payload = 1000);
+
+  HeapGraph build() const;
+
+ private:
+  struct Object {
+    std::string type;
+    Bytes size;
+    std::vector<std::pair<std::string, NodeId>> references;
+  };
+
+  std::vector<Object> objects_;
+  std::vector<Root> roots_;
+  std::vector<EntryCount> counts_;
+};
+
+/// With garbage, cycles, repeated edges and roots of every tier, in shapes from trees to dense graphs.
+HeapGraph random_graph(std::mt19937& random, NodeId most_nodes);
+
+}  // namespace heaproot::testing
