@@ -23,5 +23,8 @@ heaproot_layer(heapgraph
   ownership/ownership_tree.cpp
   ownership/router.cpp
   root_paths.cpp
+  snapshot/block_file.cpp
+  snapshot/graph_blocks.cpp
+  snapshot/snapshot.cpp
   type_totals.cpp)
-target_link_libraries(heapgraph PUBLIC dumpreader)
+target_link_libraries(heapgraph PUBLIC dumpreader PRIVATE PkgConfig::zstd PkgConfig::xxhash)

@@ -40,12 +40,14 @@ class AddressMap {
   /// The first node that ends after `address`, or one past the last.
   NodeId first_ending_after(Address address, const SizeArray& sizes) const;
 
-  /// Calls `visit(node, address)` for every node. O(n).
+  /// Calls `visit(node, address)` for the nodes from `first` up to `end` that have an address, in linear time.
   template <typename Visit>
-  void for_each(const SizeArray& sizes, Visit visit) const {
-    for (size_t anchor = 0; anchor < anchors_.size(); ++anchor) {
+  void for_each(NodeId first, NodeId end, const SizeArray& sizes, Visit visit) const {
+    const size_t after = std::ranges::upper_bound(anchors_, first, {}, &Anchor::node) - anchors_.begin();
+    for (size_t anchor = std::max<size_t>(after, 1) - 1; anchor < anchors_.size() && anchors_[anchor].node < end;
+         ++anchor) {
       walk(anchor, sizes, [&](NodeId node, Address address) {
-        visit(node, address);
+        if (node >= first && node < end) visit(node, address);
         return true;
       });
     }

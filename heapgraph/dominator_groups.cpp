@@ -56,21 +56,22 @@ class Grouper {
     const uint32_t parent = above & ~kBelowLimit;
     const bool continues_chain = above == parent && summaries_[parent].type == type;
     if (!continues_chain && groups_[parent].depth >= max_depth_) {
-      ++groups_[parent].retained_objects;
+      groups_[parent].retained_objects += graph_.count_of(node);
       return parent | kBelowLimit;
     }
     uint32_t index = parent;
     if (!continues_chain) {
       index = retained >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, node);
       groups_[index].retained += retained;
+      if (graph_.is_folded(node)) groups_[index].uncertain += retained - graph_.sizes[node];
       if (retained > summaries_[index].largest_retained) {
         summaries_[index].largest_retained = retained;
         groups_[index].largest = node;
       }
     }
     DominatorGroup& group = groups_[index];
-    ++group.count;
-    ++group.retained_objects;
+    group.count += graph_.count_of(node);
+    group.retained_objects += graph_.count_of(node);
     group.bytes += graph_.sizes[node];
     return index;
   }

@@ -17,6 +17,8 @@ struct DominatorGroup {
   /// The members and all that they dominate.
   uint64_t retained_objects = 0;
   Bytes retained = 0;
+  /// In a sample: how much of `retained` may be held by the members together rather than by any one of them.
+  Bytes uncertain = 0;
   uint32_t parent = 0;
   uint32_t depth = 0;
   /// Largest first. Empty at the depth limit, even if the members dominate more.

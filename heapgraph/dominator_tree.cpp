@@ -263,6 +263,7 @@ DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work)
   for (size_t time = order_.size() - 1; time > 0; --time) {
     const NodeId node = order_[time];
     const Bytes retained = retained_[node] + (is_object(node) ? graph.sizes[node] : 0);
+    live_objects_ += is_object(node) ? graph.count_of(node) : 0;
     retained_.set(node, retained);
     retained_.set(parents_[node], retained_[parents_[node]] + retained);
   }

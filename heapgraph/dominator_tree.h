@@ -27,12 +27,13 @@ class DominatorTree {
   /// The live nodes, each after its parent, starting with the top.
   std::span<const NodeId> order() const { return order_; }
 
-  uint64_t live_objects() const { return order_.size() - (top_ - object_count_) - 1; }
+  uint64_t live_objects() const { return live_objects_; }
   Bytes live_bytes() const { return retained_[top_]; }
 
  private:
   NodeId object_count_;
   NodeId top_;
+  uint64_t live_objects_ = 0;
   BulkArray<NodeId> parents_;
   BulkArray<NodeId> order_;
   SizeArray retained_;

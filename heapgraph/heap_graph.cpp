@@ -1,6 +1,7 @@
 #include "heapgraph/heap_graph.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace heaproot {
 
@@ -16,9 +17,30 @@ std::string_view root_kind_name(RootKind kind) {
   return "other";
 }
 
+void HeapGraph::allocate(NodeId nodes, EdgeId edges) {
+  node_types = BulkArray<TypeId>(nodes);
+  sizes = SizeArray(nodes);
+  first_edge = BulkArray<EdgeId>(size_t{nodes} + 1);
+  first_edge.back() = edges;
+  targets = BulkArray<NodeId>(edges);
+  labels = BulkArray<Label>(edges);
+}
+
+uint64_t HeapGraph::object_count() const {
+  return sampling ? std::accumulate(sampling->counts.begin(), sampling->counts.end(), uint64_t{0}) : node_count();
+}
+
+double HeapGraph::squared_sizes_of(NodeId node) const {
+  const double count = count_of(node);
+  const double mean = static_cast<double>(sizes[node]) / count;
+  const double deviation =
+      is_folded(node) && !sampling->size_deviations.empty() ? sampling->size_deviations[node - sampling->kept] : 0;
+  return count * (mean * mean + deviation * deviation);
+}
+
 NodeId HeapGraph::node_at(Address address) const {
   const NodeId node = addresses.first_ending_after(address, sizes);
-  return node < node_count() && address_of(node) <= address ? node : kNoNode;
+  return node < node_count() && !is_folded(node) && address_of(node) <= address ? node : kNoNode;
 }
 
 std::optional<uint32_t> HeapGraph::entry_count(NodeId node) const {

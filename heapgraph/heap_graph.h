@@ -2,6 +2,7 @@
 // It holds names but no values, and knows nothing of the CLR's structures. Garbage is in it; free space is not.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -109,6 +110,23 @@ struct EntryCount {
   uint32_t count = 0;
 };
 
+/// How a graph stands for a heap with more objects than it has nodes.
+struct Sampling {
+  /// Nodes below this are single objects with addresses. Each of the others stands for objects of one type, and has
+  /// their sizes, entries and references added up.
+  NodeId kept = 0;
+  /// Objects for each node.
+  std::vector<uint32_t> counts;
+  /// For each folded node, the standard deviation of its objects' sizes. May be empty.
+  std::vector<uint32_t> size_deviations;
+  /// References for each edge. If empty, an edge stands for as many as its target does objects.
+  std::vector<uint32_t> edge_weights;
+  /// What the instances of each type name retained in the whole heap. May be empty.
+  std::map<std::string, Bytes> retained_by_type;
+  /// Whether counts and sizes were multiplied up from a sample rather than added up, so that no total is exact.
+  bool scaled = false;
+};
+
 struct HeapGraph {
   std::vector<TypeInfo> types;
   /// Sorted by tier.
@@ -125,6 +143,11 @@ struct HeapGraph {
   /// Sorted by node.
   std::vector<EntryCount> entry_counts;
   unsigned pointer_size = 8;
+  /// Absent if each node is one object.
+  std::optional<Sampling> sampling;
+
+  /// Sizes the arrays for nodes and edges, for the caller to fill.
+  void allocate(NodeId nodes, EdgeId edges);
 
   NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
   const TypeInfo& type_of(NodeId node) const { return types[node_types[node]]; }
@@ -134,8 +157,18 @@ struct HeapGraph {
   /// `edge` is one of `node`'s.
   const Link& link_of(NodeId node, EdgeId edge) const { return type_of(node).links[labels[edge]]; }
 
-  /// These three cost O(log n).
-  Address address_of(NodeId node) const { return addresses.address_of(node, sizes); }
+  /// How many objects a node stands for, and how many references an edge does.
+  uint32_t count_of(NodeId node) const { return sampling ? sampling->counts[node] : 1; }
+  uint32_t weight_of(EdgeId edge) const {
+    return !sampling || sampling->edge_weights.empty() ? count_of(targets[edge]) : sampling->edge_weights[edge];
+  }
+  bool is_folded(NodeId node) const { return sampling && node >= sampling->kept; }
+  uint64_t object_count() const;
+  /// The sum of the squares of a node's objects' sizes.
+  double squared_sizes_of(NodeId node) const;
+
+  /// A folded node has the address 0. These three cost O(log n).
+  Address address_of(NodeId node) const { return is_folded(node) ? 0 : addresses.address_of(node, sizes); }
   /// The object that covers `address`, or kNoNode.
   NodeId node_at(Address address) const;
   std::optional<uint32_t> entry_count(NodeId node) const;

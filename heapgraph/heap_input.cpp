@@ -3,12 +3,15 @@
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
+#include "heapgraph/snapshot/snapshot.h"
 
 namespace heaproot {
 namespace {
 
 Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const InputOptions& options) {
   HR_TRY(input, open_input_file(path, options.work));
+  if (input.format == FileFormat::Snapshot)
+    return open_snapshot_file(input.file, path, input.compression, options.work);
   if (input.format != FileFormat::Elf) {
     return fail(
         ErrorCode::UnsupportedRuntime,
@@ -26,8 +29,9 @@ Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, cons
   auto input = open_file(path, options);
   if (input) return input;
   Error& error = input.error();
-  if (error.code == ErrorCode::UnknownFormat || error.code == ErrorCode::Truncated ||
-      error.code == ErrorCode::NotFound) {
+  const bool unusable =
+      error.code == ErrorCode::UnknownFormat || error.code == ErrorCode::Truncated || error.code == ErrorCode::NotFound;
+  if (unusable && error.hints.empty()) {
     error.hints.push_back(collect_dump_hint());
   }
   if (error.message.find(path) == std::string::npos || !error.message.starts_with("cannot")) {

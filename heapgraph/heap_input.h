@@ -40,6 +40,9 @@ struct ProcessFacts {
   size_t threads = 0;
   size_t modules = 0;
   std::optional<RuntimeFacts> runtime;
+  /// For a snapshot: the format that it was made from, and if it is a sample, how many objects it kept.
+  std::string source_format;
+  std::optional<uint64_t> kept_objects;
 };
 
 /// Garbage included. The last three figures add up to `segment_bytes`.

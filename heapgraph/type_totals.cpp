@@ -4,6 +4,19 @@
 #include <unordered_map>
 
 namespace heaproot {
+namespace {
+
+/// A sample cannot tell how its folded objects nest, so it records the exact figures.
+std::vector<TypeTotal> with_recorded_retained(std::vector<TypeTotal> totals, const HeapGraph& graph) {
+  if (!graph.sampling) return totals;
+  for (TypeTotal& total : totals) {
+    const auto recorded = graph.sampling->retained_by_type.find(total.name);
+    if (recorded != graph.sampling->retained_by_type.end()) total.retained = recorded->second;
+  }
+  return totals;
+}
+
+}  // namespace
 
 std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals) {
   std::ranges::sort(totals, {}, &TypeTotal::name);
@@ -45,13 +58,13 @@ std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorT
   while (true) {
     if (tree.is_object(node)) {
       const uint32_t row = row_of_type[graph.node_types[node]];
-      ++totals[row].count;
+      totals[row].count += graph.count_of(node);
       totals[row].bytes += graph.sizes[node];
       if (open_instances[row]++ == 0) totals[row].retained += tree.retained_size(node);
     }
     NodeId next = first_child[node];
     for (; next == 0; node = tree.parent(node)) {
-      if (node == tree.top()) return merge_by_name(std::move(totals));
+      if (node == tree.top()) return merge_by_name(with_recorded_retained(std::move(totals), graph));
       if (tree.is_object(node)) --open_instances[row_of_type[graph.node_types[node]]];
       next = next_sibling[node];
     }

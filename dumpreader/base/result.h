@@ -23,6 +23,8 @@ enum class ErrorCode : uint8_t {
   UnsupportedRuntime,
   LimitExceeded,
   NoSuchObject,
+  UnsupportedVersion,
+  NoSuchProcess,
 };
 
 /// The spelling in JSON, which never changes.

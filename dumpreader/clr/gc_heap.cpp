@@ -123,7 +123,8 @@ class GcHeapReader {
 
 }  // namespace
 
-std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts, const ObjectLayout& layout) {
+std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts,
+                                       const ObjectLayout& layout) {
   std::vector<ObjectRun> runs;
   std::ranges::sort(contexts, {}, &AddressRange::start);
   auto context = contexts.begin();

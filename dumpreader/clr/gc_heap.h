@@ -40,7 +40,8 @@ struct GcHeap {
 };
 
 /// `segments` are sorted; `contexts` are the threads' allocation contexts.
-std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts, const ObjectLayout& layout);
+std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts,
+                                       const ObjectLayout& layout);
 
 Result<GcHeap> read_gc_heap(const Target& target, MemoryReader& memory, const Runtime& runtime);
 

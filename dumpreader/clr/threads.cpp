@@ -36,7 +36,9 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
     const Address limit = memory.pointer(holder, at.allocation_pointer + pointer).value_or(0);
     if (next_object != 0 && next_object <= limit) thread.allocation_context = {next_object, limit};
     // The count includes the unused rest of the context, and the large objects are counted after it.
-    const auto count = [&](int index) { return memory.value<uint64_t>(holder, at.allocation_pointer + 2 * pointer + 8 * index).value_or(0); };
+    const auto count = [&](int index) {
+      return memory.value<uint64_t>(holder, at.allocation_pointer + 2 * pointer + 8 * index).value_or(0);
+    };
     thread.allocated = count(0) + count(1) - thread.allocation_context.size();
     threads.push_back(thread);
   }

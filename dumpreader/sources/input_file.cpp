@@ -50,7 +50,8 @@ std::string describe_foreign(ByteView bytes) {
 }  // namespace
 
 FileFormat format_of(ByteView first_bytes) {
-  constexpr std::array<std::pair<std::string_view, FileFormat>, 8> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, FileFormat>, 9> kSignatures = {{
+      {kSnapshotSignature, FileFormat::Snapshot},
       {"\177ELF", FileFormat::Elf},
       {"MDMP", FileFormat::Minidump},
       {"\xCF\xFA\xED\xFE", FileFormat::MachO},

@@ -8,7 +8,9 @@
 
 namespace heaproot {
 
-enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Gzip, Zstd, Zip };
+inline constexpr std::string_view kSnapshotSignature = "HRSNAP\r\n";
+
+enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip };
 
 FileFormat format_of(ByteView first_bytes);
 

@@ -34,8 +34,9 @@ std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, A
   constexpr Bytes kLargestGap = 4 * kMiB;
   std::vector<Run> runs;
   for (const FileMapping& mapping : mappings) {
-    // Shared anonymous memory has a name but no file.
-    if (mapping.path.starts_with("/memfd:") || mapping.path.starts_with("/dev/")) continue;
+    // The kernel's own pages and shared anonymous memory have names but no files.
+    if (!mapping.path.starts_with('/') || mapping.path.starts_with("/memfd:") || mapping.path.starts_with("/dev/"))
+      continue;
     const bool continues = !runs.empty() && runs.back().module.path == mapping.path &&
                            mapping.range.start - runs.back().module.range.end <= kLargestGap;
     if (!continues) runs.push_back({{mapping.path, mapping.range}, {false, mapping.offset == 0, 0}});

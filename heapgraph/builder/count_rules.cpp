@@ -34,6 +34,7 @@ constexpr std::array kKnownCounts = {
     KnownCount{"System.Collections.Stack", Formula::Plain, {"_size"}},
     KnownCount{"System.Collections.SortedList", Formula::Plain, {"_size"}},
     KnownCount{"System.Collections.Immutable.ImmutableDictionary", Formula::Plain, {"_count"}},
+    KnownCount{"System.Collections.Immutable.ImmutableList+Node", Formula::OneUnlessZero, {"_count"}},
     KnownCount{"System.Collections.Immutable.ImmutableHashSet", Formula::Plain, {"_count"}},
     KnownCount{"System.Collections.Immutable.ImmutableSortedDictionary", Formula::Plain, {"_count"}},
     KnownCount{"System.Collections.Concurrent.ConcurrentBag+WorkStealingQueue",
@@ -60,6 +61,7 @@ CountRule resolve(const KnownCount& known, const TypeInfo& type) {
 uint32_t CountRule::apply(const uint8_t* object) const {
   const auto field = [&](size_t index) { return load<uint32_t>(object + offsets[index]); };
   uint32_t count = field(0);
+  if (formula == Formula::OneUnlessZero) return std::min(count, 1U);
   if (formula != Formula::Plain) count -= field(1);
   if (formula == Formula::QueueSegment) count &= 2 * field(2) + 1;
   return count > INT32_MAX ? 0 : count;  // Caught in the middle of an update.

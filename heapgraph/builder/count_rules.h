@@ -14,6 +14,8 @@ struct CountRule {
     /// The first field.
     Plain,
     Difference,
+    /// For the node of a tree: one entry, unless it is the empty node.
+    OneUnlessZero,
     /// Tail, head and mask of a ConcurrentQueue's segment. Freezing one adds twice its capacity to the tail.
     QueueSegment,
   };

@@ -173,13 +173,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
   graph.addresses = AddressMap(heap.layout().object.alignment);
   graph.pointer_size = heap.layout().pointer_size;
   const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph.types);
-  const EdgeId edge_count = outputs.empty() ? 0 : outputs.back().end_edge;
-  graph.node_types = BulkArray<TypeId>(census.objects);
-  graph.sizes = SizeArray(census.objects);
-  graph.first_edge = BulkArray<EdgeId>(census.objects + 1);
-  graph.first_edge.back() = edge_count;
-  graph.targets = BulkArray<NodeId>(edge_count);
-  graph.labels = BulkArray<Label>(edge_count);
+  graph.allocate(static_cast<NodeId>(census.objects), outputs.empty() ? 0 : outputs.back().end_edge);
 
   with_pointer_type(heap.layout(), [&]<typename Word>(Word) {
     std::vector<std::unique_ptr<HeapWalker<Word>>> walkers(work.threads);

@@ -97,7 +97,9 @@ class TargetInput final : public HeapInput {
                         heap.gc.heap_count,
                         heap.runtime.module_path == target_.executable,
                         heap.runtime.threads.size(),
-                        modules.size(), modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "", std::move(allocated)};
+                        modules.size(),
+                        modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "",
+                        std::move(allocated)};
   }
 
   Target target_;

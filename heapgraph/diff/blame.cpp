@@ -12,7 +12,8 @@ class Judge {
  public:
   explicit Judge(const OwnershipTree& tree)
       : tree_(tree),
-        order_(tree.subtree(kTopPlace)), held_through_(tree.held_through(1)),
+        order_(tree.subtree(kTopPlace)),
+        held_through_(tree.held_through(1)),
         blame_{std::vector<PlaceId>(tree.places.size()), subtree_sizes(tree)} {}
 
   Blame run() {
@@ -59,11 +60,11 @@ class Judge {
     if (multiplied_share(heads(parent)) >= 0.5 && magnitude(bytes) * 20 < magnitude(blame_.subtree_bytes[parent]))
       return true;
     // The name to give is the application's `_stream` rather than `MemoryStream._buffer`.
-    return !step.in_application && step.field.starts_with("System.") && tree_.step_of(blame_.anchors[parent]).in_application;
+    return !step.in_application && step.field.starts_with("System.") &&
+           tree_.step_of(blame_.anchors[parent]).in_application;
   }
 
   void find_anchors() {
-    
     for (const PlaceId parent : order_) {
       // Subclasses each have a place for a field that they inherit.
       std::map<std::string_view, PlaceId> by_label;
@@ -71,7 +72,7 @@ class Judge {
         const Step& step = tree_.step_of(place);
         if (belongs_to_parent(place)) {
           blame_.anchors[place] = blame_.anchors[parent];
-          
+
         } else {
           blame_.anchors[place] =
               step.kind == StepKind::Field ? by_label.try_emplace(step.label, place).first->second : place;
@@ -93,9 +94,11 @@ class Judge {
     if (tree_.step_of(tree_.lineage(place).front()).tier != RootTier::Precise) return std::nullopt;
 
     const Place& held = tree_.places[shared.owner];
-    const auto gained = static_cast<double>(change_of(ends_of(held, tree_.places[place].leads_to_parts && held.has_entries ? &Measure::entries : &Measure::heads)));
+    const auto gained = static_cast<double>(change_of(
+        ends_of(held, tree_.places[place].leads_to_parts && held.has_entries ? &Measure::entries : &Measure::heads)));
     const double covered = std::min(static_cast<double>(change_of(shared.count)), gained);
-    const PlaceId reached = blame_.anchors[held_through_[shared.owner]] == owner ? held_through_[shared.owner] : shared.owner;
+    const PlaceId reached =
+        blame_.anchors[held_through_[shared.owner]] == owner ? held_through_[shared.owner] : shared.owner;
     const double bytes = covered > 0 ? magnitude(blame_.subtree_bytes[reached]) * covered / gained : 0;
     if (bytes >= growth[owner] / 10) {
       const auto all_references = static_cast<double>(change_of(ends_of(tree_.places[place], &Measure::references)));
@@ -105,8 +108,7 @@ class Judge {
     }
     // A second name for the collection itself, or for any link of a chain, holds it all.
     const bool whole = shared.owner == owner ? shared.count[1] * 2 >= heads(owner)[1] : false;
-    const bool linked =
-        held.chain_step != 0 && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
+    const bool linked = held.chain_step != 0 && magnitude(blame_.subtree_bytes[shared.owner]) >= growth[owner] / 2;
     if (shared.count[1] == 0 || (!whole && !linked)) return std::nullopt;
     return Overlap{owner, other, false};
   }

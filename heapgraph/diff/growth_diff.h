@@ -62,6 +62,8 @@ struct GrowthRoot {
   /// How many containers the entries are spread over, in the last heap.
   uint64_t containers = 1;
   Trend trend = Trend::Unknown;
+  /// If a heap is a sample: how far the change of `bytes` may be off.
+  std::optional<Bytes> error_bytes;
   /// By the size of their change.
   std::vector<TypeChange> types;
 };

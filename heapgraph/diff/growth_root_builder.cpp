@@ -178,15 +178,21 @@ bool GrowthRootBuilder::is_turnover(const GrowthRoot& root, PlaceId anchor) cons
     const Place& place = tree_.places[id];
     const auto count = static_cast<double>(place.measures.front().heads);
     if (count < kFewest || multiplied_share(ends_of(place, &Measure::heads)) > 0.01) return false;
-    const TypeShare& share = *std::ranges::max_element(place.types, {}, [](const TypeShare& type) { return type.bytes[0]; });
+    const TypeShare& share =
+        *std::ranges::max_element(place.types, {}, [](const TypeShare& type) { return type.bytes[0]; });
     std::array<double, 2> spread{};
     for (size_t end = 0; end < 2; ++end) {
       const auto bytes = static_cast<double>(share.bytes[end]);
-      spread[end] = bytes == 0 ? 0 : std::sqrt(std::max(share.squared_sizes[end] * static_cast<double>(share.count[end]) / (bytes * bytes) - 1, 0.0));
+      spread[end] =
+          bytes == 0
+              ? 0
+              : std::sqrt(std::max(
+                    share.squared_sizes[end] * static_cast<double>(share.count[end]) / (bytes * bytes) - 1, 0.0));
     }
     const double chance = std::min(kDeviations * std::min(spread[0], spread[1]) * std::sqrt(2 / count), kLargestShare);
     return std::max(spread[0], spread[1]) <= kWidestSpread &&
-           std::abs(static_cast<double>(change_of(root.bytes))) <= chance * static_cast<double>(blame_.subtree_bytes[id][0]);
+           std::abs(static_cast<double>(change_of(root.bytes))) <=
+               chance * static_cast<double>(blame_.subtree_bytes[id][0]);
   });
 }
 
@@ -197,7 +203,8 @@ std::string GrowthRootBuilder::with_nearest_application(const GrowthRoot& root, 
   for (const PlaceId beside : tree_.places[tree_.places[anchor].parent].children) {
     for (const SharedReferences& key : tree_.places[beside].shared) {
       const Step& holder = tree_.step_of(key.owner);
-      if (own.starts_with("System.Threading.AsyncLocalValueMap") && holder.in_application) return holder.field + " (AsyncLocal)";
+      if (own.starts_with("System.Threading.AsyncLocalValueMap") && holder.in_application)
+        return holder.field + " (AsyncLocal)";
     }
   }
   PlaceId above = tree_.places[anchor].parent;
@@ -206,6 +213,28 @@ std::string GrowthRootBuilder::with_nearest_application(const GrowthRoot& root, 
     if (tree_.step_of(above).in_application) return fmt::format("{} in {}", own, tree_.step_of(above).field);
   }
   return root.application_type ? fmt::format("{} ({})", own, root.application_type->source_name) : root.name;
+}
+
+/// Folded objects that were filed on too few references may belong to another root, or another root's to this one.
+Bytes GrowthRootBuilder::error_of(const GrowthRoot& root, PlaceId anchor) const {
+  // Scaling by type says nothing about which owner the objects that were left out had.
+  if (tree_.scaled) return std::max(root.bytes.front(), root.bytes.back());
+  std::set<PlaceId> concerned(members_[anchor].begin(), members_[anchor].end());
+  for (const PlaceId member : members_[anchor]) {
+    for (const SharedReferences& shared : tree_.places[member].shared) concerned.insert(shared.owner);
+  }
+  for (const PlaceId above : tree_.lineage(anchor)) concerned.insert(above);
+  double error = 0;
+  for (const PlaceId place : concerned) {
+    const Pair doubtful = ends_of(tree_.places[place], &Measure::doubtful_heads);
+    const Pair heads = ends_of(tree_.places[place], &Measure::heads);
+    for (size_t end = 0; end < 2; ++end) {
+      if (doubtful[end] > 0)
+        error += static_cast<double>(blame_.subtree_bytes[place][end]) * static_cast<double>(doubtful[end]) /
+                 static_cast<double>(heads[end]);
+    }
+  }
+  return static_cast<Bytes>(std::ceil(error));
 }
 
 GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
@@ -226,6 +255,7 @@ GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
       root.objects[heap] += tree_.places[member].measures[heap].objects;
     }
   }
+  if (tree_.sampled) root.error_bytes = error_of(root, anchor);
   root.shape = &recognise_shape(tree_, anchor, gathering, add_types(root, anchor));
   // A container that stayed the same, around something else that grew, has nothing to say about it.
   const bool entries_unrelated = !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > 100;
@@ -241,7 +271,8 @@ GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
   }
   add_path(root, gathering);
   const std::string& chain = tree_.steps[tree_.places[gathering].chain_step].field;
-  if (gathering != anchor && step.in_application && tree_.steps[tree_.places[gathering].chain_step].in_application) root.name = fmt::format("{} in {}", chain, root.name);
+  if (gathering != anchor && step.in_application && tree_.steps[tree_.places[gathering].chain_step].in_application)
+    root.name = fmt::format("{} in {}", chain, root.name);
   // The framework's field says how it is held, and the application's field or type says what to look for.
   if (!step.in_application && !root.shape->look_alike && (step.kind != StepKind::Root || step.holder == kNoName))
     root.name = with_nearest_application(root, anchor);

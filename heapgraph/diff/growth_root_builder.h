@@ -19,6 +19,7 @@ class GrowthRootBuilder {
   std::string name_of(PlaceId anchor) const;
   std::string with_nearest_application(const GrowthRoot& root, PlaceId anchor) const;
   bool is_turnover(const GrowthRoot& root, PlaceId anchor) const;
+  Bytes error_of(const GrowthRoot& root, PlaceId anchor) const;
   Series entries_of(PlaceId place) const;
   PlaceId heaviest_child(PlaceId place) const;
   PlaceId gathering_place(PlaceId anchor) const;

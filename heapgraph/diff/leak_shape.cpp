@@ -32,11 +32,13 @@ constexpr LeakShape kTimers{"timers", "timer queue", "timer", "timers",
 constexpr LeakShape kContinuations{
     "task_continuations", "unfinished task", "continuation", "continuations",
     "What awaits a task lives until it ends. Complete it, or wait with WaitAsync and a token."};
-constexpr LeakShape kSemaphore{"semaphore_waiters", "semaphore", "waiter", "waiters",
-                               "A Release is missing or too rare. Release in a finally block, and wait with a timeout."};
+constexpr LeakShape kSemaphore{
+    "semaphore_waiters", "semaphore", "waiter", "waiters",
+    "A Release is missing or too rare. Release in a finally block, and wait with a timeout."};
 constexpr LeakShape kThreads{"threads", "locals of threads", "object", "objects",
                              "More threads each hold one. Look for threads that never end."};
-constexpr LeakShape kTurnover{"turnover", "turnover", "", "", "As many entries as before, whose sizes vary this much by chance.", true};
+constexpr LeakShape kTurnover{
+    "turnover", "turnover", "", "", "As many entries as before, whose sizes vary this much by chance.", true};
 constexpr LeakShape kLoadContexts{
     "load_context", "load contexts", "entry", "entries",
     "Any instance of its types keeps a context loaded, with native memory not counted here. "
@@ -58,7 +60,8 @@ constexpr LeakShape kChain{"chain", "linked objects", "node", "nodes", "Unlink n
 constexpr LeakShape kText{"string_builder", "StringBuilder", "character", "characters", "Write it out and clear it."};
 constexpr LeakShape kBuffer{"buffer", "buffer", "", "",
                             "It grows and is never released. Write it out, or give it a limit."};
-constexpr LeakShape kObjects{"objects", "objects", "object", "objects", "Clear it, or replace it, once what it holds is done with."};
+constexpr LeakShape kObjects{"objects", "objects", "object", "objects",
+                             "Clear it, or replace it, once what it holds is done with."};
 constexpr LeakShape kRuntimeTables{
     "runtime_tables", "interned strings and loaded types", "", "",
     "The runtime never frees these. Avoid String.Intern on data, and reuse generated code."};
@@ -97,7 +100,8 @@ const LeakShape* shape_at(const OwnershipTree& tree, PlaceId id) {
   const NameId type = main_type(place);
   if (type == kNoName) return &kObjects;
   const Family family = tree.types[type].idiom.family;
-  const bool is_buffer = (family == Family::Array && place.children.empty()) || tree.types[type].name == "System.String";
+  const bool is_buffer =
+      (family == Family::Array && place.children.empty()) || tree.types[type].name == "System.String";
   return is_buffer ? &kBuffer : &shape_of_family(family);
 }
 
@@ -147,7 +151,8 @@ const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, Plac
     const bool more_targets = gathering == anchor && place.measures.front().heads != place.measures.back().heads;
     if (step.root_kind == RootKind::Finalizer) return kFinalizer;
     if (step.root_kind == RootKind::ThreadStatic) return kThreadStatic;
-    if (step.root_kind == RootKind::Stack && more_targets && place.chain_step == 0 && place.measures.back().heads > 2) return kThreads;
+    if (step.root_kind == RootKind::Stack && more_targets && place.chain_step == 0 && place.measures.back().heads > 2)
+      return kThreads;
     if (step.root_kind == RootKind::Handle && more_targets) return kHandles;
     // One static has one value, so these are statics of one name in many assemblies.
     if (step.root_kind == RootKind::Static && more_targets && place.measures.back().references > 1 &&
@@ -157,7 +162,8 @@ const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, Plac
   }
   if (tree.step_of(gathering).label == "[continuation]") return kContinuations;
   if (place.chain_step != 0) return kChain;
-  if (tree.step_of(gathering).label == "[value]" && shape_at(tree, place.parent) == &kThreadStatic) return kThreadStatic;
+  if (tree.step_of(gathering).label == "[value]" && shape_at(tree, place.parent) == &kThreadStatic)
+    return kThreadStatic;
   return *shape_at(tree, gathering);
 }
 

@@ -21,6 +21,8 @@ size_t HeapFiler::RouteKeyHash::operator()(const RouteKey& key) const {
 HeapFiler::HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router)
     : graph_(graph), position_(position), tree_(tree), router_(router), place_of_(graph.node_count()) {
   if (position == 0 || position + 1 == tree.heap_count) end_ = position == 0 ? 0 : 1;
+  tree.sampled = tree.sampled || graph.sampling.has_value();
+  tree.scaled = tree.scaled || (graph.sampling && graph.sampling->scaled);
   uint32_t link_count = 0;
   for (const TypeInfo& type : graph.types) {
     const NameId name = router.intern(type);
@@ -49,18 +51,18 @@ void HeapFiler::offer_roots(const std::function<bool(const Root&)>& chosen) {
       const auto [route, fresh] = routes.try_emplace(graph_.node_types[target]);
       if (fresh) route->second = router_.route_root(root, types_[route->first].name);
       Flow flow{.route = route->second};
-      offer(flow, target);
+      offer(flow, target, graph_.count_of(target));
       settle(flow);
     }
   }
 }
 
-inline void HeapFiler::count_shared(Flow& flow, PlaceId owner) {
+inline void HeapFiler::count_shared(Flow& flow, PlaceId owner, uint32_t weight) {
   if (owner != flow.shared.owner) {
     settle(flow);
     flow.shared.owner = owner;
   }
-  ++flow.shared.count[end_.value_or(0)];
+  flow.shared.count[end_.value_or(0)] += weight;
 }
 
 [[gnu::noinline]] void HeapFiler::wake(Route route) {
@@ -68,36 +70,45 @@ inline void HeapFiler::count_shared(Flow& flow, PlaceId owner) {
   if (route.chain_step != 0) chains_.try_emplace(route.place, route.chain_step);
 }
 
-inline void HeapFiler::offer(Flow& flow, NodeId node) {
-  ++flow.references;
+inline void HeapFiler::offer(Flow& flow, NodeId node, uint32_t weight) {
+  flow.references += weight;
   if (place_of_[node] != kTopPlace) {
-    count_shared(flow, place_of_[node]);
+    count_shared(flow, place_of_[node], weight);
     return;
   }
   const size_t door = door_index(flow.route);
   if (door >= waiting_.size()) waiting_.resize(tree_.places.size() * kDoors);
   if (waiting_[door].empty()) wake(flow.route);
   waiting_[door].push_back(node);
+  if (graph_.sampling) offered_[uint64_t{door} << 32 | node] += weight;
+}
+
+/// All the references to `node` that waited at the door: the first call takes them.
+[[gnu::noinline]] uint32_t HeapFiler::take_offers(Route route, NodeId node) {
+  const auto offers = offered_.extract(uint64_t{door_index(route)} << 32 | node);
+  return offers.empty() ? 0 : offers.mapped();
 }
 
 [[gnu::noinline]] void HeapFiler::settle(Flow& flow) {
-  Place& place = tree_.places[flow.route.place];
-  place.measures[position_].references += std::exchange(flow.references, 0);
+  tree_.places[flow.route.place].measures[position_].references += std::exchange(flow.references, 0);
   const SharedReferences shared = std::exchange(flow.shared, {});
-  if (shared.owner != kTopPlace && shared.owner != flow.route.place && end_)
-    place.add_shared(shared.owner, shared.count);
+  // A reference back up a chain has no place of its own, so it counts for the place that it starts from.
+  const PlaceId from = flow.route.chain_step != 0 ? flow.key.place : flow.route.place;
+  if (shared.owner != kTopPlace && shared.owner != from && end_)
+    tree_.places[from].add_shared(shared.owner, shared.count);
 }
 
 inline void HeapFiler::file(NodeId node, PlaceId place) {
   place_of_[node] = place;
   TypeState& type = types_[graph_.node_types[node]];
-  if (type.count++ == 0) {
-    types_in_turn_.push_back(graph_.node_types[node]);
-    type.example = node;
-  }
+  if (type.count == 0) types_in_turn_.push_back(graph_.node_types[node]);
+  type.example = std::min(type.example, node);
+  const uint32_t count = graph_.count_of(node);
+  type.count += count;
   const Bytes size = graph_.sizes[node];
   type.bytes += size;
-  type.squared_sizes += static_cast<double>(static_cast<int64_t>(size)) * static_cast<double>(static_cast<int64_t>(size));
+  const auto bytes = static_cast<double>(static_cast<int64_t>(size));
+  type.squared_sizes += count == 1 ? bytes * bytes : graph_.squared_sizes_of(node);
   if (type.is_entry || type.may_have_count || type.family == Family::Delegate) {
     entries_in_turn_ = entries_in_turn_.value_or(0) + entries_of(node);
   }
@@ -106,10 +117,10 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
 [[gnu::noinline]] uint64_t HeapFiler::entries_of(NodeId node) {
   const TypeState& type = types_[graph_.node_types[node]];
   if (type.may_have_count) return graph_.entry_count(node).value_or(0);
-  if (type.is_entry) return 1;
+  if (type.is_entry) return graph_.count_of(node);
   // A delegate is one handler, unless it only lists others.
   const auto is_list = [&](NodeId target) { return graph_.type_of(target).name == "System.Object[]"; };
-  return std::ranges::any_of(graph_.references(node), is_list) ? 0 : 1;
+  return std::ranges::any_of(graph_.references(node), is_list) ? 0 : graph_.count_of(node);
 }
 
 [[gnu::flatten]] void HeapFiler::take_turn(PlaceId place, Access door) {
@@ -117,13 +128,18 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
   const std::vector<NodeId> heads = std::exchange(waiting_[door_index({place, door})], {});
   Flow late{.route = {place, door}};
   for (const NodeId head : heads) {
+    const uint32_t offers = graph_.sampling ? take_offers(late.route, head) : 1;
     if (place_of_[head] != kTopPlace) {
-      count_shared(late, place_of_[head]);
+      count_shared(late, place_of_[head], offers);
       continue;
     }
+    // Folded objects are filed together, though fewer references than objects mean that some belong elsewhere.
+    const uint32_t count = graph_.count_of(head);
+    if (offers < count && door == Access::Front)
+      tree_.places[place].measures[position_].doubtful_heads += count - offers;
     file(head, place);
     TypeState& type = types_[graph_.node_types[head]];
-    ++type.heads;
+    type.heads += count;
     if (type.has_links) follow_references(head, place, door);
   }
   settle(late);
@@ -157,10 +173,10 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
       // Once a chain has its turn it is followed to its end, rather than one link a turn.
       const bool along_chain = route.place == place && route.access <= door && door != Access::Front;
       if (route.access != Access::Inside && !along_chain) {
-        offer(flow, target);
+        offer(flow, target, graph_.weight_of(edge));
       } else if (place_of_[target] == kTopPlace) {
         file(target, place);
-        if (route.access != Access::Inside) ++types_[key.target].heads;
+        if (route.access != Access::Inside) types_[key.target].heads += graph_.count_of(target);
         stack_.push_back(target);
       }
     }
@@ -194,11 +210,12 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
       share.bytes[*end_] += type.bytes;
       share.heads[*end_] += type.heads;
       share.squared_sizes[*end_] += type.squared_sizes;
-      if (*end_ == 1 || share.count[1] == 0) share.example = type.example;
+      if (*end_ == 0) share.example = std::min(share.example, type.example);
     }
     filed_ += type.count;
     type.count = type.heads = type.bytes = 0;
     type.squared_sizes = 0;
+    type.example = kNoNode;
   }
   types_in_turn_.clear();
   filed.has_entries = filed.has_entries || entries_in_turn_.has_value();

@@ -63,8 +63,9 @@ class HeapFiler {
     SharedReferences shared;
   };
 
-  void offer(Flow& flow, NodeId node);
-  void count_shared(Flow& flow, PlaceId owner);
+  void offer(Flow& flow, NodeId node, uint32_t weight);
+  void count_shared(Flow& flow, PlaceId owner, uint32_t weight);
+  uint32_t take_offers(Route route, NodeId node);
   void wake(Route route);
   void settle(Flow& flow);
   void file(NodeId node, PlaceId place);
@@ -84,6 +85,8 @@ class HeapFiler {
   BulkArray<PlaceId> place_of_;
   /// One for each door of each place.
   std::vector<std::vector<NodeId>> waiting_;
+  /// In a sample: by door and node, the references that wait there.
+  std::unordered_map<uint64_t, uint32_t> offered_;
   std::vector<Route> woken_;
   /// One for each link, and those of them that the current turn has used.
   std::vector<Flow> flows_;

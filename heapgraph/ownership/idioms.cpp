@@ -22,7 +22,7 @@ constexpr std::array kKnownTypes = {
     KnownType{"System.Collections.ArrayList", Family::List},
     KnownType{"System.Collections.ObjectModel.Collection", Family::List},
     KnownType{"System.Collections.Immutable.ImmutableList", Family::List},
-    KnownType{"System.Collections.Immutable.ImmutableList+Node", Family::List, Role::Entry},
+    KnownType{"System.Collections.Immutable.ImmutableList+Node", Family::List, Role::Part},
     KnownType{"System.Collections.Immutable.ImmutableArray", Family::List},
     KnownType{"System.Collections.Generic.Dictionary", Family::Dictionary},
     KnownType{"System.Collections.Generic.OrderedDictionary", Family::Dictionary},
@@ -139,10 +139,16 @@ bool is_building_block(Family family) { return family >= Family::Array && family
 
 std::optional<std::string> payload_label(Family family, const Link& link) {
   const std::string path = source_field_name(link.path);
-  const std::string own_field = link.in_application ? "." + source_field_name(link.field) : "";
+  const size_t own_field = link.in_application ? source_field_name(link.field).size() + 1 : 0;
+  // What follows a payload's name is the inside of a struct.
+  const auto with_rest = [&](std::string_view label, size_t position) {
+    return std::string(label) + (position < path.size() ? "." + path.substr(position) : "");
+  };
+  if (link.kind == LinkKind::Element && family == Family::Array && link.in_application)
+    return with_rest("[element]", 0);
   // The last name that means something decides: in a SortedDictionary, "Item.value" is a value.
   std::optional<std::string> label;
-  std::string_view rest = std::string_view(path).substr(0, path.size() - std::min(path.size(), own_field.size()));
+  std::string_view rest = std::string_view(path).substr(0, path.size() - std::min(path.size(), own_field));
   while (!rest.empty()) {
     const std::string_view name = rest.substr(0, rest.find('.'));
     rest.remove_prefix(std::min(rest.size(), name.size() + 1));
@@ -151,9 +157,9 @@ std::optional<std::string> payload_label(Family family, const Link& link) {
     const auto* payload = std::ranges::find_if(kPayloads, [&](const Payload& known) {
       return known.field == name && (known.family == family || known.family == Family::None);
     });
-    if (payload != kPayloads.end()) label = std::string(payload->label) + own_field;
+    if (payload != kPayloads.end()) label = with_rest(payload->label, name.data() + name.size() + 1 - path.data());
   }
-  if (!label && link.kind == LinkKind::Element && family == Family::Array) return "[element]" + own_field;
+  if (!label && link.kind == LinkKind::Element && family == Family::Array) return with_rest("[element]", 0);
   return label;
 }
 

@@ -10,6 +10,7 @@ Measure& Measure::operator+=(const Measure& other) {
   references += other.references;
   heads += other.heads;
   entries += other.entries;
+  doubtful_heads += other.doubtful_heads;
   return *this;
 }
 

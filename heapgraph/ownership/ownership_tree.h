@@ -67,6 +67,8 @@ struct Measure {
   uint64_t heads = 0;
   /// Of the containers here, where they can be counted.
   uint64_t entries = 0;
+  /// In a sample: heads that may belong to another place.
+  uint64_t doubtful_heads = 0;
 
   Measure& operator+=(const Measure& other);
 };
@@ -81,7 +83,7 @@ struct TypeShare {
   Pair heads{};
   /// Sums, for the spread of the sizes.
   std::array<double, 2> squared_sizes{};
-  /// One of the objects, in the last heap that has any.
+  /// The first of the objects, in the first heap.
   NodeId example = kNoNode;
 };
 
@@ -112,6 +114,9 @@ struct Place {
 
 struct OwnershipTree {
   size_t heap_count = 0;
+  /// Whether any heap is a sample, and whether any was scaled up from one: see Sampling.
+  bool sampled = false;
+  bool scaled = false;
   std::vector<NamedType> types;
   std::vector<Step> steps;
   std::vector<Place> places;

@@ -102,22 +102,28 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
   }
   if (outer.family == Family::None) return route_field(from, holder, link, target);
 
+  // In a debug build, the box of an async method points at its state machine instead of containing it.
+  if (outer.family == Family::Task && link.path == "StateMachine") return {from, Access::Inside};
   std::optional<std::string> label = payload_label(outer.family, link);
   // The application's own fields in a subclass of a container, or the locals of an async method.
   if (!label && link.kind == LinkKind::Field && (link.in_application || link.declaring_type.starts_with("async "))) {
     return route_field(from, holder, link, target);
   }
-  if (outer.family == Family::Task && link.path == "m_antecedent") return route_payload(from, "[antecedent]", link, Access::Back);
-  const bool own_kind = inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
+  if (outer.family == Family::Task && link.path == "m_antecedent")
+    return route_payload(from, "[antecedent]", link, Access::Back);
+  const bool own_kind =
+      inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
   const bool plumbing = !label && (is_building_block(inner.family) || inner.family == outer.family);
   if ((own_kind || plumbing) && !outer.holds_only_payload) return {from, Access::Inside};
-  if (!label) label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
+  if (!label)
+    label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
 
   if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) {
     // The chain's field is the one that holds this container.
     PlaceId field = from;
     while (field != start && tree_.step_of(field).kind == StepKind::Payload) field = tree_.places[field].parent;
-    return {start, Access::Side, field == start ? intern(Step{.kind = StepKind::Payload, .label = *label}) : tree_.places[field].step};
+    return {start, Access::Side,
+            field == start ? intern(Step{.kind = StepKind::Payload, .label = *label}) : tree_.places[field].step};
   }
   return route_payload(from, std::move(*label), link, door);
 }
@@ -125,7 +131,8 @@ Route Router::route(PlaceId from, Family context, NameId holder, const Link& lin
 Route Router::route_field(PlaceId from, NameId holder, const Link& link, NameId target) {
   const std::string label = link_label(link);
   const StepId step = intern(Step{StepKind::Field, label, label, link.in_application, tree_.types[holder].identity});
-  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) return {start, Access::Side, step};
+  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace)
+    return {start, Access::Side, step};
   const PlaceId place = child(from, step);
   const bool to_part = tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']');
   return enter(from, place, to_part ? Access::Side : Access::Front);

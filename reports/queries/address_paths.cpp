@@ -50,11 +50,12 @@ Json describe(const HeapGraph& graph, const RootPath& path, Table& table) {
     }
     const Hop& hop = hops[index];
     const TypeInfo& type = graph.type_of(hop.node);
-    const std::string address = format_address(graph.address_of(hop.node));
+    const std::string address = address_text(graph, hop.node);
     const std::string label = hop.link == nullptr ? start : link_label(*hop.link);
     const std::string repeats = hop.repeats > 1 ? fmt::format(" ({} times)", format_count(hop.repeats)) : "";
     labels.push_back(label + repeats);
-    objects.push_back({{"address", address}, {"type", type.name}, {"via", label}, {"repeats", hop.repeats}});
+    objects.push_back(
+        {{"address", address_json(graph, hop.node)}, {"type", type.name}, {"via", label}, {"repeats", hop.repeats}});
     table.rows.push_back({address, hop.link == nullptr ? label : "  " + short_field_name(label) + repeats,
                           short_type_name(type.source_name)});
   }

@@ -26,8 +26,9 @@ Json add_records(const std::vector<GrowthRoot>& roots, const char* kind, Records
 
 void add_data(const GrowthDiff& diff, Report& report) {
   Records& records = report.records;
-  records.columns = {"kind",  "name",  "bytes_delta", "objects_delta",    "entries_before", "entries_after",
-                     "shape", "trend", "root_kind",   "application_type", "path",           "owners"};
+  records.columns = {"kind",          "name",   "bytes_delta", "objects_delta", "entries_before",
+                     "entries_after", "shape",  "trend",       "root_kind",     "application_type",
+                     "path",          "owners", "estimated",   "error_bytes"};
   report.result = {{"live_bytes_before", diff.live_bytes.front()},
                    {"live_bytes_after", diff.live_bytes.back()},
                    {"live_bytes_delta", change_of(diff.live_bytes)},
@@ -73,7 +74,9 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
   const GrowthRoot& first = diff.growth.front();
   report.summary = fmt::format("{}; {} grew most, by {}.", changed, first.name, format_bytes(change_of(first.bytes)));
   if (first.types.empty()) return;
-  const std::string& type = first.application_type && first.application_type->objects > 0 ? first.application_type->source_name : first.types.front().source_name;
+  const std::string& type = first.application_type && first.application_type->objects > 0
+                                ? first.application_type->source_name
+                                : first.types.front().source_name;
   report.hints.push_back({"See every path to what piles up.", command_line({"paths", last_path, "--type", type})});
 }
 

@@ -55,7 +55,8 @@ class TreeWriter {
                {"Objects"},
                {"Address", Table::Content::Text},
                {"Held by, and type", Table::Content::Name}}};
-  Records records{{"depth", "name", "via", "root_kind", "address", "count", "bytes", "retained", "retained_objects"}};
+  Records records{{"depth", "name", "via", "root_kind", "address", "count", "bytes", "retained", "retained_objects",
+                   "estimated", "error_bytes"}};
   /// The deepest object that still holds a good part of the heap.
   NodeId suspect = kNoNode;
 
@@ -73,19 +74,22 @@ class TreeWriter {
     Json json;
     if (tree_.is_object(node)) {
       const TypeInfo& type = graph_.type_of(node);
-      const std::string address = format_address(graph_.address_of(node));
+      const std::string address = graph_.is_folded(node) ? "" : address_text(graph_, node);
       const std::string link = via(node);
       const bool shared = tree_.parent(node) == tree_.top();
-      json = {
-          {"name", type.name}, {"via", link.empty() ? Json() : Json(link)}, {"address", address}, {"shared", shared}};
+      json = {{"name", type.name},
+              {"via", link.empty() ? Json() : Json(link)},
+              {"address", address_json(graph_, node)},
+              {"shared", shared}};
       std::string label = short_type_name(type.source_name);
       if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
       if (!link.empty()) label = fmt::format("{}: {}", without_owner(link), label);
       if (shared) label += " (held by several roots)";
+      if (group.uncertain > 0) label += fmt::format(" (estimated: up to {} less)", format_bytes(group.uncertain));
       add_row(group.retained, format_count(group.retained_objects), group.depth, label, address);
-      if (suspect == kNoNode ||
-          (tree_.parent(node) == suspect && tree_.retained_size(node) * 2 > tree_.retained_size(suspect)))
-        suspect = node;
+      const bool holds_most = suspect == kNoNode || (tree_.parent(node) == suspect &&
+                                                     tree_.retained_size(node) * 2 > tree_.retained_size(suspect));
+      if (holds_most && !graph_.is_folded(node)) suspect = node;
     } else {
       const Root& root = graph_.roots[tree_.root_index(node)];
       const bool conservative = root.tier == RootTier::Conservative;
@@ -96,7 +100,9 @@ class TreeWriter {
     json.update({{"count", group.count},
                  {"bytes", group.bytes},
                  {"retained", group.retained},
-                 {"retained_objects", group.retained_objects}});
+                 {"retained_objects", group.retained_objects},
+                 {"estimated", group.uncertain > 0},
+                 {"error_bytes", group.uncertain}});
     return json;
   }
 

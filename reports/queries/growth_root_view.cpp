@@ -79,6 +79,8 @@ Json growth_root_json(const GrowthRoot& root) {
           {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()},
           {"bytes_delta", change_of(root.bytes)},
           {"objects_delta", change_of(root.objects)},
+          {"estimated", root.error_bytes.has_value()},
+          {"error_bytes", root.error_bytes.value_or(0)},
           {"entries_before", counted ? Json(root.entries.front()) : Json()},
           {"entries_after", counted ? Json(root.entries.back()) : Json()},
           {"series", root.bytes},
@@ -91,7 +93,7 @@ Json growth_root_json(const GrowthRoot& root) {
 
 Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
   const int64_t change = change_of(root.bytes);
-  Item item{format_bytes_change(change), root.name, std::string(root.shape->noun)};
+  Item item{(root.error_bytes ? "~" : "") + format_bytes_change(change), root.name, std::string(root.shape->noun)};
   if (all_growth > 0)
     item.figures += fmt::format(" {:>4}", format_share(static_cast<double>(change), static_cast<double>(all_growth)));
   if (!root.entries.empty()) {
@@ -104,6 +106,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
 
   item.path = shortened(root.path);
   if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
+  if (root.error_bytes) item.details.push_back("estimated from a sample, to within " + format_bytes(*root.error_bytes));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
   }

@@ -11,7 +11,8 @@ Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text
 Json runtime_json(const RuntimeFacts& runtime) {
   Json json = {{"major", runtime.major}, {"version", or_null(runtime.version)}};
   if (runtime.gc_heaps == 0) return json;
-  json.update({{"program", or_null(runtime.program)}, {"gc", runtime.server_gc ? "server" : "workstation"},
+  json.update({{"program", or_null(runtime.program)},
+               {"gc", runtime.server_gc ? "server" : "workstation"},
                {"regions", runtime.regions},
                {"gc_heaps", runtime.gc_heaps},
                {"single_file", runtime.single_file},

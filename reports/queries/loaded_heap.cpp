@@ -18,9 +18,19 @@ Result<NodeId> LoadedHeap::object_at(Address address) const {
   const NodeId node = graph.node_at(address);
   if (node != kNoNode) return node;
   return fail(ErrorCode::NoSuchObject,
-              fmt::format("{} has no object at {}; objects move, so an address holds for one dump only", path,
-                          format_address(address)),
+              fmt::format("{} has no object at {}; {}", path, format_address(address),
+                          graph.sampling ? "it is a sample, which keeps the addresses of few objects"
+                                         : "objects move, so an address holds for one dump only"),
               {{"Find the addresses of a type's objects.", command_line({"paths", path, "--type", "TYPE"})}});
+}
+
+Json address_json(const HeapGraph& graph, NodeId node) {
+  return graph.is_folded(node) ? Json() : Json(address_text(graph, node));
+}
+
+std::string address_text(const HeapGraph& graph, NodeId node) {
+  return graph.is_folded(node) ? fmt::format("({} folded)", format_count(graph.count_of(node)))
+                               : format_address(graph.address_of(node));
 }
 
 Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names) {
@@ -32,7 +42,7 @@ Warning no_type_matches(const std::string& pattern, const std::vector<std::strin
 
 std::vector<std::string> shortened(const std::vector<std::string>& path, bool ends_with_type) {
   std::vector<std::string> steps;
-    for (const std::string& step : path)
+  for (const std::string& step : path)
     steps.push_back(ends_with_type && &step == &path.back() ? short_type_name(step) : short_field_name(step));
   constexpr ptrdiff_t kLastSteps = 6;
   if (const ptrdiff_t hidden = std::ssize(steps) - kLastSteps - 1; hidden > 2) {

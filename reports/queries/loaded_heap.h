@@ -16,6 +16,11 @@ struct LoadedHeap {
 
 Result<LoadedHeap> load_heap(const std::string& path, const InputOptions& options);
 
+/// Null for a folded node, which has no address.
+Json address_json(const HeapGraph& graph, NodeId node);
+/// For a folded node, how many objects it stands for.
+std::string address_text(const HeapGraph& graph, NodeId node);
+
 /// Says that `pattern` matched none of `names`, and suggests the nearest.
 Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names);
 

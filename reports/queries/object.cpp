@@ -41,7 +41,7 @@ class ObjectWriter {
                  {"Retains", live ? format_bytes(tree_.retained_size(node_)) : "nothing: it is garbage"}}};
     result["dominator"] = live ? dominator() : Json();
     if (live) table.rows.push_back({"Dominator", result["dominator"]["name"].get<std::string>()});
-    if (type_.is_array) {
+    if (type_.is_array && type_.element_size != 0) {
       const Bytes length = (graph_.sizes[node_] - type_.base_size) / type_.element_size;
       result["length"] = length;
       table.rows.push_back({"Length", format_count(length)});
@@ -72,12 +72,10 @@ class ObjectWriter {
         continue;
       }
       const NodeId target = graph_.targets[found - graph_.labels.data()];
-      Json field = {{"name", name},
-                    {"type", graph_.type_of(target).name},
-                    {"address", format_address(graph_.address_of(target))}};
+      Json field = {{"name", name}, {"type", graph_.type_of(target).name}, {"address", address_json(graph_, target)}};
       const std::string value = add_contents(target, kCharactersInList, field);
-      table.rows.push_back({name, short_type_name(graph_.type_of(target).source_name),
-                            field["address"].get<std::string>() + " " + value});
+      table.rows.push_back(
+          {name, short_type_name(graph_.type_of(target).source_name), address_text(graph_, target) + " " + value});
       fields.push_back(std::move(field));
     }
     for (const ValueField& field : type_.value_fields) {
@@ -124,7 +122,8 @@ class ObjectWriter {
 
  private:
   Json brief(NodeId node) const {
-    return {{"address", format_address(graph_.address_of(node))},
+    return {{"address", address_json(graph_, node)},
+            {"count", graph_.count_of(node)},
             {"type", graph_.type_of(node).name},
             {"size", graph_.sizes[node]},
             {"retained", tree_.is_live(node) ? Json(tree_.retained_size(node)) : Json()}};
@@ -135,8 +134,9 @@ class ObjectWriter {
     if (parent == tree_.top()) return {{"name", "several roots together"}, {"address", nullptr}};
     if (!tree_.is_object(parent))
       return {{"name", root_label(graph_.roots[tree_.root_index(parent)])}, {"address", nullptr}};
-    const std::string address = format_address(graph_.address_of(parent));
-    return {{"name", fmt::format("{} at {}", graph_.type_of(parent).source_name, address)}, {"address", address}};
+    const std::string address = address_text(graph_, parent);
+    return {{"name", fmt::format("{} at {}", graph_.type_of(parent).source_name, address)},
+            {"address", address_json(graph_, parent)}};
   }
 
   /// Sets `value` in `json` if there is one to show, and returns it as text.
@@ -156,7 +156,7 @@ class ObjectWriter {
       Json entry = brief(other);
       entry["via"] = link_label(*link);
       const std::string value = relation == "reference" ? add_contents(other, kCharactersInList, entry) : "";
-      table.rows.push_back({entry["address"].get<std::string>(),
+      table.rows.push_back({address_text(graph_, other),
                             tree_.is_live(other) ? format_bytes(tree_.retained_size(other)) : "garbage",
                             short_field_name(link_label(*link)),
                             short_type_name(graph_.type_of(other).source_name) + (value.empty() ? "" : " " + value)});

@@ -26,10 +26,15 @@ Warnings series_warnings(const std::vector<std::string>& names, const std::vecto
     const std::optional<RuntimeFacts>& second = facts[index].runtime;
     if (!first || !second || first->program.empty() || second->program.empty()) continue;
     if (first->program != second->program) {
-      warnings.push_back({"different_programs",
-                          fmt::format("{} is of {}, but {} is of {}", names[index - 1], first->program, names[index], second->program), false});
+      warnings.push_back(
+          {"different_programs",
+           fmt::format("{} is of {}, but {} is of {}", names[index - 1], first->program, names[index], second->program),
+           false});
     } else if (facts[index - 1].pid == facts[index].pid && runs_backwards(*first, *second)) {
-      warnings.push_back({"wrong_order", fmt::format("{} seems to have been taken before {}; give the oldest first", names[index], names[index - 1]), false});
+      warnings.push_back(
+          {"wrong_order",
+           fmt::format("{} seems to have been taken before {}; give the oldest first", names[index], names[index - 1]),
+           false});
     }
   }
   return warnings;

@@ -34,8 +34,8 @@ std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const
     for (const SharedReferences& shared : tree.places[place].shared) {
       const bool runtime_copy = tree.step_of(tree.lineage(place).front()).root_kind == RootKind::Other;
       for (const PlaceId held : std::set{shared.owner, held_through[shared.owner]}) {
- if (!runtime_copy && !tree.is_within(place, held)) holders[held].emplace_back(shared.count[0], place);
-}
+        if (!runtime_copy && !tree.is_within(place, held)) holders[held].emplace_back(shared.count[0], place);
+      }
     }
   }
   for (auto& [owner, list] : holders)
@@ -48,9 +48,9 @@ void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGrou
   const NamedType& type = tree.types[group.share.type];
   const Step& root = tree.step_of(tree.lineage(group.place).front());
   const std::vector<std::string> path = path_to(tree, group.place, group.share.type);
-  const std::string example = format_address(heap.graph.address_of(group.share.example));
+  const Json example = address_json(heap.graph, group.share.example);
   Item item{fmt::format("{}  {}", format_count(group.share.count[0], "object"), format_bytes(group.share.bytes[0])),
-            type.source_name, "such as " + example, shortened(path)};
+            type.source_name, example.is_null() ? "" : "such as " + example.get<std::string>(), shortened(path)};
   Json others = Json::array();
   // The references are counted by place, so they speak of this type only if it is the place's only kind of head.
   const bool only_head = group.share.heads[0] == tree.places[group.place].measures.front().heads;
@@ -87,7 +87,9 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
   std::ranges::transform(tree.types, std::back_inserter(chosen_names), matches);
   std::vector<bool> chosen_types;
   std::ranges::transform(heap.graph.types, std::back_inserter(chosen_types), matches);
-  const uint64_t all = std::ranges::count_if(heap.graph.node_types, [&](TypeId type) { return chosen_types[type]; });
+  uint64_t all = 0;
+  for (NodeId node = 0; node < heap.graph.node_count(); ++node)
+    all += chosen_types[heap.graph.node_types[node]] ? heap.graph.count_of(node) : 0;
 
   std::vector<PathGroup> groups;
   uint64_t live = 0;
@@ -129,6 +131,7 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
   if (hidden > 0)
     report.blocks.emplace_back(
         Paragraph{fmt::format("{} on {}", format_count(omitted, "object"), format_count(hidden, "other path"))});
+  if (heap.graph.is_folded(groups.front().share.example)) return report;
   report.hints.push_back(
       {"Look at one of them.",
        command_line({"object", path, format_address(heap.graph.address_of(groups.front().share.example))})});

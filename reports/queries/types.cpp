@@ -31,7 +31,7 @@ Result<Totals> count_types(HeapInput& input, bool all, const Work& work) {
   }
   HR_TRY(graph, input.graph());
   const DominatorTree tree(graph, work);
-  TypeTotal garbage{.count = graph.node_count() - tree.live_objects()};
+  TypeTotal garbage{.count = graph.object_count() - tree.live_objects()};
   for (NodeId node = 0; node < graph.node_count(); ++node) garbage.bytes += tree.is_live(node) ? 0 : graph.sizes[node];
   return Totals{live_type_totals(graph, tree), garbage};
 }
@@ -95,7 +95,9 @@ Result<Report> types_report(const std::string& path, const TypesQuery& query, co
   report.blocks.emplace_back(Paragraph{headline});
   if (shown.empty()) return report;
   report.blocks.emplace_back(std::move(table));
-  report.hints.push_back({"See why they are alive.", command_line({"paths", path, "--type", std::ranges::max_element(shown, {}, &TypeTotal::retained)->name})});
+  report.hints.push_back(
+      {"See why they are alive.",
+       command_line({"paths", path, "--type", std::ranges::max_element(shown, {}, &TypeTotal::retained)->name})});
   return report;
 }
 

@@ -23,7 +23,8 @@ std::string bytes_of(const T& value) {
 std::string small_core(uint32_t count) {
   elf_prstatus status{};
   status.pr_pid = 77;
-  const std::string note = bytes_of(Elf64_Nhdr{5, sizeof status, NT_PRSTATUS}) + std::string("CORE\0\0\0\0", 8) + bytes_of(status);
+  const std::string note =
+      bytes_of(Elf64_Nhdr{5, sizeof status, NT_PRSTATUS}) + std::string("CORE\0\0\0\0", 8) + bytes_of(status);
   const size_t notes_at = sizeof(Elf64_Ehdr) + sizeof(Elf64_Shdr) + (count + 1) * sizeof(Elf64_Phdr);
   std::string core = bytes_of(Elf64_Ehdr{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
                                          .e_type = ET_CORE,
@@ -34,14 +35,20 @@ std::string small_core(uint32_t count) {
   core += bytes_of(Elf64_Shdr{.sh_info = count + 1});
   core += bytes_of(Elf64_Phdr{.p_type = PT_NOTE, .p_offset = notes_at, .p_filesz = note.size()});
   for (size_t index = 0; index < count; ++index) {
-    core += bytes_of(Elf64_Phdr{.p_type = PT_LOAD, .p_offset = notes_at + note.size() + 16 * index, .p_vaddr = 0x1000 + 32 * index, .p_filesz = 16, .p_memsz = 32});
+    core += bytes_of(Elf64_Phdr{.p_type = PT_LOAD,
+                                .p_offset = notes_at + note.size() + 16 * index,
+                                .p_vaddr = 0x1000 + 32 * index,
+                                .p_filesz = 16,
+                                .p_memsz = 32});
   }
   core += note;
   for (uint32_t index = 0; index < count; ++index) core.append(16, static_cast<char>(index));
   return core;
 }
 
-Result<InputFile> open_bytes(const std::string& bytes) { return open_input_file(ScratchFolder().write("input", bytes), {}); }
+Result<InputFile> open_bytes(const std::string& bytes) {
+  return open_input_file(ScratchFolder().write("input", bytes), {});
+}
 
 Result<Target> open_core(const std::string& bytes) {
   HR_TRY(input, open_bytes(bytes));

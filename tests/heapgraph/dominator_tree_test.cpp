@@ -1,9 +1,8 @@
 #include "heapgraph/dominator_tree.h"
 
-#include <gtest/gtest.h>
-
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/dominator_tree.hpp>
+#include <gtest/gtest.h>
 
 #include "heapgraph/dominator_groups.h"
 #include "heapgraph/type_totals.h"
@@ -31,7 +30,8 @@ Successors flow_graph(const HeapGraph& graph) {
   const NodeId objects = graph.node_count();
   const auto top = static_cast<NodeId>(objects + graph.roots.size());
   Successors edges(top + 1);
-  for (NodeId node = 0; node < objects; ++node) edges[node].assign(graph.references(node).begin(), graph.references(node).end());
+  for (NodeId node = 0; node < objects; ++node)
+    edges[node].assign(graph.references(node).begin(), graph.references(node).end());
   std::vector<bool> earlier(top + 1);
   for (const RootTier tier : {RootTier::Precise, RootTier::Runtime, RootTier::Conservative}) {
     for (NodeId root = 0; root < graph.roots.size(); ++root) {
@@ -62,8 +62,11 @@ std::vector<NodeId> boost_dominators(const Successors& edges) {
   std::vector<size_t> by_number(edges.size(), none);
   std::vector<size_t> dominators(edges.size(), none);
   const auto index = boost::get(boost::vertex_index, graph);
-  const auto as_map = [&](std::vector<size_t>& values) { return boost::make_iterator_property_map(values.begin(), index); };
-  boost::lengauer_tarjan_dominator_tree(graph, size_t{top}, index, as_map(numbers), as_map(parents), by_number, as_map(dominators));
+  const auto as_map = [&](std::vector<size_t>& values) {
+    return boost::make_iterator_property_map(values.begin(), index);
+  };
+  boost::lengauer_tarjan_dominator_tree(graph, size_t{top}, index, as_map(numbers), as_map(parents), by_number,
+                                        as_map(dominators));
   return {dominators.begin(), dominators.end()};
 }
 
@@ -88,7 +91,8 @@ TEST(Dominators, RetainWhatWouldBeFreedWithoutThem) {
     for (NodeId removed = 0; removed < graph.node_count(); ++removed) {
       ASSERT_EQ(tree.is_live(removed), live[removed]);
       const std::vector<bool> still = reachable(edges, tree.top(), removed);
-      std::vector<bool>& by_type = freed_by_type.try_emplace(graph.type_of(removed).name, graph.node_count()).first->second;
+      std::vector<bool>& by_type =
+          freed_by_type.try_emplace(graph.type_of(removed).name, graph.node_count()).first->second;
       Bytes freed = 0;
       for (NodeId node = 0; node < graph.node_count(); ++node) {
         if (!live[node] || still[node]) continue;
@@ -99,7 +103,8 @@ TEST(Dominators, RetainWhatWouldBeFreedWithoutThem) {
     }
     for (const TypeTotal& total : live_type_totals(graph, tree)) {
       Bytes freed = 0;
-      for (NodeId node = 0; node < graph.node_count(); ++node) freed += freed_by_type[total.name][node] ? graph.sizes[node] : 0;
+      for (NodeId node = 0; node < graph.node_count(); ++node)
+        freed += freed_by_type[total.name][node] ? graph.sizes[node] : 0;
       ASSERT_EQ(total.retained, freed) << total.name << " in round " << round;
     }
   }

@@ -36,13 +36,15 @@ TEST(GrowthDiff, BlamesNeitherTheApplicationObjectNorTheLeaves) {
   const GrowthDiff diff = diff_of({10, 110}, [](GraphSketch& heap, size_t count) {
     const NodeId app = heap.add("App.Host");
     heap.add_static("App.Program.s_host", app);
-    heap.refer(heap.add_under(app, "_service", "App.Service"), "_log", heap.add_list(heap.add_items("App.Entry", count)));
+    heap.refer(heap.add_under(app, "_service", "App.Service"), "_log",
+               heap.add_list(heap.add_items("App.Entry", count)));
   });
   ASSERT_EQ(names_of(diff.growth), Strings{"App.Service._log"});
   const GrowthRoot& root = diff.growth.front();
   EXPECT_EQ(change_of(root.bytes), 100 * (24 + 1000 + 8));
   EXPECT_EQ(root.entries, (Series{10, 110}));
-  EXPECT_EQ(root.path, (Strings{"static App.Program.s_host", "App.Host._service", "App.Service._log", "[element]", "App.Entry"}));
+  EXPECT_EQ(root.path,
+            (Strings{"static App.Program.s_host", "App.Host._service", "App.Service._log", "[element]", "App.Entry"}));
 }
 
 TEST(GrowthDiff, LeakThatPointsIntoACatalogueIsChargedOnlyWithItself) {

@@ -43,7 +43,8 @@ TEST(RootPaths, FollowRealEdgesAndExistExactlyForLiveObjects) {
       for (const RootPath& path : found.paths) {
         ASSERT_NE(std::ranges::count(graph.roots[path.root].targets, path.nodes.front()), 0);
         ASSERT_EQ(path.nodes.back(), node);
-        for (size_t index = 1; index < path.nodes.size(); ++index) ASSERT_TRUE(find_edge(graph, path.nodes[index - 1], path.nodes[index]));
+        for (size_t index = 1; index < path.nodes.size(); ++index)
+          ASSERT_TRUE(find_edge(graph, path.nodes[index - 1], path.nodes[index]));
       }
     }
   }
@@ -59,7 +60,8 @@ TEST(Names, FieldsLoseTheCompilersDecoration) {
 }
 
 TEST(Names, ShortFormsDropOnlyNamespaces) {
-  EXPECT_EQ(short_type_name("System.Collections.Generic.Dictionary<System.Int32, Shop.Order>+Entry[]"), "Dictionary<Int32, Order>+Entry[]");
+  EXPECT_EQ(short_type_name("System.Collections.Generic.Dictionary<System.Int32, Shop.Order>+Entry[]"),
+            "Dictionary<Int32, Order>+Entry[]");
   EXPECT_EQ(short_type_name("closure in Shop.Web.Cart.Add"), "closure in Cart.Add");
   EXPECT_EQ(short_field_name("static Shop.Cache<Shop.Order>.s_items"), "static Cache<Order>.s_items");
   EXPECT_EQ(short_field_name("Shop.Worker._token._source"), "Worker._token._source");

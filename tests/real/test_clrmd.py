@@ -13,22 +13,24 @@ def rows_of(path):
     return [line.split("\t") for line in path.read_text().splitlines()]
 
 
-def assert_same_graph(dump, folder, dac=None, major=10):
+def assert_same_graph(dump, folder, dac=None, dependent_handles=True):
     ours = listing("objects", dump)
     theirs = rows_of(harness.oracle.list_objects(dump, folder / "objects", dac))
     assert len(ours) == len(theirs) > 5000
-    allocators = {address for address, _, name, _ in ours if name == "System.Reflection.LoaderAllocator"}
+    edges = listing("fields", dump)
+    if not dependent_handles:
+        dependent = {
+            (address, target) for address, name, target in edges if name.startswith(("[dependent", "[value in"))
+        }
+        for row in ours:
+            row[3] = " ".join(target for target in row[3].split() if (row[0], target) not in dependent)
     for row, expected in zip(ours, theirs, strict=True):
         if row[2] == "(fnptr)[]" and expected[2] == "":
             expected[2] = row[2]  # From .NET 8 on, ClrMD has no name for an array of function pointers.
-        if major <= 7 and row[2].startswith(("Plugin.Collectible", "Plugin.Statics")):
-            # The GC has this edge on every version, but ClrMD shows it from .NET 8 on only.
-            assert set(row[3].split()) & allocators
-            row[3] = " ".join(target for target in row[3].split() if target not in allocators)
         assert row == expected
 
-    names = {(address, target): set() for address, _, target in listing("fields", dump)}
-    for address, name, target in listing("fields", dump):
+    names = {(address, target): set() for address, _, target in edges}
+    for address, name, target in edges:
         names[address, target].add(name)
     fields = rows_of(harness.oracle.list_fields(dump, folder / "fields", dac))
     assert len(fields) > 1000
@@ -40,7 +42,8 @@ def test_zoo(runtime, gc, dumps):
     with harness.start("Zoo", runtime=runtime, gc=gc) as app:
         dump = app.dump(dumps / "zoo.core")
     major = int(str(runtime).split(".")[0])
-    assert_same_graph(dump, dumps, major=major)
+    # ClrMD finds no handles under .NET 7's standalone GC. test_roots.py checks ours against what was planted.
+    assert_same_graph(dump, dumps, dependent_handles=not (major == 7 and "segments" in gc))
 
     info = result("info", dump)
     assert info["runtime"]["major"] == major
@@ -69,5 +72,5 @@ def test_aspnet_core_after_serving_requests(gc, dumps):
 def test_single_file_app(major, dumps):
     with harness.start_single_file(major) as app:
         dump = app.dump(dumps / "single.core", "full")
-    assert_same_graph(dump, dumps, harness.RUNTIMES[major].dac, major)
+    assert_same_graph(dump, dumps, harness.RUNTIMES[major].dac)
     assert result("info", dump)["runtime"]["single_file"]

@@ -7,9 +7,11 @@ namespace {
 
 Report awkward_report() {
   Report report{.command = "types", .summary = "s", .result = {{"name", "a\xFF"}}};
-  report.blocks = {Paragraph{"List<T> *grew*"}, Table{{{"Count"}, {"Type", Table::Content::Name}}, {{"7", "A|B`1"}, {"1,000", "\033[2J"}}},
+  report.blocks = {Paragraph{"List<T> *grew*"},
+                   Table{{{"Count"}, {"Type", Table::Content::Name}}, {{"7", "A|B`1"}, {"1,000", "\033[2J"}}},
                    ItemList{.items = {{"+1 MB", "X.y", "list", {"static X.y", "Z"}, {"advice"}}}}};
-  report.records = {{"name", "bytes", "path"}, Json::array({{{"name", "=cmd()"}, {"bytes", -5}, {"path", {"a,b", "c\"d"}}}})};
+  report.records = {{"name", "bytes", "path"},
+                    Json::array({{{"name", "=cmd()"}, {"bytes", -5}, {"path", {"a,b", "c\"d"}}}})};
   report.add_warnings({{"truncated", "cut", true, {{"Again.", "dotnet-dump collect"}}}});
   report.hints.push_back({"More.", command_line({"paths", "it's.core", "--type", "List<int>"})});
   return report;

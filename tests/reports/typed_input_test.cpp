@@ -12,17 +12,21 @@ TEST(TypedValues, SizesAsPeopleTypeThem) {
   EXPECT_EQ(parse_size(" 10 MiB"), 10 * kMiB);
   EXPECT_EQ(parse_size("1.5g"), 1'500'000'000);
   EXPECT_EQ(parse_size("64Ki"), 64 * kKiB);
-  for (const char* text : {"", "MB", "-1", "1,5 MB", "ten", "5 XB", "inf", "nan", "1e3", "99999999999 TB"}) EXPECT_FALSE(parse_size(text)) << text;
+  for (const char* text : {"", "MB", "-1", "1,5 MB", "ten", "5 XB", "inf", "nan", "1e3", "99999999999 TB"})
+    EXPECT_FALSE(parse_size(text)) << text;
 }
 
 TEST(TypedValues, AddressesAsDebuggersPrintThem) {
-  for (const char* text : {"0x7f3a2c001f48", "00007F3A2C001F48", "00007f3a`2c001f48", "0X7F3A2C001F48"}) EXPECT_EQ(parse_address(text), 0x7F3A2C001F48) << text;
+  for (const char* text : {"0x7f3a2c001f48", "00007F3A2C001F48", "00007f3a`2c001f48", "0X7F3A2C001F48"})
+    EXPECT_EQ(parse_address(text), 0x7F3A2C001F48) << text;
   for (const char* text : {"", "0x", "xyz", "-1", "11112222333344445"}) EXPECT_FALSE(parse_address(text)) << text;
 }
 
 TEST(TypePattern, AcceptsCSharpSpellings) {
-  const std::string dictionary = "System.Collections.Generic.Dictionary<System.String, System.Collections.Generic.List<System.Int32>>";
-  for (const char* pattern : {"Dictionary<string,List<int>>", "dictionary", "Dictionary<,>", "Dictionary`2", "System.Collections.*", "*<int>*", "Generic.Dictionary<string, *>"}) {
+  const std::string dictionary =
+      "System.Collections.Generic.Dictionary<System.String, System.Collections.Generic.List<System.Int32>>";
+  for (const char* pattern : {"Dictionary<string,List<int>>", "dictionary", "Dictionary<,>", "Dictionary`2",
+                              "System.Collections.*", "*<int>*", "Generic.Dictionary<string, *>"}) {
     EXPECT_TRUE(TypePattern(pattern).matches(dictionary)) << pattern;
   }
   for (const char* pattern : {"List", "int", "Dictionary<string,List<long>>", "ictionary", "Dictionary[]"}) {
@@ -37,7 +41,8 @@ TEST(TypePattern, AcceptsCSharpSpellings) {
 }
 
 TEST(TypePattern, SuggestsNearNames) {
-  EXPECT_EQ(nearest_names("CartSesion", {"Shop.Quote", "Shop.CartSession"}, 3), std::vector<std::string>{"Shop.CartSession"});
+  EXPECT_EQ(nearest_names("CartSesion", {"Shop.Quote", "Shop.CartSession"}, 3),
+            std::vector<std::string>{"Shop.CartSession"});
 }
 
 }  // namespace

@@ -10,7 +10,9 @@ NodeId GraphSketch::add(const std::string& type, Bytes size) {
   return static_cast<NodeId>(objects_.size() - 1);
 }
 
-void GraphSketch::refer(NodeId from, const std::string& field, NodeId to) { objects_[from].references.emplace_back(field, to); }
+void GraphSketch::refer(NodeId from, const std::string& field, NodeId to) {
+  objects_[from].references.emplace_back(field, to);
+}
 
 NodeId GraphSketch::add_under(NodeId from, const std::string& field, const std::string& type, Bytes size) {
   const NodeId node = add(type, size);
@@ -20,7 +22,13 @@ NodeId GraphSketch::add_under(NodeId from, const std::string& field, const std::
 
 void GraphSketch::add_static(const std::string& name, NodeId target) {
   const size_t dot = name.rfind('.');
-  roots_.push_back({RootKind::Static, RootTier::Precise, name.substr(0, dot), name.substr(dot + 1), 0, !name.starts_with("System."), {target}});
+  roots_.push_back({RootKind::Static,
+                    RootTier::Precise,
+                    name.substr(0, dot),
+                    name.substr(dot + 1),
+                    0,
+                    !name.starts_with("System."),
+                    {target}});
 }
 
 void GraphSketch::add_root(RootKind kind, RootTier tier, const std::string& name, std::vector<NodeId> targets) {
@@ -42,7 +50,10 @@ std::vector<NodeId> GraphSketch::add_items(const std::string& type, size_t count
 }
 
 HeapGraph GraphSketch::build() const {
-  HeapGraph graph{.roots = roots_, .node_types = BulkArray<TypeId>(objects_.size()), .sizes = SizeArray(objects_.size()), .entry_counts = counts_};
+  HeapGraph graph{.roots = roots_,
+                  .node_types = BulkArray<TypeId>(objects_.size()),
+                  .sizes = SizeArray(objects_.size()),
+                  .entry_counts = counts_};
   std::ranges::stable_sort(graph.roots, {}, &Root::tier);
   std::map<std::string, TypeId> type_ids;
   std::vector<EdgeId> first_edge;
@@ -53,7 +64,11 @@ HeapGraph GraphSketch::build() const {
     const Object& object = objects_[node];
     const bool own = !object.type.starts_with("System.");
     const auto [id, fresh] = type_ids.try_emplace(object.type, graph.types.size());
-    if (fresh) graph.types.push_back({.name = object.type, .source_name = object.type, .in_application = own, .is_array = object.type.ends_with(']')});
+    if (fresh)
+      graph.types.push_back({.name = object.type,
+                             .source_name = object.type,
+                             .in_application = own,
+                             .is_array = object.type.ends_with(']')});
     graph.node_types[node] = id->second;
     graph.sizes.set(node, object.size);
     graph.addresses.add(node, address, object.size);
@@ -76,7 +91,8 @@ HeapGraph GraphSketch::build() const {
 
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {
   const auto below = [&](size_t limit) { return static_cast<NodeId>(random() % limit); };
-  const std::array<std::string, 6> types = {"App.A", "App.B", "App.C", "System.Object[]", "System.Uri", "System.Collections.Generic.List<App.A>"};
+  const std::array<std::string, 6> types = {"App.A",           "App.B",      "App.C",
+                                            "System.Object[]", "System.Uri", "System.Collections.Generic.List<App.A>"};
   GraphSketch sketch;
   std::vector<bool> is_array;
   const NodeId count = 1 + below(most_nodes);
@@ -85,7 +101,9 @@ HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {
     sketch.add(type, 24 + below(500));
     is_array.push_back(type.ends_with(']'));
   }
-  const auto refer = [&](NodeId from, NodeId to) { sketch.refer(from, is_array[from] ? "" : "f" + std::to_string(below(3)), to); };
+  const auto refer = [&](NodeId from, NodeId to) {
+    sketch.refer(from, is_array[from] ? "" : "f" + std::to_string(below(3)), to);
+  };
   // A tree, deep or bushy, and then none to many more edges.
   const NodeId reach = 1 + below(below(2) == 0 ? 3 : count);
   for (NodeId node = 1; node < count; ++node) {
@@ -97,9 +115,11 @@ HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {
   }
   sketch.add_static("App.Program.s_first", 0);
   if (below(2) == 0) sketch.add_static("App.Program.s_second", below(count));
-  if (below(2) == 0) sketch.add_root(RootKind::Handle, RootTier::Precise, "strong handle", {below(count), below(count)});
+  if (below(2) == 0)
+    sketch.add_root(RootKind::Handle, RootTier::Precise, "strong handle", {below(count), below(count)});
   if (below(2) == 0) sketch.add_root(RootKind::Finalizer, RootTier::Runtime, "finalization queue", {below(count)});
-  for (NodeId left = below(3); left > 0; --left) sketch.add_root(RootKind::Stack, RootTier::Conservative, "stack", {below(count), below(count)});
+  for (NodeId left = below(3); left > 0; --left)
+    sketch.add_root(RootKind::Stack, RootTier::Conservative, "stack", {below(count), below(count)});
   return sketch.build();
 }
 

@@ -11,7 +11,8 @@ namespace heaproot::testing {
 /// A new folder that is removed with all that is in it.
 class ScratchFolder {
  public:
-  ScratchFolder() : path_(std::filesystem::temp_directory_path() / ("heaproot-test-" + std::to_string(std::random_device()()))) {
+  ScratchFolder()
+      : path_(std::filesystem::temp_directory_path() / ("heaproot-test-" + std::to_string(std::random_device()()))) {
     std::filesystem::create_directory(path_);
   }
   ScratchFolder(const ScratchFolder&) = delete;

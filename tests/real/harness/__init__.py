@@ -11,7 +11,17 @@ from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
 from .fixture import Fixture, leak_shapes, start
 from .powershell import start_powershell
 from .single_file import publish_single_file, start_single_file
-from .toolchain import MAJORS, OTHER_PATCHES, REPO, RUNTIMES, UNKNOWN_RUNTIME, HarnessError, dotnet_tool, environment, gc_modes
+from .toolchain import (
+    MAJORS,
+    OTHER_PATCHES,
+    REPO,
+    RUNTIMES,
+    UNKNOWN_RUNTIME,
+    HarnessError,
+    dotnet_tool,
+    environment,
+    gc_modes,
+)
 from .webshop import start_webshop
 
 __all__ = [

@@ -1,0 +1,45 @@
+// The members of each record in format version 1, in the order of the file. Snapshots that users have stored depend
+// on it: a change needs a new version, and this one must stay readable.
+#pragma once
+
+#include "heapgraph/snapshot/snapshot.h"
+
+namespace heaproot {
+
+/// The part of a graph that is not per node.
+struct GraphOutline {
+  /// How many edges each block of nodes has.
+  std::vector<EdgeId> block_edges;
+  NodeId nodes = 0;
+  unsigned alignment = 8;
+};
+
+void transfer(auto& archive, RuntimeFacts& it) {
+  archive(it.major, it.version, it.server_gc, it.regions, it.gc_heaps, it.single_file, it.managed_threads,
+          it.assemblies, it.program, it.allocated_by_thread);
+}
+void transfer(auto& archive, ProcessFacts& it) {
+  archive(it.source_format, it.os, it.arch, it.pid, it.executable, it.threads, it.modules, it.runtime, it.kept_objects);
+}
+void transfer(auto& archive, TypeTotal& it) { archive(it.name, it.count, it.bytes); }
+void transfer(auto& archive, HeapTotals& it) {
+  archive(it.types, it.objects, it.segment_bytes, it.object_bytes, it.free_bytes, it.unreadable_bytes);
+}
+void transfer(auto& archive, Hint& it) { archive(it.message, it.command); }
+void transfer(auto& archive, Warning& it) { archive(it.code, it.message, it.partial, it.hints); }
+
+void transfer(auto& archive, Link& it) { archive(it.kind, it.path, it.declaring_type, it.field, it.in_application); }
+void transfer(auto& archive, ValueField& it) { archive(it.path, it.type, it.offset); }
+void transfer(auto& archive, TypeInfo& it) {
+  archive(it.name, it.source_name, it.assembly, it.in_application, it.is_array, it.is_emitted, it.base_types,
+          it.base_size, it.element_size, it.links, it.value_fields);
+}
+void transfer(auto& archive, Root& it) {
+  archive(it.kind, it.tier, it.declaring_type, it.name, it.thread_id, it.in_application, it.targets);
+}
+void transfer(auto& archive, Sampling& it) {
+  archive(it.kept, it.counts, it.size_deviations, it.edge_weights, it.retained_by_type, it.scaled);
+}
+void transfer(auto& archive, GraphOutline& it) { archive(it.nodes, it.alignment, it.block_edges); }
+
+}  // namespace heaproot

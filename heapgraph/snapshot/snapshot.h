@@ -1,0 +1,28 @@
+// All that the graph commands need from a heap, and no values: what a .hrsnap file holds. See docs/snapshot-format.md.
+#pragma once
+
+#include "dumpreader/base/file.h"
+#include "heapgraph/heap_input.h"
+
+namespace heaproot {
+
+inline constexpr uint32_t kSnapshotVersion = 1;
+
+struct Snapshot {
+  ProcessFacts facts;
+  HeapTotals totals;
+  /// What was wrong with the source. A snapshot of a damaged dump stays partial.
+  Warnings warnings;
+  HeapGraph graph;
+};
+
+Result<Snapshot> read_snapshot(HeapInput& input);
+
+/// Atomic, and readable by the owner alone. Returns the file's size.
+Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work);
+
+/// Checks every checksum, and leaves the graph packed until it is asked for. `name` is for messages.
+Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const std::string& name,
+                                                      const std::string& compression, const Work& work);
+
+}  // namespace heaproot

@@ -1,0 +1,106 @@
+"""Times heaproot beside its peers on the same dumps, in one run, and prints the tables of docs/benchmarks.md."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+from product import HEAPROOT, result
+
+CUSTOMERS = 300_000
+CHAIN_NODES = 5_000_000
+RUNS = 5
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_bytes: int
+
+
+def measure(command: list, runs: int = RUNS, expect: str = "") -> Timing:
+    """The median wall time, and the largest resident size. `expect` shows that a peer really did the work."""
+    timings = []
+    for _ in range(runs):
+        with tempfile.TemporaryFile("w+") as output, tempfile.NamedTemporaryFile("r") as usage:
+            timed = ["/usr/bin/time", "--format=%M", "--output", usage.name, *map(str, command)]
+            env = harness.environment() | {"HOME": tempfile.gettempdir()}
+            start = time.perf_counter()
+            subprocess.run(timed, stdin=subprocess.DEVNULL, stdout=output, env=env, check=True)
+            timings.append(Timing(time.perf_counter() - start, int(usage.read()) * 1024))
+            output.seek(0)
+            if expect not in output.read():
+                sys.exit(f"{command} did not print {expect!r}")
+    return Timing(statistics.median(t.seconds for t in timings), max(t.peak_bytes for t in timings))
+
+
+def ours(*arguments) -> Timing:
+    return measure([HEAPROOT, *arguments, "--quiet"])
+
+
+def dotnet_dump(dump: Path, command: str) -> Timing:
+    commands = ["-c", "setsymbolserver -disable", "-c", command, "-c", "exit"]
+    return measure([harness.dotnet_tool("dotnet-dump"), "analyze", dump, *commands], 1, "BenchHeap.OrderLine")
+
+
+def dump_pair(folder: Path, *arguments) -> list[Path]:
+    with harness.start("BenchHeap", *arguments) as app:
+        first = app.dump(folder / "first.core")
+        app.round()
+        pair = [first, app.dump(folder / "second.core")]
+    os.sync()  # Otherwise writing them back competes with the first measurements.
+    return pair
+
+
+def analysis(folder: Path) -> None:
+    first, second = dump_pair(folder, CUSTOMERS)
+    objects = result("info", first)["objects"]
+    rows = {
+        "`heaproot types --all`": ours("types", first, "--all"),
+        "ClrMD, a loop that counts objects by type": measure(harness.oracle.command("count", first), 1, "OrderLine"),
+        "dotnet-dump, `dumpheap -stat`": dotnet_dump(first, "dumpheap -stat"),
+        "`heaproot dominators`": ours("dominators", first),
+        "dotnet-dump, `dumpheap -stat -live`": dotnet_dump(first, "dumpheap -stat -live"),
+        "`heaproot diff` of two such dumps": ours("diff", first, second),
+    }
+    print(f"{objects:,} objects in a core of {first.stat().st_size / 1e9:.2f} GB\n")
+    print("| Work | Seconds | Peak RSS |\n|---|--:|--:|")
+    for name, timing in rows.items():
+        print(f"| {name} | {timing.seconds:.2f} | {timing.peak_bytes / 1e6:,.0f} MB |")
+    types, _, stat, dominators, live, diff = rows.values()
+    print(f"\n`types --all` is {stat.seconds / types.seconds:.0f} times as fast as `dumpheap -stat`.")
+    print(f"`dominators` is {live.seconds / dominators.seconds:.0f} times as fast as `dumpheap -stat -live`,")
+    print(f"with {dominators.peak_bytes / objects:.1f} bytes an object.")
+    print(f"`diff` takes {diff.seconds / dominators.seconds:.1f} times as long as `dominators`.\n")
+
+
+def scaling(folder: Path) -> None:
+    print("| Heap | `dominators`, a tenth | full | ratio | `diff`, a tenth | full | ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for *mode, size in [[CUSTOMERS], ["list", CHAIN_NODES], ["ring", CHAIN_NODES], ["list-in-array", CHAIN_NODES]]:
+        seconds = []
+        for scaled in (size // 10, size):
+            pair = dump_pair(folder, *mode, scaled)
+            seconds.append((ours("dominators", pair[0]).seconds, ours("diff", *pair).seconds))
+        cells = [f"{small:.2f} | {large:.2f} | {large / small:.1f}" for small, large in zip(*seconds, strict=True)]
+        print(f"| {mode[0] if mode else 'shop'} | {' | '.join(cells)} |")
+    print()
+
+
+def main() -> None:
+    parts = {"analysis": analysis, "scaling": scaling}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    for name in parser.parse_args().parts or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
