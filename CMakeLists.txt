@@ -11,6 +11,7 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(dumpreader)
 add_subdirectory(heapgraph)
+add_subdirectory(sampler)
 add_subdirectory(reports)
 add_subdirectory(cli)
 

@@ -1,12 +1,16 @@
 heaproot_layer(cli
   arguments.cpp
   command.cpp
+  commands/collect.cpp
+  commands/convert.cpp
   commands/diff.cpp
   commands/dominators.cpp
   commands/info.cpp
   commands/object.cpp
   commands/paths.cpp
+  commands/ps.cpp
   commands/types.cpp
+  commands/watch.cpp
   shared_options.cpp
   terminal.cpp
   terminal_posix.cpp)

@@ -55,7 +55,11 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
     CLI::App& sub = *app.add_subcommand(names.emplace_back(description.name), description.question);
     sub.group("Commands")->footer(fmt::format("Examples:\n  {}", fmt::join(description.examples, "\n  ")));
     for (const Option& option : command->options()) add_option(sub, option, "Options");
-    for (const Option& option : shared) add_option(sub, option, "Options of every command");
+    for (Option option : shared) {
+      const bool is_own = option.names.starts_with("-o,") && !description.own_output.empty();
+      if (is_own) option.help = description.own_output;
+      add_option(sub, option, is_own ? "Options" : "Options of every command");
+    }
   }
 
   try {

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "dumpreader/sources/live/processes.h"
 #include "reports/typed_values.h"
 
 namespace heaproot {
@@ -16,6 +17,29 @@ Result<size_t> parse_count(std::string_view option, const std::string& text, siz
   const std::string range =
       most == SIZE_MAX ? fmt::format("of {} or more", least) : fmt::format("from {} to {}", least, most);
   return fail(ErrorCode::Usage, fmt::format("{} takes a whole number {}, not '{}'", option, range, text));
+}
+
+std::vector<Option> ProcessChoice::options() {
+  return {{"-p,--process-id", "PID", "The process's id", &pid},
+          {"-n,--name", "NAME", "Its name, as `heaproot ps` shows it", &name}};
+}
+
+Result<uint32_t> ProcessChoice::resolve() const {
+  if (name && !pid) return find_dotnet_process(*name);
+  if (name || !pid)
+    return fail(ErrorCode::Usage, "choose a process with either -p PID or -n NAME",
+                {{"List the .NET processes.", "heaproot ps"}});
+  HR_TRY(number, parse_count("-p", *pid, 1, INT32_MAX));
+  return static_cast<uint32_t>(number);
+}
+
+Result<std::optional<uint64_t>> parse_sample(const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  // "100k" and "1m" read as they do for sizes.
+  const Result<Bytes> count = parse_size(*text);
+  if (count && *count > 0) return *count;
+  return fail(ErrorCode::Usage,
+              fmt::format("--sample takes a number of objects, such as 100000 or 100k, not '{}'", *text));
 }
 
 Result<std::optional<Bytes>> parse_optional_size(const std::optional<std::string>& text) {

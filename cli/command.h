@@ -23,6 +23,10 @@ struct Option {
 struct Context {
   QueryOptions query;
   bool show_values = false;
+  /// `-o`, for a command that writes a file of its own.
+  std::string output;
+  /// Shows a report at once, for a command that runs on.
+  std::function<void(const Report&)> show;
 };
 
 class Command {
@@ -34,6 +38,8 @@ class Command {
     /// Rows of a list unless `--top` says otherwise, for people and for programs.
     size_t rows_for_people = 20;
     size_t rows_for_programs = SIZE_MAX;
+    /// If not empty, `-o` is this rather than where the report goes.
+    std::string own_output;
   };
 
   Command() = default;
@@ -55,15 +61,31 @@ class SingleInputCommand : public Command {
   std::vector<std::string> inputs() const override { return {input_}; }
 
  protected:
-  Option input_option() { return {"input", "INPUT", "A core dump, bare or in gzip, zstd or zip", &input_}; }
+  Option input_option() {
+    return {"input", "INPUT", "A dump, a snapshot or a .gcdump, compressed or not, or pid:N", &input_};
+  }
   const std::string& input() const { return input_; }
 
  private:
   std::string input_;
 };
 
+/// `-p` or `-n`.
+struct ProcessChoice {
+  std::optional<std::string> pid;
+  std::optional<std::string> name;
+
+  std::vector<Option> options();
+  Result<uint32_t> resolve() const;
+};
+
+inline Option sample_option(std::optional<std::string>& target) {
+  return {"--sample", "N", "Keep about N objects and fold the rest; totals stay exact", &target};
+}
+
 /// For the value of `option`.
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);
+Result<std::optional<uint64_t>> parse_sample(const std::optional<std::string>& text);
 Result<std::optional<Bytes>> parse_optional_size(const std::optional<std::string>& text);
 
 std::unique_ptr<Command> make_diff_command();
@@ -72,5 +94,9 @@ std::unique_ptr<Command> make_types_command();
 std::unique_ptr<Command> make_dominators_command();
 std::unique_ptr<Command> make_paths_command();
 std::unique_ptr<Command> make_object_command();
+std::unique_ptr<Command> make_ps_command();
+std::unique_ptr<Command> make_collect_command();
+std::unique_ptr<Command> make_watch_command();
+std::unique_ptr<Command> make_convert_command();
 
 }  // namespace heaproot

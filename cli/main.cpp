@@ -32,8 +32,21 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
   return render_text(report, colour);
 }
 
-Result<Report> run_with_progress(Command& command, Context context, bool quiet) {
+void write_warnings(const Report& report) {
+  for (const Warning& warning : report.warnings) {
+    write(stderr, fmt::format("heaproot: warning [{}]: {}\n", warning.code, printable(warning.message)));
+  }
+}
+
+Result<Report> run_with_progress(Command& command, Context context, OutputFormat format, bool quiet) {
   ProgressLine progress;
+  // Only text can be added to as it goes; the other formats get one document, at the end.
+  context.show = [&](const Report& report) {
+    std::FILE* stream = format == OutputFormat::Text ? stdout : stderr;
+    progress.pause();
+    write_warnings(report);
+    if (stream == stdout || !quiet) write(stream, render_text(report, wants_colour(stream)) + "\n");
+  };
   if (!quiet)
     context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
   try {
@@ -45,13 +58,11 @@ Result<Report> run_with_progress(Command& command, Context context, bool quiet) 
 }
 
 Status execute(Command& command, const SharedOptions& shared) {
-  HR_TRY(format, shared.output_format());
+  HR_TRY(format, shared.output_format(command));
   HR_TRY(context, shared.context_for(command, format));
-  HR_TRY(report, run_with_progress(command, context, shared.quiet));
-  for (const Warning& warning : report.warnings) {
-    write(stderr, fmt::format("heaproot: warning [{}]: {}\n", warning.code, printable(warning.message)));
-  }
-  if (!shared.output.empty() && shared.output != "-") {
+  HR_TRY(report, run_with_progress(command, context, format, shared.quiet));
+  write_warnings(report);
+  if (!shared.output.empty() && shared.output != "-" && command.describe().own_output.empty()) {
     using std::filesystem::perms;
     const perms mode = shared.show_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666);
     return replace_file(shared.output, as_bytes(render(report, format, false)), mode);
@@ -69,8 +80,10 @@ bool asks_for_json(const std::vector<std::string>& arguments) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  const std::array commands = {make_diff_command(),       make_info_command(),  make_types_command(),
-                               make_dominators_command(), make_paths_command(), make_object_command()};
+  const std::array commands = {make_diff_command(),       make_info_command(),    make_types_command(),
+                               make_dominators_command(), make_paths_command(),   make_object_command(),
+                               make_ps_command(),         make_collect_command(), make_watch_command(),
+                               make_convert_command()};
   SharedOptions shared;
   const Status status =
       parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
@@ -98,6 +111,7 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace heaproot
 
 int main(int argc, char** argv) {
+  heaproot::report_file_size_limit_as_error();
   try {
     return heaproot::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 
 #include "cli/terminal.h"
 #include "dumpreader/base/text.h"
+#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -30,11 +31,15 @@ std::vector<Option> SharedOptions::options() {
           {"--top", "N", "The most rows in a list; 0 for all", &top},
           {"--binaries", "DIR", "Look here for assemblies that the dump lacks; may be repeated", &binaries},
           {"--show-values", "", "Show the contents of strings, arrays and fields, which may be secrets", &show_values},
+          {"--max-pause", "TIME", "Give up rather than stop a running process for longer, such as 200ms", &max_pause},
+          {"--memory-limit", "SIZE", "Copy a running process's heap to disk if it needs more (default: what is free)",
+           &memory_limit},
           {"--threads", "N", "Threads to use (default: one for each processor)", &threads},
           {"-q,--quiet", "", "Show no progress", &quiet}};
 }
 
-Result<OutputFormat> SharedOptions::output_format() const {
+Result<OutputFormat> SharedOptions::output_format(const Command& command) const {
+  if (!format && !command.describe().own_output.empty()) return OutputFormat::Text;
   if (!format) return format_named(ascii_lowercase(output.substr(output.rfind('.') + 1))).value_or(OutputFormat::Text);
   if (const auto known = format_named(ascii_lowercase(*format))) return *known;
   return fail(ErrorCode::Usage, fmt::format("--format takes text, json, markdown or csv, not '{}'", *format));
@@ -52,7 +57,13 @@ Result<Context> SharedOptions::context_for(const Command& command, OutputFormat 
       return fail(ErrorCode::Usage, fmt::format("--binaries takes a folder, and {} is none", folder));
   }
 
-  Context context{.query = {.input = {.binaries = binaries}}, .show_values = show_values};
+  Context context{.query = {.input = {.binaries = binaries}}, .show_values = show_values, .output = output};
+  HR_TRY(limit, parse_optional_size(memory_limit));
+  context.query.input.capture.memory_limit = limit;
+  if (max_pause) {
+    HR_TRY(pause, parse_duration(*max_pause, std::chrono::milliseconds(1)));
+    context.query.input.capture.max_pause = pause;
+  }
   const Command::Description description = command.describe();
   const bool for_programs = chosen == OutputFormat::JsonText || chosen == OutputFormat::Csv;
   context.query.top = for_programs ? description.rows_for_programs : description.rows_for_people;

@@ -22,16 +22,18 @@ bool wants_colour(std::FILE* stream) {
   return understands_escapes(stream) && (no_colour == nullptr || *no_colour == '\0');
 }
 
-ProgressLine::ProgressLine()
-    : on_terminal_(understands_escapes(stderr)),
-      next_update_(std::chrono::steady_clock::now() + (on_terminal_ ? 300ms : 5000ms)) {}
+ProgressLine::ProgressLine() : on_terminal_(understands_escapes(stderr)) {}
+ProgressLine::~ProgressLine() { pause(); }
 
-ProgressLine::~ProgressLine() {
+void ProgressLine::pause() {
   if (drawn_) std::fputs("\r\033[K", stderr);
+  drawn_ = false;
+  next_update_.reset();
 }
 
 void ProgressLine::update(std::string_view stage, double share) {
   const auto now = std::chrono::steady_clock::now();
+  if (!next_update_) next_update_ = now + (on_terminal_ ? 300ms : 5000ms);
   if (now < next_update_) return;
   next_update_ = now + 100ms;
   if (on_terminal_) {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,13 @@ namespace heaproot {
 bool is_terminal(std::FILE* stream);
 /// The processors that this process may use.
 unsigned usable_processors();
+
+/// So that `ulimit -f` fails a write instead of killing the process.
+void report_file_size_limit_as_error();
+
+/// From now on the first Ctrl-C or SIGTERM only makes `was_interrupted` true. A second ends the process.
+void catch_interrupts();
+bool was_interrupted();
 
 /// Only on a terminal, and never if NO_COLOR is set.
 bool wants_colour(std::FILE* stream);
@@ -26,11 +34,13 @@ class ProgressLine {
   ~ProgressLine();
 
   void update(std::string_view stage, double share);
+  /// Makes way for other output. The next work starts afresh.
+  void pause();
 
  private:
   bool on_terminal_;
   bool drawn_ = false;
-  std::chrono::steady_clock::time_point next_update_;
+  std::optional<std::chrono::steady_clock::time_point> next_update_;
   std::string logged_stage_;
 };
 

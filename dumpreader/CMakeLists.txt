@@ -10,6 +10,7 @@ heaproot_layer(dumpreader
   clr/handles.cpp
   clr/heap_census.cpp
   clr/layout_tables.cpp
+  clr/live_capture.cpp
   clr/managed_heap.cpp
   clr/memory_reader.cpp
   clr/metadata.cpp
@@ -28,6 +29,13 @@ heaproot_layer(dumpreader
   sources/elf.cpp
   sources/elf_core.cpp
   sources/input_file.cpp
+  sources/live/frozen_memory.cpp
+  sources/live/memory_limits_linux.cpp
+  sources/live/process_memory_linux.cpp
+  sources/live/processes_linux.cpp
+  sources/live/procfs_linux.cpp
+  sources/live/refusal_linux.cpp
+  sources/live/stop_threads_linux.cpp
   sources/target.cpp)
 target_link_libraries(dumpreader
   PUBLIC fmt::fmt tl::expected Threads::Threads

@@ -3,6 +3,7 @@ heaproot_layer(heapgraph
   builder/count_rules.cpp
   builder/dependent_links.cpp
   builder/graph_builder.cpp
+  builder/live_input.cpp
   builder/root_builder.cpp
   builder/target_input.cpp
   builder/type_table.cpp
@@ -13,6 +14,14 @@ heaproot_layer(heapgraph
   diff/moves.cpp
   dominator_groups.cpp
   dominator_tree.cpp
+  gcdump/dump_graph.cpp
+  gcdump/gcdump_input.cpp
+  gcdump/gcdump_output.cpp
+  gcdump/heap_dump.cpp
+  gcdump/inferred_links.cpp
+  gcdump/object_stream.cpp
+  gcdump/root_markers.cpp
+  gcdump/type_spelling.cpp
   heap_graph.cpp
   heap_input.cpp
   names.cpp

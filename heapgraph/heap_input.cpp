@@ -1,8 +1,12 @@
 #include "heapgraph/heap_input.h"
 
+#include <charconv>
+
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/live_input.h"
 #include "heapgraph/builder/target_input.h"
+#include "heapgraph/gcdump/gcdump.h"
 #include "heapgraph/snapshot/snapshot.h"
 
 namespace heaproot {
@@ -12,6 +16,7 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
   HR_TRY(input, open_input_file(path, options.work));
   if (input.format == FileFormat::Snapshot)
     return open_snapshot_file(input.file, path, input.compression, options.work);
+  if (input.format == FileFormat::Gcdump) return open_gcdump_file(input.file, path, input.compression, options.work);
   if (input.format != FileFormat::Elf) {
     return fail(
         ErrorCode::UnsupportedRuntime,
@@ -26,6 +31,12 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
 }  // namespace
 
 Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options) {
+  if (constexpr std::string_view kProcess = "pid:"; path.starts_with(kProcess)) {
+    uint32_t pid = 0;
+    const auto parsed = std::from_chars(path.data() + kProcess.size(), path.data() + path.size(), pid);
+    if (parsed.ec == std::errc() && parsed.ptr == path.data() + path.size()) return open_live_input(pid, options);
+    return fail(ErrorCode::Usage, path + " is not pid: and a number; write ./" + path + " for a file of that name");
+  }
   auto input = open_file(path, options);
   if (input) return input;
   Error& error = input.error();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "dumpreader/base/result.h"
-#include "dumpreader/sources/address_space.h"
+#include "dumpreader/clr/live_capture.h"
 #include "heapgraph/type_totals.h"
 
 namespace heaproot {
@@ -43,6 +43,8 @@ struct ProcessFacts {
   /// For a snapshot: the format that it was made from, and if it is a sample, how many objects it kept.
   std::string source_format;
   std::optional<uint64_t> kept_objects;
+  /// For a running process: the longest that it was stopped.
+  std::optional<double> pause_ms;
 };
 
 /// Garbage included. The last three figures add up to `segment_bytes`.
@@ -58,6 +60,7 @@ struct HeapTotals {
 struct InputOptions {
   std::vector<std::string> binaries;
   Work work;
+  CaptureOptions capture;
 };
 
 class HeapInput {
@@ -80,7 +83,7 @@ class HeapInput {
   virtual const AddressSpace* memory() const = 0;
 };
 
-/// Succeeds on any dump, even one without .NET. Errors name `path`.
+/// `path` is a file or "pid:1234". Succeeds on any dump, even one without .NET. Errors name `path`.
 Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options);
 
 }  // namespace heaproot

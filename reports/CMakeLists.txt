@@ -1,5 +1,6 @@
 heaproot_layer(reports
   queries/address_paths.cpp
+  queries/convert.cpp
   queries/diff.cpp
   queries/dominators.cpp
   queries/growth_root_view.cpp
@@ -7,9 +8,11 @@ heaproot_layer(reports
   queries/loaded_heap.cpp
   queries/object.cpp
   queries/object_values.cpp
+  queries/processes.cpp
   queries/series_warnings.cpp
   queries/type_paths.cpp
   queries/types.cpp
+  queries/watch.cpp
   render/csv.cpp
   render/json.cpp
   render/markdown.cpp
@@ -17,4 +20,4 @@ heaproot_layer(reports
   report.cpp
   type_pattern.cpp
   typed_values.cpp)
-target_link_libraries(reports PUBLIC heapgraph nlohmann_json::nlohmann_json)
+target_link_libraries(reports PUBLIC sampler nlohmann_json::nlohmann_json)

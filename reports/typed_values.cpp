@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -41,6 +42,26 @@ Result<Bytes> parse_size(std::string_view text) {
     return fail(ErrorCode::Usage, fmt::format("'{}' is not a size; write it like 500KB, 10 MiB or 1.5g", text));
   }
   return static_cast<Bytes>(std::llround(number * *unit));
+}
+
+Result<std::chrono::microseconds> parse_duration(std::string_view text, std::chrono::microseconds default_unit) {
+  const std::array<std::pair<std::string_view, double>, 8> units = {{{"", static_cast<double>(default_unit.count())},
+                                                                     {"us", 1},
+                                                                     {"ms", 1e3},
+                                                                     {"s", 1e6},
+                                                                     {"sec", 1e6},
+                                                                     {"m", 6e7},
+                                                                     {"min", 6e7},
+                                                                     {"h", 3.6e9}}};
+  const std::string plain = lowercase_without(text, " \t_");
+  double number = 0;
+  const auto parsed = std::from_chars(plain.data(), plain.data() + plain.size(), number, std::chars_format::fixed);
+  for (const auto& [unit, microseconds] : units) {
+    const double length = number * microseconds;
+    if (parsed.ec == std::errc() && unit == parsed.ptr && length >= 1 && length < 1e14)
+      return std::chrono::microseconds(std::llround(length));
+  }
+  return fail(ErrorCode::Usage, fmt::format("'{}' is not a duration; write it like 250ms, 30s or 5m", text));
 }
 
 Result<Address> parse_address(std::string_view text) {

@@ -15,7 +15,7 @@ class DiffCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"inputs", "INPUT", "Two or more dumps, oldest first", &inputs_},
+    return {{"inputs", "INPUT", "Two or more dumps or snapshots, oldest first; pid:N is a running process", &inputs_},
             {"--min-size", "SIZE", "List changes of at least this (default: 1 KB and 0.5% of all growth)", &smallest_}};
   }
 

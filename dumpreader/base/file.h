@@ -43,6 +43,9 @@ class File {
   Bytes size_ = 0;
 };
 
+/// Where File::temporary puts its files.
+std::string temporary_folder();
+
 /// Writes `bytes` to `path` so that a failure or a kill leaves either the old file or the new one.
 Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions);
 

@@ -22,14 +22,10 @@ tl::unexpected<Error> system_failure(const std::string& action, std::vector<Hint
   return fail(code, fmt::format("cannot {}: {}", action, std::generic_category().message(number)), std::move(hints));
 }
 
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
 tl::unexpected<Error> temporary_file_failure() {
-  return system_failure("write a temporary file in " + temporary_folder(),
-                        {{"Set TMPDIR to a writable folder with room for the unpacked input.", ""}});
+  return system_failure(
+      "write a temporary file in " + temporary_folder(),
+      {{"Set TMPDIR to a writable folder with room for an unpacked dump or a copy of the heap.", ""}});
 }
 
 bool write_all(int descriptor, ByteView bytes) {
@@ -66,6 +62,11 @@ int open_staging_file(const std::filesystem::path& destination, mode_t mode, std
 }
 
 }  // namespace
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
 
 Result<File> File::open(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);

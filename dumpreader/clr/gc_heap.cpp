@@ -33,7 +33,7 @@ class GcHeapReader {
       : memory_(memory), runtime_(runtime), layout_(*runtime.layout), at_(layout_.gc) {}
 
   GcHeap read() {
-    heap_.collecting = memory_.u32(variable(at_.structures_invalid)).value_or(0) != 0;
+    heap_.collecting = memory_.u32(runtime_.collecting_flag).value_or(0) != 0;
     heap_.sweeping = memory_.u32(variable(at_.background_state)) == kBackgroundSweep;
     heap_.regions = field_offset(at_.generation_field_offsets, kAllocationStartField) == -1;
     heap_.server = is_set(variable(at_.heaps));

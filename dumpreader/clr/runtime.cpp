@@ -73,7 +73,11 @@ class Discovery {
     Runtime runtime{.layout = &layout_, .gc_variables = gc_variables(), .free_type = free_type()};
     if (runtime.gc_variables == 0 || runtime.free_type == 0) return std::nullopt;
     if (memory_.u8(runtime.gc_variables) > layout_.gc.newest_major_version) return std::nullopt;
-    if (!find_core_library(runtime) || !find_modules(runtime) || !find_threads(runtime)) return std::nullopt;
+    if (!find_core_library(runtime)) return std::nullopt;
+    runtime.app_domain = app_domain(runtime.core_library);
+    runtime.thread_store = thread_store();
+    runtime.collecting_flag = memory_.pointer(runtime.gc_variables, layout_.gc.structures_invalid).value_or(0);
+    if (runtime.app_domain == 0 || runtime.thread_store == 0) return std::nullopt;
     return runtime;
   }
 
@@ -100,22 +104,19 @@ class Discovery {
   }
 
   /// The AppDomain lists the core library first.
-  bool find_modules(Runtime& runtime) const {
-    const Address domain = first(
-        [&](Address value) { return read_modules(memory_, layout_, value, 1) == std::vector{runtime.core_library}; });
-    if (domain == 0) return false;
-    runtime.modules = read_modules(memory_, layout_, domain).value_or(std::vector<Address>());
-    return !runtime.modules.empty();
+  Address app_domain(Address core_library) const {
+    return first([&](Address value) { return read_modules(memory_, layout_, value, 1) == std::vector{core_library}; });
   }
 
-  bool find_threads(Runtime& runtime) const {
+  Address thread_store() const {
+    constexpr size_t kMainAndFinalizer = 2;
     const auto is_running = [](const ManagedThread& thread) {
       return thread.os_id != 0 && thread.stack.size() >= 16 * kKiB && thread.stack.size() <= 4 * kGiB;
     };
     return first([&](Address value) {
-             runtime.threads = read_threads(memory_, layout_, value).value_or(std::vector<ManagedThread>());
-             return std::ranges::any_of(runtime.threads, is_running);
-           }) != 0;
+      const auto threads = read_threads(memory_, layout_, value, kMainAndFinalizer);
+      return threads && std::ranges::any_of(*threads, is_running);
+    });
   }
 
   MemoryReader& memory_;
@@ -143,12 +144,16 @@ int major_version(std::string_view version) {
 
 std::string shared_runtime_version(const Target& target) {
   const NativeModule* module = module_named(target, "libcoreclr.so");
-  if (module == nullptr) return "";
-  std::string_view folder = module->path;
-  folder.remove_suffix(std::min(folder.size(), base_name(folder).size() + 1));
-  const std::string_view version = base_name(folder);
-  folder.remove_suffix(std::min(folder.size(), version.size() + 1));
-  return base_name(folder) == "Microsoft.NETCore.App" && major_version(version) != 0 ? std::string(version) : "";
+  return module == nullptr ? "" : shared_runtime_version(module->path);
+}
+
+bool refresh_lists(MemoryReader& memory, Runtime& runtime) {
+  auto modules = read_modules(memory, *runtime.layout, runtime.app_domain);
+  auto threads = read_threads(memory, *runtime.layout, runtime.thread_store);
+  if (!modules || !threads) return false;
+  runtime.modules = std::move(*modules);
+  runtime.threads = std::move(*threads);
+  return true;
 }
 
 tl::unexpected<Error> unsupported_runtime(const std::string& what) {
@@ -170,7 +175,7 @@ tl::unexpected<Error> heap_not_captured(const Target& target, const std::string&
               {collect_dump_hint(), {"For dumps on a crash, set DOTNET_DbgMiniDumpType=2.", ""}});
 }
 
-Result<Runtime> find_runtime(const Target& target, MemoryReader& memory) {
+Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   const NativeModule* library = module_named(target, "libcoreclr.so");
   const NativeModule* host = library != nullptr ? library : module_named(target, base_name(target.executable));
   if (host == nullptr) return no_runtime(target);
@@ -198,11 +203,18 @@ Result<Runtime> find_runtime(const Target& target, MemoryReader& memory) {
   }
   if (!version_is_known) return unsupported_runtime(fmt::format("this process runs .NET {}", version));
   // A dump with a heap holds all the memory that the runtime's globals point to; a small one holds scraps of it.
-  const Bytes kSmallestHeapDump = 24 * kMiB;
+  constexpr Bytes kSmallestHeapDump = 24 * kMiB;
   Bytes captured = 0;
   for (const AddressRange range : target.memory->captured({0, UINT64_MAX})) captured += range.size();
   if (target.missing_bytes > 0 || captured < kSmallestHeapDump) return heap_not_captured(target, "the managed heap");
   return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
+}
+
+Result<Runtime> find_runtime(const Target& target, MemoryReader& memory) {
+  HR_TRY(runtime, locate_runtime(target, memory));
+  if (refresh_lists(memory, runtime)) return std::move(runtime);
+  if (target.missing_bytes > 0) return heap_not_captured(target, "the runtime's list of threads");
+  return fail(ErrorCode::Corrupt, "the runtime's list of threads or of assemblies is damaged", {collect_dump_hint()});
 }
 
 }  // namespace heaproot

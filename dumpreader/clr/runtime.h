@@ -22,12 +22,21 @@ struct Runtime {
   Address free_type = 0;
   Address string_type = 0;
   Address core_library = 0;
+  Address app_domain = 0;
+  Address thread_store = 0;
+  /// A 32-bit counter that is not 0 while a blocking collection runs.
+  Address collecting_flag = 0;
   std::vector<Address> modules;
   std::vector<ManagedThread> threads;
 };
 
 /// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`.
 Result<Runtime> find_runtime(const Target& target, MemoryReader& memory);
+/// The same without `modules` and `threads`, whose lists cannot be read from a process that is running.
+Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory);
+
+/// Reads the modules and threads anew. False if either list is not whole.
+bool refresh_lists(MemoryReader& memory, Runtime& runtime);
 
 /// The version of the shared runtime that the target loaded, from its folder's name. Empty if there is none.
 std::string shared_runtime_version(const Target& target);

@@ -127,8 +127,7 @@ Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& 
   const auto add = [&](const MethodTable& type, const FieldDesc& field, MaybeAddress base) {
     const Address value = types.memory().pointer(base, field.offset).value_or(0);
     if (!base || value == 0) return;
-    statics.slots.push_back({type.address, fields.name_of(type, field), *base + field.offset, value,
-                             field.is_thread_static, types.is_collectible(type)});
+    statics.slots.push_back({type, field, *base + field.offset, value, types.is_collectible(type)});
   };
   std::unordered_set<Address> seen;
   for (const Address module : runtime.modules) {

@@ -4,7 +4,6 @@
 // exception is `thread_arrays`, which nothing else reaches. A static of a struct type holds a box.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "dumpreader/clr/fields.h"
@@ -13,11 +12,10 @@
 namespace heaproot {
 
 struct StaticSlot {
-  Address declared_by = 0;
-  std::string field;
+  MethodTable declared_by;
+  FieldDesc field;
   Address slot = 0;
   Address value = 0;
-  bool per_thread = false;
   /// Then it is no root: it lives only as long as its type does.
   bool collectible = false;
 };

@@ -7,8 +7,8 @@ constexpr uint32_t kMostThreads = 1'000'000;
 
 }  // namespace
 
-std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout,
-                                                       Address store) {
+std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store,
+                                                       size_t limit) {
   const ThreadLayout& at = layout.thread;
   const int pointer = static_cast<int>(layout.pointer_size);
   // The list is a head link, a pointer to that link, and a pointer to the last link.
@@ -19,7 +19,7 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
   std::vector<ManagedThread> threads;
   Address link = head;
   // The count beside the list lags while a thread starts or ends, so the last link decides.
-  while (link != last) {
+  while (link != last && threads.size() < limit) {
     const MaybeAddress next = memory.pointer(link);
     if (!next || *next == 0 || threads.size() == kMostThreads) return std::nullopt;
     link = *next;
@@ -33,8 +33,8 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
 
     const MaybeAddress holder = memory.follow(thread.address, at.allocation_holder);
     const Address next_object = memory.pointer(holder, at.allocation_pointer).value_or(0);
-    const Address limit = memory.pointer(holder, at.allocation_pointer + pointer).value_or(0);
-    if (next_object != 0 && next_object <= limit) thread.allocation_context = {next_object, limit};
+    const Address end = memory.pointer(holder, at.allocation_pointer + pointer).value_or(0);
+    if (next_object != 0 && next_object <= end) thread.allocation_context = {next_object, end};
     // The count includes the unused rest of the context, and the large objects are counted after it.
     const auto count = [&](int index) {
       return memory.value<uint64_t>(holder, at.allocation_pointer + 2 * pointer + 8 * index).value_or(0);

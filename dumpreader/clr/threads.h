@@ -20,8 +20,9 @@ struct ManagedThread {
   Bytes allocated = 0;
 };
 
-/// Nothing unless `store` has the shape of a ThreadStore under `layout`.
-std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout,
-                                                       Address store);
+/// Nothing unless `store` has the shape of a ThreadStore under `layout`. With a `limit`, only the start of the list
+/// is read, which stays the same while a running process starts and ends threads.
+std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store,
+                                                       size_t limit = SIZE_MAX);
 
 }  // namespace heaproot

@@ -4,6 +4,16 @@
 
 namespace heaproot {
 
+void add_overlap(std::vector<AddressRange>& parts, AddressRange part, AddressRange range) {
+  part = {std::max(part.start, range.start), std::min(part.end, range.end)};
+  if (part.end <= part.start) return;
+  if (!parts.empty() && parts.back().end == part.start) {
+    parts.back().end = part.end;
+  } else {
+    parts.push_back(part);
+  }
+}
+
 FileAddressSpace::FileAddressSpace(File file, std::vector<Extent> extents) : file_(std::move(file)) {
   std::ranges::stable_sort(extents, {}, [](const Extent& extent) { return extent.range.start; });
   for (Extent extent : extents) {
@@ -36,15 +46,9 @@ size_t FileAddressSpace::read(Address address, ByteBuffer out) const {
 
 std::vector<AddressRange> FileAddressSpace::captured(AddressRange range) const {
   std::vector<AddressRange> parts;
-  if (range.end <= range.start) return parts;
   for (auto extent = first_ending_after(range.start); extent != extents_.end() && extent->range.start < range.end;
        ++extent) {
-    const AddressRange part{std::max(extent->range.start, range.start), std::min(extent->range.end, range.end)};
-    if (!parts.empty() && parts.back().end == part.start) {
-      parts.back().end = part.end;
-    } else {
-      parts.push_back(part);
-    }
+    add_overlap(parts, extent->range, range);
   }
   return parts;
 }

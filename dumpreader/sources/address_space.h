@@ -23,6 +23,9 @@ class AddressSpace {
   virtual std::vector<AddressRange> captured(AddressRange range) const = 0;
 };
 
+/// For `captured`: adds what `part` has in common with `range`, joined to the last of `parts` if they touch.
+void add_overlap(std::vector<AddressRange>& parts, AddressRange part, AddressRange range);
+
 /// Memory stored in a dump file.
 class FileAddressSpace final : public AddressSpace {
  public:

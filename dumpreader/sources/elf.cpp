@@ -7,6 +7,33 @@
 
 namespace heaproot::elf {
 
+NativeThread Machine::read_thread(uint32_t id, Cursor& registers, unsigned word_size) const {
+  NativeThread thread{id};
+  for (unsigned index = 0; index < register_count; ++index) thread.registers.push_back(registers.sized(word_size));
+  thread.stack_pointer = thread.registers[stack_pointer];
+  thread.instruction_pointer = thread.registers[instruction_pointer];
+  return thread;
+}
+
+const Machine* machine_of(const Header& header) {
+  static constexpr std::array kMachines = {
+      Machine{62, Arch::X64, 27, 19, 16},
+      Machine{3, Arch::X86, 17, 15, 12},
+      Machine{183, Arch::Arm64, 34, 31, 32},
+      Machine{40, Arch::Arm, 18, 13, 15},
+  };
+  const auto* machine = std::ranges::find(kMachines, header.machine, &Machine::number);
+  return machine == kMachines.end() ? nullptr : machine;
+}
+
+Address entry_point(ByteView auxiliary_vector, unsigned word_size) {
+  constexpr uint64_t kEntryPointKey = 9;  // AT_ENTRY
+  for (Cursor cursor(auxiliary_vector); cursor.fits(2, word_size); cursor.skip(word_size)) {
+    if (cursor.sized(word_size) == kEntryPointKey) return cursor.sized(word_size);
+  }
+  return 0;
+}
+
 std::optional<Header> parse_header(ByteView bytes) {
   Cursor cursor(bytes);
   if (as_text(cursor.take(4)) != "\177ELF") return std::nullopt;

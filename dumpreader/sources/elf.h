@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "dumpreader/base/units.h"
-#include "dumpreader/sources/address_space.h"
+#include "dumpreader/base/cursor.h"
+#include "dumpreader/sources/target.h"
 
 namespace heaproot::elf {
 
@@ -33,6 +33,23 @@ struct ProgramHeader {
   Bytes file_size = 0;
   Bytes memory_size = 0;
 };
+
+/// The general registers of a thread, as both NT_PRSTATUS and ptrace give them.
+struct Machine {
+  uint16_t number;
+  Arch arch;
+  unsigned register_count;
+  unsigned stack_pointer;
+  unsigned instruction_pointer;
+
+  NativeThread read_thread(uint32_t id, Cursor& registers, unsigned word_size) const;
+};
+
+/// Null for an architecture that .NET does not run on.
+const Machine* machine_of(const Header& header);
+
+/// From a process's auxiliary vector, or 0.
+Address entry_point(ByteView auxiliary_vector, unsigned word_size);
 
 /// Nothing unless `bytes` start with a whole little-endian ELF header.
 std::optional<Header> parse_header(ByteView bytes);

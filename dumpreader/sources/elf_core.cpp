@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/base/text.h"
@@ -16,25 +15,8 @@ constexpr uint32_t kThreadStatusNote = 1;       // NT_PRSTATUS
 constexpr uint32_t kProcessInfoNote = 3;        // NT_PRPSINFO
 constexpr uint32_t kAuxiliaryNote = 6;          // NT_AUXV
 constexpr uint32_t kFileNote = 0x46494C45;      // NT_FILE
-constexpr uint64_t kEntryPointKey = 9;          // AT_ENTRY
 constexpr uint32_t kCountIsElsewhere = 0xFFFF;  // PN_XNUM
 constexpr Bytes kLargestNotes = kGiB;
-
-/// The general registers in NT_PRSTATUS.
-struct Machine {
-  uint16_t number;
-  Arch arch;
-  unsigned register_count;
-  unsigned stack_pointer;
-  unsigned instruction_pointer;
-};
-
-constexpr std::array kMachines = {
-    Machine{62, Arch::X64, 27, 19, 16},
-    Machine{3, Arch::X86, 17, 15, 12},
-    Machine{183, Arch::Arm64, 34, 31, 32},
-    Machine{40, Arch::Arm, 18, 13, 15},
-};
 
 /// At most `size` bytes; fewer if the file ends first.
 std::vector<uint8_t> read_part(const File& file, FileOffset offset, Bytes size) {
@@ -45,7 +27,8 @@ std::vector<uint8_t> read_part(const File& file, FileOffset offset, Bytes size) 
 
 class NoteReader {
  public:
-  NoteReader(Target& target, const Machine* machine) : target_(target), machine_(machine), word_(target.pointer_size) {}
+  NoteReader(Target& target, const elf::Machine* machine)
+      : target_(target), machine_(machine), word_(target.pointer_size) {}
 
   void read(ByteView notes) {
     for (Cursor cursor(notes); cursor.remaining() > 0;) {
@@ -53,11 +36,12 @@ class NoteReader {
       const uint32_t content_size = cursor.u32();
       const uint32_t type = cursor.u32();
       const std::string_view name = as_text(cursor.take(name_size));
-      const Cursor content(cursor.align(4).take(content_size));
+      const ByteView bytes = cursor.align(4).take(content_size);
+      const Cursor content(bytes);
       if (!cursor.align(4).ok() || !name.starts_with("CORE")) continue;
       if (type == kThreadStatusNote) read_thread(content);
       if (type == kProcessInfoNote) read_process(content);
-      if (type == kAuxiliaryNote) read_auxiliary(content);
+      if (type == kAuxiliaryNote) entry_point_ = elf::entry_point(bytes, word_);
       if (type == kFileNote) read_mappings(content);
     }
   }
@@ -66,29 +50,14 @@ class NoteReader {
 
  private:
   void read_thread(Cursor cursor) {
-    NativeThread thread;
-    thread.id = cursor.seek(16 + 2 * word_).u32();
-    if (machine_ != nullptr) {
-      cursor.skip(12 + 8 * word_);
-      for (unsigned index = 0; index < machine_->register_count; ++index)
-        thread.registers.push_back(cursor.sized(word_));
-      thread.stack_pointer = thread.registers[machine_->stack_pointer];
-      thread.instruction_pointer = thread.registers[machine_->instruction_pointer];
-    }
+    NativeThread thread{cursor.seek(16 + 2 * word_).u32()};
+    if (machine_ != nullptr) thread = machine_->read_thread(thread.id, cursor.skip(12 + 8 * word_), word_);
     if (cursor.ok()) target_.threads.push_back(std::move(thread));
   }
 
   void read_process(Cursor cursor) {
     const uint32_t pid = cursor.seek(word_ == 8 ? 24 : 12).u32();
     if (cursor.ok()) target_.pid = pid;
-  }
-
-  void read_auxiliary(Cursor cursor) {
-    while (cursor.fits(2, word_)) {
-      const uint64_t key = cursor.sized(word_);
-      const uint64_t value = cursor.sized(word_);
-      if (key == kEntryPointKey) entry_point_ = value;
-    }
   }
 
   void read_mappings(Cursor cursor) {
@@ -101,17 +70,14 @@ class NoteReader {
       mapping.range.start = ranges.sized(word_);
       mapping.range.end = ranges.sized(word_);
       mapping.offset = ranges.sized(word_) * page_size;
-      std::string_view path = cursor.c_string();
+      mapping.path = without_deleted_mark(cursor.c_string());
       if (!cursor.ok()) return;
-      constexpr std::string_view kDeleted = " (deleted)";
-      if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
-      mapping.path = path;
       if (mapping.range.start < mapping.range.end) target_.mappings.push_back(std::move(mapping));
     }
   }
 
   Target& target_;
-  const Machine* machine_;
+  const elf::Machine* machine_;
   unsigned word_;
   Address entry_point_ = 0;
 };
@@ -147,8 +113,7 @@ Result<Target> open_elf_core(File file) {
   }
   HR_TRY(segments, read_program_headers(file, *header));
 
-  const auto* machine = std::ranges::find(kMachines, header->machine, &Machine::number);
-  if (machine == kMachines.end()) machine = nullptr;
+  const elf::Machine* machine = elf::machine_of(*header);
   Target target;
   target.format = "elf_core";
   target.arch = machine != nullptr ? machine->arch : Arch::Other;
@@ -174,8 +139,7 @@ Result<Target> open_elf_core(File file) {
   }
 
   std::ranges::sort(target.mappings, {}, [](const FileMapping& mapping) { return mapping.range.start; });
-  target.modules = modules_of(target.mappings, notes.entry_point());
-  if (const FileMapping* program = target.mapping_at(notes.entry_point())) target.executable = program->path;
+  target.find_modules(notes.entry_point());
   target.memory = std::make_unique<FileAddressSpace>(std::move(file), std::move(extents));
   return target;
 }

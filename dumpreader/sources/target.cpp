@@ -4,6 +4,8 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "dumpreader/base/text.h"
+
 namespace heaproot {
 
 std::string_view os_name(Os os) { return os == Os::Linux ? "linux" : "windows"; }
@@ -24,7 +26,22 @@ const FileMapping* Target::mapping_at(Address address) const {
   return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
-std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, Address entry_point) {
+std::string_view without_deleted_mark(std::string_view path) {
+  constexpr std::string_view kDeleted = " (deleted)";
+  return path.ends_with(kDeleted) ? path.substr(0, path.size() - kDeleted.size()) : path;
+}
+
+std::string shared_runtime_version(std::string_view library_path) {
+  const auto parent = [](std::string_view path) {
+    return path.substr(0, path.size() - std::min(path.size(), base_name(path).size() + 1));
+  };
+  const std::string_view version = base_name(parent(library_path));
+  const bool is_number = version.find_first_of("123456789") == 0;
+  return is_number && base_name(parent(parent(library_path))) == "Microsoft.NETCore.App" ? std::string(version) : "";
+}
+
+void Target::find_modules(Address entry_point) {
+  if (const FileMapping* program = mapping_at(entry_point)) executable = program->path;
   // A file may be mapped many times: a single-file app's executable is, once for each assembly in it. The module is
   // the run of mappings that holds the entry point, or else the longest that starts with the file's first byte.
   struct Run {
@@ -46,13 +63,11 @@ std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, A
     ++length;
   }
   std::ranges::stable_sort(runs, std::greater(), &Run::rank);
-  std::vector<NativeModule> modules;
   std::unordered_set<std::string_view> seen;
   for (const Run& run : runs) {
     if (seen.insert(run.module.path).second) modules.push_back(run.module);
   }
   std::ranges::sort(modules, {}, [](const NativeModule& module) { return module.range.start; });
-  return modules;
 }
 
 }  // namespace heaproot

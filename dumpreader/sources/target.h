@@ -54,9 +54,14 @@ struct Target {
   Bytes missing_bytes = 0;
 
   const FileMapping* mapping_at(Address address) const;
+  /// Sets `modules` and `executable` from `mappings`.
+  void find_modules(Address entry_point);
 };
 
-/// One module for each distinct file among `mappings`, which are sorted by address.
-std::vector<NativeModule> modules_of(const std::vector<FileMapping>& mappings, Address entry_point);
+/// A mapping's path without the " (deleted)" that Linux adds.
+std::string_view without_deleted_mark(std::string_view path);
+
+/// "8.0.15" for a library in the folder of that shared runtime, and otherwise empty.
+std::string shared_runtime_version(std::string_view library_path);
 
 }  // namespace heaproot

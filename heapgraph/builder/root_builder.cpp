@@ -46,13 +46,14 @@ class RootBuilder {
       if (holder == kNoNode || value == kNoNode || graph_.type_of(holder).element_size != heap_.layout().pointer_size)
         continue;
       holders_.insert(holder);
-      const std::string type = printable(heap_.names.source_name(slot.declared_by));
-      const bool in_application = is_application_type(heap_, slot.declared_by);
+      const std::string type = printable(heap_.names.source_name(slot.declared_by.address));
+      const std::string field = printable(heap_.fields.name_of(slot.declared_by, slot.field));
+      const bool in_application = is_application_type(heap_, slot.declared_by.address);
       if (slot.collectible) {
-        name_edge(holder, value, {LinkKind::Static, "", type, printable(slot.field), in_application});
+        name_edge(holder, value, {LinkKind::Static, "", type, field, in_application});
       } else {
-        const RootKind kind = slot.per_thread ? RootKind::ThreadStatic : RootKind::Static;
-        targets_of({kind, RootTier::Precise, type, printable(slot.field), 0, in_application}).push_back(value);
+        const RootKind kind = slot.field.is_thread_static ? RootKind::ThreadStatic : RootKind::Static;
+        targets_of({kind, RootTier::Precise, type, field, 0, in_application}).push_back(value);
       }
     }
     for (const Address array : statics.thread_arrays) add(runtime_arrays(), array, "thread statics");

@@ -23,13 +23,11 @@ std::optional<MethodTable> innermost_type(ManagedHeap& heap, Address method_tabl
 
 Link link_for(ManagedHeap& heap, const InstanceField& field, LinkKind kind) {
   // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
-  auto chosen = field.declarations.front();
-  for (const auto& declaration : field.declarations) {
-    if (is_application_type(heap, declaration.first) ||
-        heap.names.source_name(declaration.first).starts_with("async ")) {
-      chosen = declaration;
-    }
-  }
+  const auto own = std::ranges::find_if(field.declarations, [&](const auto& declaration) {
+    return is_application_type(heap, declaration.first) ||
+           heap.names.source_name(declaration.first).starts_with("async ");
+  });
+  const auto chosen = own != field.declarations.end() ? *own : field.declarations.front();
   return {kind, printable(field.path), printable(heap.names.source_name(chosen.first)),
           printable(field.path.substr(chosen.second)), is_application_type(heap, chosen.first)};
 }

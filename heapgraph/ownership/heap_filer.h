@@ -23,6 +23,8 @@ class HeapFiler {
   /// The doors at which something has begun to wait since the last call.
   std::vector<Route> take_woken() { return std::exchange(woken_, {}); }
 
+  BulkArray<PlaceId> take_places() { return std::move(place_of_); }
+
   double share_filed() const { return static_cast<double>(filed_) / static_cast<double>(graph_.node_count() + 1.0); }
 
  private:

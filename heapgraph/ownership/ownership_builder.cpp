@@ -91,9 +91,10 @@ void OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {
   state_->file(filers);
 }
 
-void OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
+BulkArray<PlaceId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
   std::array filers = {HeapFiler(graph, position, state_->tree, state_->router)};
   state_->file(filers);
+  return filers.front().take_places();
 }
 
 OwnershipTree OwnershipBuilder::finish() { return std::move(state_->tree); }

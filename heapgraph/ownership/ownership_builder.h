@@ -22,7 +22,8 @@ class OwnershipBuilder {
   /// Call first. O(nodes + edges), with 4 bytes an object while it runs.
   void add_ends(const HeapGraph& first, const HeapGraph& last);
   /// A heap between them, filed in the order that they settled; or the only heap, which then counts as the first.
-  void add(size_t position, const HeapGraph& graph);
+  /// Returns each object's place, which for garbage is the top.
+  BulkArray<PlaceId> add(size_t position, const HeapGraph& graph);
 
   OwnershipTree finish();
 

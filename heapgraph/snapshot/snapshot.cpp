@@ -34,9 +34,11 @@ class SnapshotInput final : public HeapInput {
 }  // namespace
 
 Result<Snapshot> read_snapshot(HeapInput& input) {
-  HR_TRY(totals, input.totals());
   HR_TRY(graph, input.graph());
-  return Snapshot{input.facts(), std::move(totals), input.warnings(), std::move(graph)};
+  // Building the graph finds all that counting does, and more.
+  Warnings warnings = input.warnings();
+  HR_TRY(totals, input.totals());
+  return Snapshot{input.facts(), std::move(totals), std::move(warnings), std::move(graph)};
 }
 
 Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work) {
@@ -44,7 +46,9 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   if (facts.source_format.empty()) facts.source_format = facts.format;
   if (snapshot.graph.sampling) facts.kept_objects = snapshot.graph.sampling->kept;
   Writer header;
-  header(facts, snapshot.totals, snapshot.warnings);
+  Warnings warnings = snapshot.warnings;
+  std::erase_if(warnings, [](const Warning& warning) { return warning.code == "spilled_to_disk"; });
+  header(facts, snapshot.totals, warnings);
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);

@@ -25,22 +25,34 @@ std::string runtime_name(const RuntimeFacts& runtime) {
   return ".NET " + (runtime.version.empty() ? std::to_string(runtime.major) : runtime.version);
 }
 
+std::string format_title(const std::string& format) {
+  if (format == "elf_core") return "ELF core";
+  if (format == "hrsnap") return "snapshot";
+  return format == "live" ? "a running process" : format;
+}
+
 Table process_table(const ProcessFacts& facts) {
   Table table{{{"", Table::Content::Text}, {"", Table::Content::Text}}};
   const std::string packing = facts.compression.empty() ? "" : ", in " + facts.compression;
-  table.rows.push_back({"Format", (facts.format == "elf_core" ? "ELF core" : facts.format) + packing});
+  table.rows.push_back(
+      {"Format", format_title(facts.format) +
+                     (facts.source_format.empty() ? "" : ", from " + format_title(facts.source_format)) + packing});
+  if (facts.kept_objects)
+    table.rows.push_back(
+        {"Sample", format_count(*facts.kept_objects, "object") + " kept, the rest folded; totals are exact"});
   table.rows.push_back(
       {"Process", fmt::format("{}{}, {} {}", facts.executable.empty() ? "unnamed" : facts.executable,
                               facts.pid ? fmt::format(" (pid {})", *facts.pid) : "", facts.os, facts.arch)});
-  table.rows.push_back(
-      {"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});
+  if (facts.threads > 0)
+    table.rows.push_back(
+        {"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});
   if (!facts.runtime) return table;
   const RuntimeFacts& runtime = *facts.runtime;
   table.rows.push_back({"Runtime", runtime_name(runtime) + (runtime.single_file ? ", single-file app" : "")});
   if (runtime.gc_heaps == 0) return table;
-  table.rows[1][1].insert(0, runtime.program + " in ");
   table.rows.back().back() += fmt::format(", {}, {}", format_count(runtime.assemblies, "assembly", "assemblies"),
                                           format_count(runtime.managed_threads, "managed thread"));
+  table.rows.push_back({"Program", runtime.program});
   table.rows.push_back(
       {"GC", fmt::format("{}, {}, {}", runtime.server_gc ? "server" : "workstation",
                          runtime.regions ? "regions" : "segments", format_count(runtime.gc_heaps, "heap"))});
@@ -55,6 +67,8 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
   Report report{.command = "info"};
   report.result = {{"format", facts.format},
                    {"compression", or_null(facts.compression)},
+                   {"source_format", or_null(facts.source_format)},
+                   {"sampled", facts.kept_objects.has_value()},
                    {"os", facts.os},
                    {"arch", facts.arch},
                    {"pid", facts.pid ? Json(*facts.pid) : Json()},
@@ -79,7 +93,7 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
         fmt::format("A {} process with {}.", facts.runtime ? runtime_name(*facts.runtime) : ".NET", objects);
     table.rows.push_back(
         {"Objects", fmt::format("{} of {}, garbage included", objects, format_count(totals->types.size(), "type"))});
-    table.rows.push_back({"Free", format_bytes(totals->free_bytes)});
+    if (totals->free_bytes > 0) table.rows.push_back({"Free", format_bytes(totals->free_bytes)});
     if (totals->unreadable_bytes > 0) table.rows.push_back({"Unreadable", format_bytes(totals->unreadable_bytes)});
     report.add_warnings(input->warnings());
     report.hints.push_back({"See what retains the memory.", command_line({"dominators", path})});

@@ -187,7 +187,7 @@ Result<Report> object_report(const std::string& path, Address address, bool show
   std::optional<ObjectValues> values;
   if (show_values) {
     if (heap.input->memory() == nullptr)
-      return fail(ErrorCode::Usage, path + " holds no values; --show-values needs the dump");
+      return fail(ErrorCode::Usage, path + " holds no values; --show-values needs the dump or the running process");
     values.emplace(heap.graph, *heap.input->memory());
   }
   const DominatorTree tree(heap.graph, options.input.work);

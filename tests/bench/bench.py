@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import harness
 from product import HEAPROOT, result
 
 CUSTOMERS = 300_000
+CAPTURE_CUSTOMERS = 88_700
 CHAIN_NODES = 5_000_000
 RUNS = 5
 
@@ -93,8 +95,44 @@ def scaling(folder: Path) -> None:
     print()
 
 
+def longest_stall(app: harness.Fixture, capture: Callable[[], object]) -> float:
+    """In milliseconds, the median of three captures."""
+    stalls = []
+    for _ in range(3):
+        os.sync()
+        app.round()
+        capture()
+        stalls.append(app.round() / 1000)
+    return statistics.median(stalls)
+
+
+def capture(folder: Path) -> None:
+    core, gcdump, snapshot = folder / "app.core", folder / "app.gcdump", folder / "app.hrsnap"
+    with harness.start("BenchHeap", "heartbeat", CAPTURE_CUSTOMERS) as app:
+        env = harness.environment() | {"TMPDIR": str(app.folder), "HOME": str(app.folder)}
+        peer = [harness.dotnet_tool("dotnet-gcdump"), "collect", "-p", str(app.pid), "-o", gcdump, "--timeout", "300"]
+        rows = [
+            ("nothing", None, longest_stall(app, lambda: time.sleep(1))),
+            (
+                "`heaproot collect`",
+                snapshot,
+                longest_stall(app, lambda: result("collect", "-p", app.pid, "-o", snapshot)),
+            ),
+            ("`createdump --withheap`", core, longest_stall(app, lambda: app.dump(core))),
+            ("`dotnet-gcdump collect`", gcdump, longest_stall(app, lambda: harness.toolchain.run(peer, env))),
+        ]
+    objects = result("info", snapshot)["objects"]
+    print(f"{objects:,} objects\n\n| Capture | Longest stall | File | Bytes an object |\n|---|--:|--:|--:|")
+    for name, file, stall in rows:
+        size = f"{file.stat().st_size / 1e6:,.1f} MB | {file.stat().st_size / objects:.1f}" if file else " | "
+        print(f"| {name} | {stall:,.0f} ms | {size} |")
+    for command in ("dominators", "info"):
+        print(f"\n`{command}`: {ours(command, snapshot).seconds:.2f} s from the snapshot,", end=" ")
+        print(f"{ours(command, core).seconds:.2f} s from the core.")
+
+
 def main() -> None:
-    parts = {"analysis": analysis, "scaling": scaling}
+    parts = {"analysis": analysis, "scaling": scaling, "capture": capture}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     for name in parser.parse_args().parts or parts:

@@ -13,7 +13,7 @@ import pytest
 from harness import REPO
 from product import HEAPROOT, SAMPLE, Dumps, envelope, error, result, run
 
-COMMANDS = ["diff", "info", "types", "dominators", "paths", "object"]
+COMMANDS = ["diff", "info", "types", "dominators", "paths", "object", "ps", "collect", "watch", "convert"]
 
 
 @pytest.fixture(scope="module")

@@ -41,6 +41,20 @@ def diff_rounds(app, folder):
     return diff, growth
 
 
+def assert_samples_agree(blamed, folder):
+    """At 1 object in 100, against another sample and against an exact heap."""
+    for name in ("before", "after"):
+        dump = folder / f"{name}.core"
+        result("convert", dump, "-o", folder / f"{name}.hrsnap", "--sample", result("info", dump)["objects"] // 100)
+    for before in ("before.hrsnap", "before.core"):
+        roots = result("diff", folder / before, folder / "after.hrsnap")["growth_roots"][: len(blamed)]
+        assert [root["name"] for root in roots] == [root["name"] for root in blamed]
+        for root, exact in zip(roots, blamed, strict=True):
+            assert root["estimated"] and not exact["estimated"]
+            assert root["bytes_delta"] == pytest.approx(exact["bytes_delta"], rel=0.05)
+            assert abs(root["bytes_delta"] - exact["bytes_delta"]) <= root["error_bytes"]
+
+
 def assert_names(root, leak):
     assert leak["field"] is None or leak["field"] in root["name"], root
     assert root["root_kind"] == leak["root_kind"]
@@ -66,6 +80,7 @@ def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
         for root, leak in zip(blamed, leaks, strict=True):
             assert_names(root, leak)
         assert blamed[0]["shape"] == PLAIN_NAMES.get(shape, blamed[0]["shape"])
+        assert_samples_agree(blamed, dumps)
     assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
 
 

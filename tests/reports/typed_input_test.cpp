@@ -16,6 +16,14 @@ TEST(TypedValues, SizesAsPeopleTypeThem) {
     EXPECT_FALSE(parse_size(text)) << text;
 }
 
+TEST(TypedValues, DurationsAsPeopleTypeThem) {
+  using namespace std::chrono_literals;
+  EXPECT_TRUE(parse_duration("250ms", 1s) == 250ms);
+  EXPECT_TRUE(parse_duration("1.5 Min", 1s) == 90s);
+  EXPECT_TRUE(parse_duration("30", 1s) == 30s);
+  for (const char* text : {"", "0", "-1s", "soon", "5 days", "nan"}) EXPECT_FALSE(parse_duration(text, 1s)) << text;
+}
+
 TEST(TypedValues, AddressesAsDebuggersPrintThem) {
   for (const char* text : {"0x7f3a2c001f48", "00007F3A2C001F48", "00007f3a`2c001f48", "0X7F3A2C001F48"})
     EXPECT_EQ(parse_address(text), 0x7F3A2C001F48) << text;

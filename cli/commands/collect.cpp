@@ -1,0 +1,39 @@
+#include "cli/command.h"
+
+namespace heaproot {
+namespace {
+
+class CollectCommand final : public Command {
+ public:
+  Description describe() const override {
+    return {.name = "collect",
+            .question = "Take a snapshot of a running process, with no values in it",
+            .examples = {"heaproot collect -p 4711 -o app.hrsnap",
+                         "heaproot collect -n Shop -o app.hrsnap --max-pause 200ms --sample 100k"},
+            .own_output = "The .hrsnap or .gcdump file to write"};
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> all = process_.options();
+    all.push_back(sample_option(sample_));
+    return all;
+  }
+
+  std::vector<std::string> inputs() const override { return {}; }
+
+  Result<Report> run(const Context& context) override {
+    HR_TRY(pid, process_.resolve());
+    HR_TRY(sample, parse_sample(sample_));
+    return convert_report("collect", "pid:" + std::to_string(pid), context.output, sample, context.query);
+  }
+
+ private:
+  ProcessChoice process_;
+  std::optional<std::string> sample_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_collect_command() { return std::make_unique<CollectCommand>(); }
+
+}  // namespace heaproot

@@ -1,0 +1,32 @@
+#include "cli/command.h"
+
+namespace heaproot {
+namespace {
+
+class ConvertCommand final : public SingleInputCommand {
+ public:
+  Description describe() const override {
+    return {.name = "convert",
+            .question = "Turn a dump into a small snapshot with no values in it, or into a .gcdump",
+            .examples = {"heaproot convert app.core -o app.hrsnap",
+                         "heaproot convert app.core -o small.hrsnap --sample 100k",
+                         "heaproot convert app.hrsnap -o app.gcdump"},
+            .own_output = "The .hrsnap or .gcdump file to write"};
+  }
+
+  std::vector<Option> options() override { return {input_option(), sample_option(sample_)}; }
+
+  Result<Report> run(const Context& context) override {
+    HR_TRY(sample, parse_sample(sample_));
+    return convert_report("convert", input(), context.output, sample, context.query);
+  }
+
+ private:
+  std::optional<std::string> sample_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_convert_command() { return std::make_unique<ConvertCommand>(); }
+
+}  // namespace heaproot

@@ -1,0 +1,108 @@
+#include "dumpreader/sources/live/frozen_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/sources/live/memory_limits.h"
+
+namespace heaproot {
+namespace {
+
+constexpr Bytes kPiece = 2 * kMiB;
+
+}  // namespace
+
+Result<CopySpace> CopySpace::reserve(Bytes bytes, Bytes memory_limit, const Work& work) {
+  CopySpace space;
+  // The graph of a heap of small objects is about as large as the heap.
+  if (2 * bytes > memory_limit) {
+    if (available_temporary_disk() < bytes) {
+      return fail(
+          ErrorCode::LimitExceeded,
+          fmt::format("a copy of the {} heap fits neither in the {} of memory that is free nor on disk in {}; the "
+                      "process was not stopped",
+                      format_bytes(bytes), format_bytes(memory_limit), temporary_folder()),
+          {{"Set TMPDIR to a folder on a disk with that much room, or run heaproot outside the container.", ""}});
+    }
+    HR_TRY(file, File::temporary());
+    space.file_ = std::move(file);
+    return space;
+  }
+  // The heap may grow until the pause. Room for that costs nothing unless it is used.
+  space.buffer_ = BulkArray<uint8_t>(2 * bytes + 256 * kMiB);
+  work.for_each("Preparing", bytes / kPiece + 1, [&](size_t piece, unsigned) {
+    for (Bytes offset = 0; offset < kPiece; offset += 4096) space.buffer_[piece * kPiece + offset] = 0;
+  });
+  return space;
+}
+
+Status FrozenMemory::copy(const std::vector<AddressRange>& ranges, CopySpace space, unsigned threads) {
+  std::vector<Extent> pieces;
+  Bytes total = 0;
+  for (const AddressRange range : ranges) {
+    const Address start = std::max(align_down(range.start, kPage), pieces.empty() ? 0 : pieces.back().range.end);
+    for (const AddressRange part : live_->captured({start, align_up(range.end, kPage)})) {
+      for (Address address = part.start; address < part.end; address += kPiece) {
+        total += pieces.emplace_back(Extent{{address, std::min(address + kPiece, part.end)}, total}).range.size();
+      }
+    }
+  }
+  // What could not be read is left out, so that it is not taken for zeros.
+  const auto fetch = [&](Extent& piece, uint8_t* out) {
+    piece.range.end = piece.range.start + (is_late() ? 0 : live_->read(piece.range.start, {out, piece.range.size()}));
+  };
+  if (space.file_) {
+    std::vector<uint8_t> buffer(kPiece);
+    for (Extent& piece : pieces) {
+      fetch(piece, buffer.data());
+      piece.offset = space.file_->size();
+      HR_CHECK(space.file_->append(ByteView(buffer).first(piece.range.size())));
+    }
+  } else {
+    if (total > space.buffer_.size()) space.buffer_ = BulkArray<uint8_t>(total);
+    Work{.threads = threads}.for_each("", pieces.size(), [&](size_t piece, unsigned) {
+      fetch(pieces[piece], space.buffer_.data() + pieces[piece].offset);
+    });
+  }
+  space_ = std::move(space);
+  extents_ = std::move(pieces);
+  return {};
+}
+
+size_t FrozenMemory::read(Address address, ByteBuffer out) const {
+  size_t done = 0;
+  while (done < out.size()) {
+    const Address position = address + done;
+    const auto extent =
+        std::ranges::upper_bound(extents_, position, {}, [](const Extent& item) { return item.range.end; });
+    size_t count = 0;
+    if (extent != extents_.end() && extent->range.contains(position)) {
+      const ByteBuffer part = out.subspan(done, std::min<Bytes>(out.size() - done, extent->range.end - position));
+      const Bytes offset = extent->offset + (position - extent->range.start);
+      count = space_.file_ ? space_.file_->read(offset, part)
+                           : std::copy_n(space_.buffer_.data() + offset, part.size(), part.data()) - part.data();
+    } else {
+      count = read_page(position, out.subspan(done, std::min<Bytes>(out.size() - done, kPage - position % kPage)));
+    }
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+size_t FrozenMemory::read_page(Address address, ByteBuffer out) const {
+  const Address start = align_down(address, kPage);
+  auto page = pages_.find(start);
+  if (page == pages_.end()) {
+    if (!paused_) return live_->read(address, out);
+    Page bytes;
+    if (is_late() || live_->read(start, bytes) != kPage) return 0;
+    page = pages_.emplace(start, bytes).first;
+  }
+  std::copy_n(page->second.begin() + static_cast<ptrdiff_t>(address - start), out.size(), out.begin());
+  return out.size();
+}
+
+}  // namespace heaproot

@@ -1,0 +1,95 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <filesystem>
+
+#include "dumpreader/sources/live/procfs.h"
+
+namespace heaproot::procfs {
+namespace {
+
+/// Consumes a number and the one character after it.
+uint64_t take_number(std::string_view& text, int base) {
+  uint64_t value = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), value, base).ptr;
+  text.remove_prefix(std::min<size_t>(end - text.data() + 1, text.size()));
+  return value;
+}
+
+/// "start-end perms offset major:minor inode path"
+Mapping parse_mapping(std::string_view line) {
+  Mapping mapping;
+  mapping.file.range.start = take_number(line, 16);
+  mapping.file.range.end = take_number(line, 16);
+  mapping.readable = line.starts_with('r');
+  mapping.shared = line.size() > 3 && line[3] == 's';
+  line.remove_prefix(std::min<size_t>(5, line.size()));
+  mapping.file.offset = take_number(line, 16);
+  take_number(line, 16);
+  take_number(line, 16);
+  mapping.inode = take_number(line, 10);
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  mapping.file.path = without_deleted_mark(line);
+  return mapping;
+}
+
+}  // namespace
+
+std::string path_of(uint32_t pid, std::string_view name) { return fmt::format("/proc/{}/{}", pid, name); }
+
+std::optional<std::string> read_text(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return std::nullopt;
+  std::string text;
+  std::array<char, 16384> buffer{};
+  ssize_t count = 0;
+  while ((count = ::read(descriptor, buffer.data(), buffer.size())) > 0) text.append(buffer.data(), count);
+  const int error = errno;
+  ::close(descriptor);
+  errno = error;
+  return count == 0 ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::optional<uint64_t> number_after(std::string_view text, std::string_view key, int base) {
+  size_t position = 0;
+  while ((position = text.find(key, position)) != std::string_view::npos && position != 0 && text[position - 1] != '\n')
+    ++position;
+  if (position == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(std::min(text.find_first_not_of(" \t", position + key.size()), text.size()));
+  uint64_t value = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), value, base).ec != std::errc()) return std::nullopt;
+  return value;
+}
+
+std::vector<uint32_t> numbered_entries(const std::string& folder) {
+  std::vector<uint32_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (const auto number = number_after(entry->path().filename().native(), ""))
+      numbers.push_back(static_cast<uint32_t>(*number));
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+std::optional<std::vector<Mapping>> read_mappings(uint32_t pid) {
+  const auto text = read_text(path_of(pid, "maps"));
+  if (!text) return std::nullopt;
+  std::vector<Mapping> mappings;
+  for (std::string_view rest = *text; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    // The list may change between the reads of a running process, and then repeat itself.
+    Mapping mapping = parse_mapping(line);
+    if (mappings.empty() || mapping.file.range.start >= mappings.back().file.range.end)
+      mappings.push_back(std::move(mapping));
+  }
+  return mappings;
+}
+
+}  // namespace heaproot::procfs

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+#include <linux/capability.h>
+#include <unistd.h>
+
+#include "dumpreader/sources/live/processes.h"
+#include "dumpreader/sources/live/procfs.h"
+#include "dumpreader/sources/live/refusal.h"
+
+namespace heaproot {
+
+Error explain_refusal(const AccessFacts& facts) {
+  const Hint as_root{"Run heaproot as root; in a container, grant it CAP_SYS_PTRACE (docker: --cap-add SYS_PTRACE).",
+                     fmt::format("sudo heaproot collect -p {} -o app.hrsnap", facts.pid)};
+  const Hint by_runtime{"Or have the runtime dump itself, which needs no ptrace permission.",
+                        fmt::format("dotnet-dump collect --type Heap -p {} -o app.core", facts.pid)};
+  const auto refusal = [&](const std::string& cause, const Hint& cure) {
+    return Error{ErrorCode::PermissionDenied,
+                 fmt::format("cannot attach to process {}: {}", facts.pid, cause),
+                 {cure, by_runtime}};
+  };
+  if (facts.tracer != 0) {
+    return {ErrorCode::PermissionDenied,
+            fmt::format("cannot attach to process {}: a debugger or tracer, process {}, is already attached", facts.pid,
+                        facts.tracer),
+            {{"Detach it, or wait until it has finished.", ""}}};
+  }
+  if (facts.yama_scope >= 3) {
+    return refusal("Yama forbids ptrace on this machine (kernel.yama.ptrace_scope is 3)",
+                   {"Lowering it needs a reboot.", ""});
+  }
+  if (!facts.has_ptrace_capability) {
+    if (facts.own_user != facts.target_user) {
+      return refusal(fmt::format("it runs as uid {}, and heaproot as uid {} without CAP_SYS_PTRACE", facts.target_user,
+                                 facts.own_user),
+                     as_root);
+    }
+    if (facts.yama_scope > 0) {
+      return refusal(
+          fmt::format("Yama restricts ptrace (kernel.yama.ptrace_scope is {}), and heaproot lacks CAP_SYS_PTRACE",
+                      facts.yama_scope),
+          as_root);
+    }
+    return refusal("it has privileges that heaproot lacks or is not dumpable, so CAP_SYS_PTRACE is needed", as_root);
+  }
+  return refusal("a seccomp, AppArmor or SELinux policy forbids ptrace",
+                 {"Allow ptrace and process_vm_readv in that policy.", ""});
+}
+
+tl::unexpected<Error> access_failure(uint32_t pid) {
+  if (!process_start_time(pid)) return no_such_process(pid);
+  const auto text = [](const std::string& path) { return procfs::read_text(path).value_or(""); };
+  const std::string status = text(procfs::path_of(pid, "status"));
+  const uint64_t capabilities = procfs::number_after(text("/proc/self/status"), "CapEff:", 16).value_or(0);
+  return tl::unexpected(explain_refusal(
+      {.pid = pid,
+       .own_user = ::geteuid(),
+       .target_user = procfs::number_after(status, "Uid:").value_or(0),
+       .has_ptrace_capability = (capabilities >> CAP_SYS_PTRACE & 1) != 0,
+       .tracer = procfs::number_after(status, "TracerPid:").value_or(0),
+       .yama_scope = procfs::number_after(text("/proc/sys/kernel/yama/ptrace_scope"), "").value_or(0)}));
+}
+
+}  // namespace heaproot

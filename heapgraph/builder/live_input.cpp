@@ -1,0 +1,83 @@
+#include "heapgraph/builder/live_input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "heapgraph/builder/target_input.h"
+
+namespace heaproot {
+namespace {
+
+constexpr int kMostCaptures = 5;
+
+class LiveInput final : public HeapInput {
+ public:
+  LiveInput(uint32_t pid, InputOptions options) : pid_(pid), options_(std::move(options)) {}
+
+  Status capture() {
+    const double earlier_pause = copy_ ? facts_.pause_ms.value_or(0) : 0;
+    copy_.reset();
+    HR_TRY(taken, capture_process(pid_, options_.capture, options_.work));
+    capture_warnings_ = std::move(taken.warnings);
+    copy_ = open_target_input(std::move(taken.target), {fmt::format("process {}", pid_)}, options_);
+    facts_ = copy_->facts();
+    facts_.pause_ms = std::max(earlier_pause, static_cast<double>(taken.pause.count()) / 1000);
+    ++captures_;
+    return {};
+  }
+
+  const ProcessFacts& facts() const override { return facts_; }
+  const AddressSpace* memory() const override { return copy_->memory(); }
+  Result<HeapTotals> totals() override { return until_whole(&HeapInput::totals); }
+  Result<HeapGraph> graph() override { return until_whole(&HeapInput::graph); }
+
+  Warnings warnings() const override {
+    Warnings all = copy_ ? copy_->warnings() : Warnings();
+    all.insert(all.end(), capture_warnings_.begin(), capture_warnings_.end());
+    return all;
+  }
+
+ private:
+  /// A thread may have been stopped halfway through taking a new region or clearing a large object.
+  bool is_torn() const {
+    const Warnings found = copy_->warnings();
+    // A process that is stuck in a collection has been waited for already.
+    return std::ranges::count(found, "gc_in_progress", &Warning::code) == 0 &&
+           std::ranges::any_of(
+               found, [](const Warning& warning) { return warning.partial && warning.code != "missing_metadata"; });
+  }
+
+  /// Once an answer has been given, later ones must come from the same copy.
+  template <typename T>
+  Result<T> until_whole(Result<T> (HeapInput::*read)()) {
+    while (true) {
+      {
+        Result<T> answer = (*copy_.*read)();
+        if (answered_ || captures_ == kMostCaptures || (answer && !is_torn())) {
+          answered_ = true;
+          return answer;
+        }
+      }
+      HR_CHECK(capture());
+    }
+  }
+
+  uint32_t pid_;
+  InputOptions options_;
+  std::unique_ptr<HeapInput> copy_;
+  ProcessFacts facts_;
+  Warnings capture_warnings_;
+  int captures_ = 0;
+  bool answered_ = false;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<HeapInput>> open_live_input(uint32_t pid, const InputOptions& options) {
+  auto input = std::make_unique<LiveInput>(pid, options);
+  HR_CHECK(input->capture());
+  return input;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,14 @@
+// Chooses the objects that a sample keeps.
+#pragma once
+
+#include "heapgraph/dominator_tree.h"
+#include "heapgraph/ownership/ownership_tree.h"
+
+namespace heaproot {
+
+/// At most `budget` live objects: those that retain most, an example of each type in each place, and small structures
+/// whole, evenly from all over. With each comes its shortest path from a root, and so all its dominators.
+Bitset select_objects(const HeapGraph& graph, const DominatorTree& tree, std::span<const PlaceId> places,
+                      uint64_t budget);
+
+}  // namespace heaproot
