@@ -9,8 +9,9 @@
 namespace heaproot {
 
 inline constexpr std::string_view kSnapshotSignature = "HRSNAP\r\n";
+inline constexpr std::string_view kGcdumpSignature{"\x14\0\0\0!FastSerialization.1", 24};
 
-enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip };
+enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip, Gcdump };
 
 FileFormat format_of(ByteView first_bytes);
 
