@@ -89,7 +89,8 @@ class Selector {
   bool keep(NodeId node, uint64_t limit) {
     size_t missing = 0;
     for (NodeId step = node; step != kNoNode && !kept_.test(step); step = referrers_[step]) {
-      if (++missing > kLongestNewPath || count_ + missing > limit) return false;
+      ++missing;
+      if (missing > kLongestNewPath || count_ + missing > limit) return false;
     }
     for (NodeId step = node; step != kNoNode && kept_.insert(step);) step = referrers_[step];
     count_ += missing;

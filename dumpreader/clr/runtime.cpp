@@ -15,6 +15,7 @@ namespace heaproot {
 namespace {
 
 constexpr Bytes kLargestGlobals = 64 * kMiB;
+constexpr Address kGenerationCount = 5;
 constexpr uint32_t kKindAndComponentSize = 0x800FFFFF;
 
 const NativeModule* module_named(const Target& target, std::string_view name) {
@@ -23,26 +24,46 @@ const NativeModule* module_named(const Target& target, std::string_view name) {
   return found == target.modules.end() ? nullptr : &*found;
 }
 
-/// The distinct values of a module's global variables that point at captured memory.
-std::vector<Address> global_pointers(const Target& target, MemoryReader& memory, const NativeModule& module) {
+struct Globals {
+  /// The distinct values that point at captured memory.
+  std::vector<Address> pointers;
+  /// A dump with a heap has all of the zero-filled data at the module's end; a small one has scraps of it.
+  bool whole = false;
+};
+
+Globals read_globals(const Target& target, MemoryReader& memory, const NativeModule& module) {
   std::vector<AddressRange> ranges = elf::writable_ranges(*target.memory, module.range.start);
-  // Without its headers, take the module's tail and the zero-filled data after it.
+  // Without its headers, take the module's tail and what follows it.
   if (ranges.empty()) ranges = {{module.range.end - std::min(module.range.size(), kMiB), module.range.end + kMiB}};
   std::vector<Address> values;
   Bytes allowance = kLargestGlobals;
+  const Bytes word = memory.pointer_size();
   for (const AddressRange range : ranges) {
     const Bytes size = std::min(range.size(), allowance);
     allowance -= size;
-    for (const Address value : memory.words({range.start, range.start + size})) {
-      // Pointers into the module's code and constants are most of them, and none is wanted.
-      const bool constant = value >= module.range.start && value < ranges.front().start;
-      if (value != 0 && value % 4 == 0 && !constant) values.push_back(value);
+    for (const AddressRange part : target.memory->captured({align_up(range.start, word), range.start + size})) {
+      Address address = part.start;
+      for (const Address value : memory.words(part)) {
+        // Pointers into the module's code and constants are most of them, and none is wanted.
+        const bool constant = value >= module.range.start && value < ranges.front().start;
+        if (value != 0 && value % 4 == 0 && !constant) values.push_back(value);
+        // The GC's variables lie here themselves. A heap dump of a single-file app lacks the pointer to them.
+        if (value == kGenerationCount) values.push_back(address - 2 * word);
+        address += word;
+      }
     }
   }
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   std::erase_if(values, [&](Address value) { return target.memory->captured({value, value + 1}).empty(); });
-  return values;
+  const AddressRange zero_filled{std::min(module.range.end, ranges.back().end), ranges.back().end};
+  const std::vector<AddressRange> parts = target.memory->captured(zero_filled);
+  return {std::move(values), zero_filled.size() == 0 || (!parts.empty() && parts.front().size() == zero_filled.size())};
+}
+
+/// From .NET 7 on the runtime maps its code through a file of this name, which shows even in the smallest dump.
+bool has_runtime_code(const Target& target) {
+  return std::ranges::count(target.mappings, "/memfd:doublemapper", &FileMapping::path) > 0;
 }
 
 class Discovery {
@@ -53,7 +74,7 @@ class Discovery {
   Address gc_variables() const {
     const GcLayout& at = layout_.gc;
     return first([&](Address value) {
-      if (memory_.pointer(value, at.generation_count) != 5) return false;
+      if (memory_.pointer(value, at.generation_count) != kGenerationCount) return false;
       const uint8_t major = memory_.u8(value).value_or(0);
       const Bytes generation_size = memory_.pointer(value, at.generation_size).value_or(0);
       return major >= 1 && major <= 9 && generation_size >= 64 && generation_size <= 1024 &&
@@ -181,7 +202,7 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   if (host == nullptr) return no_runtime(target);
 
   const std::string version = shared_runtime_version(target);
-  const std::vector<Address> globals = global_pointers(target, memory, *host);
+  const auto [globals, has_all_globals] = read_globals(target, memory, *host);
   const RuntimeLayout* similar = nullptr;
   bool version_is_known = version.empty();
   for (const RuntimeLayout& layout : known_layouts()) {
@@ -197,16 +218,12 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   }
 
   const bool has_gc = similar != nullptr && Discovery(memory, *similar, globals).gc_variables() != 0;
-  if (library == nullptr && !has_gc) return no_runtime(target);
+  if (library == nullptr && !has_gc && !has_runtime_code(target)) return no_runtime(target);
   if (similar == nullptr) {
     return unsupported_runtime(fmt::format("this is a {} {} process", os_name(target.os), arch_name(target.arch)));
   }
   if (!version_is_known) return unsupported_runtime(fmt::format("this process runs .NET {}", version));
-  // A dump with a heap holds all the memory that the runtime's globals point to; a small one holds scraps of it.
-  constexpr Bytes kSmallestHeapDump = 24 * kMiB;
-  Bytes captured = 0;
-  for (const AddressRange range : target.memory->captured({0, UINT64_MAX})) captured += range.size();
-  if (target.missing_bytes > 0 || captured < kSmallestHeapDump) return heap_not_captured(target, "the managed heap");
+  if (target.missing_bytes > 0 || !has_all_globals) return heap_not_captured(target, "the managed heap");
   return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
 }
 

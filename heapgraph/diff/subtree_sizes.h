@@ -1,6 +1,7 @@
 // The bytes filed in and beneath each place, in the first and the last heap.
 #pragma once
 
+#include <ranges>
 #include <vector>
 
 #include "heapgraph/ownership/ownership_tree.h"
@@ -18,11 +19,11 @@ inline Pair ends_of(const Place& place, uint64_t Measure::* member) {
 inline std::vector<Pair> subtree_sizes(const OwnershipTree& tree) {
   std::vector<Pair> sizes(tree.places.size());
   const std::vector<PlaceId> order = tree.subtree(kTopPlace);
-  for (auto place = order.rbegin(); place != order.rend(); ++place) {
-    const Pair own = ends_of(tree.places[*place], &Measure::bytes);
+  for (const PlaceId place : std::views::reverse(order)) {
+    const Pair own = ends_of(tree.places[place], &Measure::bytes);
     for (size_t end = 0; end < 2; ++end) {
-      sizes[*place][end] += own[end];
-      if (*place != kTopPlace) sizes[tree.places[*place].parent][end] += sizes[*place][end];
+      sizes[place][end] += own[end];
+      if (place != kTopPlace) sizes[tree.places[place].parent][end] += sizes[place][end];
     }
   }
   return sizes;

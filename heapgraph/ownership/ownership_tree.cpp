@@ -1,6 +1,7 @@
 #include "heapgraph/ownership/ownership_tree.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace heaproot {
 
@@ -59,13 +60,13 @@ std::vector<PlaceId> OwnershipTree::held_through(size_t end) const {
   const auto raise = [&](PlaceId place, PlaceId above) {
     if (depths[above] < depths[highest[place]]) highest[place] = above;
   };
-  for (auto place = order.rbegin(); place != order.rend(); ++place) {
-    for (const SharedReferences& shared : places[*place].shared) {
+  for (const PlaceId place : std::views::reverse(order)) {
+    for (const SharedReferences& shared : places[place].shared) {
       // Each of many objects is pointed back at, as against one service that all of them point at.
       const uint64_t owners = places[shared.owner].measures[end * (heap_count - 1)].heads;
-      if (owners > 1 && shared.count[end] * 2 >= owners && is_within(*place, shared.owner)) raise(*place, shared.owner);
+      if (owners > 1 && shared.count[end] * 2 >= owners && is_within(place, shared.owner)) raise(place, shared.owner);
     }
-    raise(places[*place].parent, highest[*place]);
+    raise(places[place].parent, highest[place]);
   }
   for (const PlaceId place : order) highest[place] = highest[highest[place]];
   return highest;

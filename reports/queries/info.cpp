@@ -40,9 +40,10 @@ Table process_table(const ProcessFacts& facts) {
   if (facts.kept_objects)
     table.rows.push_back(
         {"Sample", format_count(*facts.kept_objects, "object") + " kept, the rest folded; totals are exact"});
-  table.rows.push_back(
-      {"Process", fmt::format("{}{}, {} {}", facts.executable.empty() ? "unnamed" : facts.executable,
-                              facts.pid ? fmt::format(" (pid {})", *facts.pid) : "", facts.os, facts.arch)});
+  std::string process = facts.executable.empty() ? "unnamed" : facts.executable;
+  if (facts.pid) process += fmt::format(" (pid {})", *facts.pid);
+  for (const std::string& known : {facts.os, facts.arch}) process += known == "unknown" ? "" : ", " + known;
+  table.rows.push_back({"Process", process});
   if (facts.threads > 0)
     table.rows.push_back(
         {"Contains", format_count(facts.threads, "thread") + ", " + format_count(facts.modules, "module")});

@@ -3,7 +3,7 @@
 import pytest
 
 import harness
-from product import listing, result, type_table
+from product import error, listing, result, type_table
 
 EVERY_MODE = [(major, gc) for major in harness.MAJORS for gc in harness.gc_modes(major)]
 EVERY_PATCH = [(version, "workstation") for version in harness.OTHER_PATCHES]
@@ -72,5 +72,8 @@ def test_aspnet_core_after_serving_requests(gc, dumps):
 def test_single_file_app(major, dumps):
     with harness.start_single_file(major) as app:
         dump = app.dump(dumps / "single.core", "full")
+        # ClrMD finds no runtime in this kind.
+        assert listing("objects", app.dump(dumps / "heap.core")) == listing("objects", dump)
+        assert major == 6 or error("types", app.dump(dumps / "mini.core", "normal"))["code"] == "no_heap"
     assert_same_graph(dump, dumps, harness.RUNTIMES[major].dac)
     assert result("info", dump)["runtime"]["single_file"]
