@@ -15,7 +15,7 @@ namespace heaproot {
 namespace {
 
 constexpr Bytes kLargestGlobals = 64 * kMiB;
-constexpr Address kGenerationCount = 5;
+constexpr Bytes kGenerationCount = 5;
 constexpr uint32_t kKindAndComponentSize = 0x800FFFFF;
 
 const NativeModule* module_named(const Target& target, std::string_view name) {
@@ -27,8 +27,8 @@ const NativeModule* module_named(const Target& target, std::string_view name) {
 struct Globals {
   /// The distinct values that point at captured memory.
   std::vector<Address> pointers;
-  /// A dump with a heap has all of the zero-filled data at the module's end; a small one has scraps of it.
-  bool whole = false;
+  /// A dump with a heap has over half of the module's variables, and a mini dump under a sixth.
+  bool plentiful = false;
 };
 
 Globals read_globals(const Target& target, MemoryReader& memory, const NativeModule& module) {
@@ -37,33 +37,28 @@ Globals read_globals(const Target& target, MemoryReader& memory, const NativeMod
   if (ranges.empty()) ranges = {{module.range.end - std::min(module.range.size(), kMiB), module.range.end + kMiB}};
   std::vector<Address> values;
   Bytes allowance = kLargestGlobals;
-  const Bytes word = memory.pointer_size();
   for (const AddressRange range : ranges) {
     const Bytes size = std::min(range.size(), allowance);
     allowance -= size;
-    for (const AddressRange part : target.memory->captured({align_up(range.start, word), range.start + size})) {
-      Address address = part.start;
-      for (const Address value : memory.words(part)) {
-        // Pointers into the module's code and constants are most of them, and none is wanted.
-        const bool constant = value >= module.range.start && value < ranges.front().start;
-        if (value != 0 && value % 4 == 0 && !constant) values.push_back(value);
-        // The GC's variables lie here themselves. A heap dump of a single-file app lacks the pointer to them.
-        if (value == kGenerationCount) values.push_back(address - 2 * word);
-        address += word;
-      }
+    for (const Address value : memory.words({range.start, range.start + size})) {
+      // Pointers into the module's code and constants are most of them, and none is wanted.
+      const bool constant = value >= module.range.start && value < ranges.front().start;
+      if (value != 0 && value % 4 == 0 && !constant) values.push_back(value);
     }
   }
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   std::erase_if(values, [&](Address value) { return target.memory->captured({value, value + 1}).empty(); });
-  const AddressRange zero_filled{std::min(module.range.end, ranges.back().end), ranges.back().end};
-  const std::vector<AddressRange> parts = target.memory->captured(zero_filled);
-  return {std::move(values), zero_filled.size() == 0 || (!parts.empty() && parts.front().size() == zero_filled.size())};
+  const AddressRange variables = std::ranges::max(ranges, {}, &AddressRange::size);
+  Bytes captured = 0;
+  for (const AddressRange part : target.memory->captured(variables)) captured += part.size();
+  return {std::move(values), captured >= variables.size() / 3};
 }
 
-/// From .NET 7 on the runtime maps its code through a file of this name, which shows even in the smallest dump.
-bool has_runtime_code(const Target& target) {
-  return std::ranges::count(target.mappings, "/memfd:doublemapper", &FileMapping::path) > 0;
+/// A single-file app maps its executable again for each assembly in it, which shows even in the smallest dump.
+bool is_bundle(const Target& target) {
+  constexpr ptrdiff_t kFewestMappings = 16;
+  return std::ranges::count(target.mappings, target.executable, &FileMapping::path) >= kFewestMappings;
 }
 
 class Discovery {
@@ -147,6 +142,11 @@ class Discovery {
 
 tl::unexpected<Error> no_runtime(const Target& target) {
   if (target.missing_bytes > 0) return heap_not_captured(target, "the data that would show a .NET runtime");
+  if (is_bundle(target)) {
+    return fail(
+        ErrorCode::NoHeap, "this seems to be a single-file .NET app, whose heap can be found only in a full dump",
+        {{"Collect a full dump, or run `heaproot collect`.", "dotnet-dump collect --type Full -p PID -o app.core"}});
+  }
   return fail(ErrorCode::NoClr,
               fmt::format("no .NET runtime is loaded in this process{}",
                           target.executable.empty() ? "" : fmt::format(" ({})", base_name(target.executable))),
@@ -202,7 +202,7 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   if (host == nullptr) return no_runtime(target);
 
   const std::string version = shared_runtime_version(target);
-  const auto [globals, has_all_globals] = read_globals(target, memory, *host);
+  const auto [globals, plentiful] = read_globals(target, memory, *host);
   const RuntimeLayout* similar = nullptr;
   bool version_is_known = version.empty();
   for (const RuntimeLayout& layout : known_layouts()) {
@@ -218,12 +218,12 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   }
 
   const bool has_gc = similar != nullptr && Discovery(memory, *similar, globals).gc_variables() != 0;
-  if (library == nullptr && !has_gc && !has_runtime_code(target)) return no_runtime(target);
+  if (library == nullptr && !has_gc) return no_runtime(target);
   if (similar == nullptr) {
     return unsupported_runtime(fmt::format("this is a {} {} process", os_name(target.os), arch_name(target.arch)));
   }
   if (!version_is_known) return unsupported_runtime(fmt::format("this process runs .NET {}", version));
-  if (target.missing_bytes > 0 || !has_all_globals) return heap_not_captured(target, "the managed heap");
+  if (target.missing_bytes > 0 || !plentiful) return heap_not_captured(target, "the managed heap");
   return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
 }
 

@@ -60,6 +60,11 @@ def test_dump_without_a_heap(program, runtime, dumps):
     assert (info["complete"], info["result"]["objects"], info["result"]["runtime"]["major"]) == (False, None, runtime)
 
 
+def test_large_dump_without_a_heap(dumps):
+    with harness.start_powershell() as app:
+        assert_refused(app.dump(dumps / "mini.core", "normal"), "no_heap", "mini or triage dump")
+
+
 def test_unknown_runtime_is_refused_even_without_its_version_in_the_path(dumps):
     runtime = harness.RUNTIMES[harness.UNKNOWN_RUNTIME]
     with harness.start("Shop", runtime=harness.UNKNOWN_RUNTIME) as app:

@@ -72,8 +72,7 @@ def test_aspnet_core_after_serving_requests(gc, dumps):
 def test_single_file_app(major, dumps):
     with harness.start_single_file(major) as app:
         dump = app.dump(dumps / "single.core", "full")
-        # ClrMD finds no runtime in this kind.
-        assert listing("objects", app.dump(dumps / "heap.core")) == listing("objects", dump)
-        assert major == 6 or error("types", app.dump(dumps / "mini.core", "normal"))["code"] == "no_heap"
+        for kind in ("heap", "normal"):
+            assert "--type Full" in error("types", app.dump(dumps / "small.core", kind))["hints"][0]["command"]
     assert_same_graph(dump, dumps, harness.RUNTIMES[major].dac)
     assert result("info", dump)["runtime"]["single_file"]
