@@ -89,7 +89,7 @@ class Discovery {
     Runtime runtime{.layout = &layout_, .gc_variables = gc_variables(), .free_type = free_type()};
     if (runtime.gc_variables == 0 || runtime.free_type == 0) return std::nullopt;
     if (memory_.u8(runtime.gc_variables) > layout_.gc.newest_major_version) return std::nullopt;
-    if (!find_core_library(runtime)) return std::nullopt;
+    if (!find_core_library(runtime) || !has_image(runtime.core_library)) return std::nullopt;
     runtime.app_domain = app_domain(runtime.core_library);
     runtime.thread_store = thread_store();
     runtime.collecting_flag = memory_.pointer(runtime.gc_variables, layout_.gc.structures_invalid).value_or(0);
@@ -117,6 +117,14 @@ class Discovery {
              types.instance_fields(*type).size() == 2;
     });
     return runtime.string_type != 0;
+  }
+
+  /// Neighbouring versions share their other offsets, but not the way from a module to its PE image.
+  bool has_image(Address module) const {
+    constexpr uint16_t kDosSignature = 0x5A4D;
+    const ModuleLayout& at = layout_.module;
+    const MaybeAddress base = memory_.follow(memory_.follow(module, at.pe_image), {at.loaded_layout, at.image_base});
+    return is_set(base) && memory_.u16(base).value_or(kDosSignature) == kDosSignature;
   }
 
   /// The AppDomain lists the core library first.

@@ -31,6 +31,18 @@ def test_same_heap_as_createdump(method, runtime, dumps):
     assert type_table(other, "--type", "Zoo.*") == type_table(reference, "--type", "Zoo.*")
 
 
+@pytest.mark.parametrize("runtime", harness.MAJORS)
+def test_version_is_found_without_the_runtimes_folder_name(runtime, dumps):
+    """As in a self-contained app."""
+    with harness.start("Shop", runtime=runtime) as app:
+        dump = app.dump(dumps / "shop.core", "full" if runtime == 6 else "heap")
+    expected = type_table(dump)
+    dump.write_bytes(dump.read_bytes().replace(b"Microsoft.NETCore.App/", b"a-self-contained-app1/"))
+    found = result("info", dump)["runtime"]
+    assert (found["major"], found["version"]) == (runtime, None)
+    assert type_table(dump) == expected
+
+
 def test_threads_and_modules_agree_with_llvm(dumps):
     with harness.start("Zoo") as app:
         dump = app.dump(dumps / "zoo.core")
