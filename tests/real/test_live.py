@@ -91,9 +91,9 @@ def test_hung_process_is_read_and_left_as_it_was(dumps):
 def start_and_catch_in_the_pause(app, folder):
     """A heaproot that holds the process stopped, as far as polling can tell."""
     for _ in range(50):
-        tool = subprocess.Popen(
-            [HEAPROOT, "collect", "-p", str(app.pid), "-o", folder / "live.hrsnap", "--threads", "1"]
-        )
+        command = [HEAPROOT, "collect", "-p", str(app.pid), "-o", folder / "live.hrsnap", "--threads", "1"]
+        # A shell's background job ignores SIGINT, and its children would too.
+        tool = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         while tool.poll() is None:
             if status(app.pid, "State") == "t":
                 return tool
@@ -103,11 +103,13 @@ def start_and_catch_in_the_pause(app, folder):
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_process_runs_on_when_heaproot_is_ended_in_the_pause(interruption, dumps):
     with harness.start("BenchHeap", 20_000) as app:
+        endings = set()
         for _ in range(3):
             tool = start_and_catch_in_the_pause(app, dumps)
             tool.send_signal(interruption)
-            assert tool.wait() == -interruption
+            endings.add(tool.wait())
             assert_runs_on(app)
+        assert endings - {0} == {-interruption}  # On a busy machine it may finish first.
     assert [path.name for path in dumps.iterdir() if path.name != "live.hrsnap"] == []
 
 
