@@ -97,8 +97,10 @@ std::string Fields::layout_key(Address handle, int depth) {
   if (!assembly.metadata) return "?";
   std::string key = definition_name(*assembly.metadata, Metadata::kTypeDef, type->type_def_row).value_or("?");
   for (const Address argument : types_.generic_arguments(*type)) {
-    if (key.size() > kLongestKey) return "?";
-    key += "[" + layout_key(argument, depth + 1) + "]";
+    // Giving up at once keeps a damaged type that is its own argument from costing exponential time.
+    const std::string inner = layout_key(argument, depth + 1);
+    if (inner == "?" || key.size() + inner.size() > kLongestKey) return "?";
+    key.append("[").append(inner).append("]");
   }
   return key;
 }

@@ -23,6 +23,13 @@ std::string_view primitive_name(ElementType type) {
   return type == ElementType::NativeUInt ? "UIntPtr" : "";
 }
 
+bool MethodTables::is_confirmed(Address method_table) const {
+  const int slot = layout_.method_table.ee_class;
+  const Address link = memory_.pointer(method_table, slot).value_or(0);
+  const Address canonical = (link & 3) != 0 ? align_down(link, 4) : method_table;
+  return memory_.follow(canonical, {slot, layout_.ee_class.method_table}) == canonical;
+}
+
 std::optional<MethodTable> MethodTables::read(Address address) const {
   const MethodTableLayout& at = layout_.method_table;
   if (address % layout_.pointer_size != 0) return std::nullopt;
@@ -39,7 +46,11 @@ std::optional<MethodTable> MethodTables::read(Address address) const {
     canonical = align_down(*ee_class, 4);
     ee_class = memory_.pointer(canonical, at.ee_class);
   }
-  if (!ee_class || memory_.pointer(ee_class, layout_.ee_class.method_table) != canonical) return std::nullopt;
+  if (!ee_class) return std::nullopt;
+  const MaybeAddress owner = memory_.pointer(ee_class, layout_.ee_class.method_table);
+  // A heap dump of .NET 7 now and then lacks the page of an EEClass. That costs only the names of the type's fields.
+  if (owner ? *owner != canonical : !is_confirmed(*parent) || !is_set(memory_.pointer(address, at.module)))
+    return std::nullopt;
   return MethodTable{address, *flags, *base_size, *flags2 >> at.row_shift, *parent, canonical, *ee_class};
 }
 

@@ -80,7 +80,8 @@ class MethodTables {
   MemoryReader& memory() const { return memory_; }
   const RuntimeLayout& layout() const { return layout_; }
 
-  /// Nothing unless `address` is a MethodTable whose EEClass points back at it, which stray words never are.
+  /// Nothing unless `address` is a MethodTable whose EEClass points back at it, which stray words never are. If the
+  /// EEClass was not captured, that of the base type must do.
   std::optional<MethodTable> read(Address address) const;
 
   /// The module whose metadata defines the type.
@@ -105,6 +106,7 @@ class MethodTables {
   Address optional_slot(const MethodTable& type, int index) const;
 
  private:
+  bool is_confirmed(Address method_table) const;
   uint32_t field_count(const MethodTable& type, int offset) const;
   uint32_t own_instance_field_count(const MethodTable& type) const;
   std::vector<FieldDesc> fields(const MethodTable& type, uint32_t first, uint32_t count) const;

@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "dumpreader/base/cursor.h"
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
@@ -85,6 +86,20 @@ TEST(DamagedDump, MissingPageIsNotReadAsZeros) {
   EXPECT_LT(totals.objects, whole.node_count());
   EXPECT_LT(totals.unreadable_bytes, 2 * 4096);
   EXPECT_TRUE(warns(*input, "unreadable_heap"));
+}
+
+TEST(DamagedDump, TypeWithoutItsEEClassKeepsItsObjects) {
+  const auto whole = open_with({}, {});
+  const HeapGraph graph = whole->graph().value();
+  const auto pointer_at = [&](Address address) {
+    std::array<uint8_t, 8> bytes{};
+    whole->memory()->read(address, bytes);
+    return load<Address>(bytes.data());
+  };
+  const Address ee_class = pointer_at(pointer_at(graph.address_of(middle_quote(graph))) + 40);
+  const HeapGraph damaged = open_with({}, {ee_class, ee_class + 56})->graph().value();
+  EXPECT_EQ(damaged.node_count(), graph.node_count());
+  EXPECT_EQ(damaged.targets.size(), graph.targets.size());
 }
 
 TEST(DamagedDump, RandomDamageGivesAnErrorOrAConsistentGraph) {
