@@ -33,7 +33,9 @@ def test_each_planted_object_has_its_root(runtime, gc, dumps):
         groups = paths[planted["type"]]
         assert everything[planted["type"]][0] == planted["count"], planted
         if planted["root_kind"] == "none":
-            assert groups == [], planted
+            # A stale word on a stack may point at any object. No precise root may, and such words are few.
+            assert all(group["conservative"] for group in groups), (planted, groups)
+            assert sum(group["count"] for group in groups) < max(planted["count"], 2), (planted, groups)
             continue
         assert sum(group["count"] for group in groups) == planted["count"], planted
         for group in groups:
