@@ -1,42 +1,4 @@
-heaproot_layer(dumpreader
-  base/file_posix.cpp
-  base/pages_posix.cpp
-  base/result.cpp
-  base/text.cpp
-  base/work.cpp
-  clr/assemblies.cpp
-  clr/fields.cpp
-  clr/gc_heap.cpp
-  clr/handles.cpp
-  clr/heap_census.cpp
-  clr/layout_tables.cpp
-  clr/live_capture.cpp
-  clr/managed_heap.cpp
-  clr/memory_reader.cpp
-  clr/metadata.cpp
-  clr/method_table.cpp
-  clr/modules.cpp
-  clr/object_index.cpp
-  clr/pe_image.cpp
-  clr/runtime.cpp
-  clr/stacks.cpp
-  clr/statics.cpp
-  clr/threads.cpp
-  clr/type_names.cpp
-  clr/type_shapes.cpp
-  sources/address_space.cpp
-  sources/decompress.cpp
-  sources/elf.cpp
-  sources/elf_core.cpp
-  sources/input_file.cpp
-  sources/live/frozen_memory.cpp
-  sources/live/memory_limits_linux.cpp
-  sources/live/process_memory_linux.cpp
-  sources/live/processes_linux.cpp
-  sources/live/procfs_linux.cpp
-  sources/live/refusal_linux.cpp
-  sources/live/stop_threads_linux.cpp
-  sources/target.cpp)
+heaproot_layer(dumpreader)
 target_link_libraries(dumpreader
   PUBLIC fmt::fmt tl::expected Threads::Threads
   PRIVATE PkgConfig::zstd PkgConfig::minizip ZLIB::ZLIB)

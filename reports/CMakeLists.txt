@@ -1,23 +1,2 @@
-heaproot_layer(reports
-  queries/address_paths.cpp
-  queries/convert.cpp
-  queries/diff.cpp
-  queries/dominators.cpp
-  queries/growth_root_view.cpp
-  queries/info.cpp
-  queries/loaded_heap.cpp
-  queries/object.cpp
-  queries/object_values.cpp
-  queries/processes.cpp
-  queries/series_warnings.cpp
-  queries/type_paths.cpp
-  queries/types.cpp
-  queries/watch.cpp
-  render/csv.cpp
-  render/json.cpp
-  render/markdown.cpp
-  render/text.cpp
-  report.cpp
-  type_pattern.cpp
-  typed_values.cpp)
+heaproot_layer(reports <nlohmann/json.hpp>)
 target_link_libraries(reports PUBLIC sampler nlohmann_json::nlohmann_json)

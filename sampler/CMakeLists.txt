@@ -1,4 +1,2 @@
-heaproot_layer(sampler
-  sampler.cpp
-  selection.cpp)
+heaproot_layer(sampler)
 target_link_libraries(sampler PUBLIC heapgraph)
