@@ -28,14 +28,32 @@ void add_option(CLI::App& app, const Option& option, const std::string& group) {
   if (!positional) added->group(group);
 }
 
-std::string usage_message(const CLI::ParseError& error, const std::vector<std::string>& arguments, const CLI::App& app,
-                          const std::vector<std::string>& names) {
-  if (!app.get_subcommands().empty()) return error.what();
-  if (arguments.empty() || arguments.front().starts_with('-'))
-    return fmt::format("a command must come first: {}", fmt::join(names, ", "));
-  const std::vector<std::string> nearest = nearest_names(arguments.front(), names, 1);
-  return fmt::format("there is no command '{}'{}", arguments.front(),
+std::string usage_message(const CLI::ParseError& error, const std::vector<std::string>& arguments,
+                          const CLI::App& app) {
+  const CLI::App* level = &app;
+  size_t word = 0;
+  for (; !level->get_subcommands().empty(); ++word) level = level->get_subcommands().front();
+  std::vector<std::string> names;
+  for (const CLI::App* choice : level->get_subcommands({})) names.push_back(choice->get_name());
+  if (names.empty()) return error.what();
+  if (word >= arguments.size() || arguments[word].starts_with('-')) {
+    return fmt::format("a command must {}: {}", word == 0 ? "come first" : "follow " + level->get_name(),
+                       fmt::join(names, ", "));
+  }
+  const std::vector<std::string> nearest = nearest_names(arguments[word], names, 1);
+  return fmt::format("there is no command '{}'{}", arguments[word],
                      nearest.empty() ? "" : "; did you mean " + nearest.front() + "?");
+}
+
+/// The members of a family go under one subcommand, whose help lists them.
+CLI::App& add_command(CLI::App& app, const Command::Description& description) {
+  const size_t space = description.name.find(' ');
+  if (space == std::string::npos) return *app.add_subcommand(description.name, description.question);
+  const std::string word = description.name.substr(0, space);
+  const auto known = app.get_subcommands([&](CLI::App* sub) { return sub->get_name() == word; });
+  CLI::App* family = known.empty() ? app.add_subcommand(word, description.family_question) : known.front();
+  family->group("Commands")->footer("")->require_subcommand(1, 1);
+  return *family->add_subcommand(description.name.substr(space + 1), description.question);
 }
 
 }  // namespace
@@ -49,10 +67,11 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
   app.footer(
       "Examples:\n  heaproot diff before.core after.core\n  heaproot dominators app.core\n  heaproot types --help\n\n"
       "Exit status: 0 done, 2 wrong usage, 3 unusable input.");
-  std::vector<std::string> names;
+  std::vector<const CLI::App*> subcommands;
   for (const auto& command : commands) {
     const Command::Description description = command->describe();
-    CLI::App& sub = *app.add_subcommand(names.emplace_back(description.name), description.question);
+    CLI::App& sub = add_command(app, description);
+    subcommands.push_back(&sub);
     sub.group("Commands")->footer(fmt::format("Examples:\n  {}", fmt::join(description.examples, "\n  ")));
     for (const Option& option : command->options()) add_option(sub, option, "Options");
     for (Option option : shared) {
@@ -69,10 +88,19 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
   } catch (const CLI::Success&) {
     return ParsedArguments{nullptr, app.help()};
   } catch (const CLI::ParseError& error) {
-    return fail(ErrorCode::Usage, usage_message(error, arguments, app, names));
+    return fail(ErrorCode::Usage, usage_message(error, arguments, app));
   }
-  const auto chosen = std::ranges::find(names, app.get_subcommands().front()->get_name());
-  return ParsedArguments{commands[chosen - names.begin()].get()};
+  const auto chosen = std::ranges::find_if(subcommands, [](const CLI::App* sub) { return sub->parsed(); });
+  return ParsedArguments{commands[chosen - subcommands.begin()].get()};
+}
+
+std::string named_command(const std::vector<std::string>& arguments,
+                          std::span<const std::unique_ptr<Command>> commands) {
+  const std::string typed = fmt::format("{} ", fmt::join(arguments, " "));
+  for (const auto& command : commands) {
+    if (std::string name = command->describe().name; typed.starts_with(name + ' ')) return name;
+  }
+  return {};
 }
 
 }  // namespace heaproot

@@ -20,4 +20,8 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
                                         std::span<const std::unique_ptr<Command>> commands,
                                         const std::vector<Option>& shared);
 
+/// The name of the command that `arguments` start with, even if the rest do not parse. Empty if there is none.
+std::string named_command(const std::vector<std::string>& arguments,
+                          std::span<const std::unique_ptr<Command>> commands);
+
 }  // namespace heaproot

@@ -32,6 +32,7 @@ struct Context {
 class Command {
  public:
   struct Description {
+    /// One word, or two for a member of a family: "trace gc".
     std::string name;
     std::string question;
     std::vector<std::string> examples;
@@ -40,6 +41,8 @@ class Command {
     size_t rows_for_programs = SIZE_MAX;
     /// If not empty, `-o` is this rather than where the report goes.
     std::string own_output;
+    /// What the family answers. Its first member says.
+    std::string family_question;
   };
 
   Command() = default;
@@ -87,16 +90,5 @@ inline Option sample_option(std::optional<std::string>& target) {
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);
 Result<std::optional<uint64_t>> parse_sample(const std::optional<std::string>& text);
 Result<std::optional<Bytes>> parse_optional_size(const std::optional<std::string>& text);
-
-std::unique_ptr<Command> make_diff_command();
-std::unique_ptr<Command> make_info_command();
-std::unique_ptr<Command> make_types_command();
-std::unique_ptr<Command> make_dominators_command();
-std::unique_ptr<Command> make_paths_command();
-std::unique_ptr<Command> make_object_command();
-std::unique_ptr<Command> make_ps_command();
-std::unique_ptr<Command> make_collect_command();
-std::unique_ptr<Command> make_watch_command();
-std::unique_ptr<Command> make_convert_command();
 
 }  // namespace heaproot

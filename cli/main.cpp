@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/arguments.h"
+#include "cli/command_list.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "dumpreader/base/cursor.h"
@@ -80,10 +81,7 @@ bool asks_for_json(const std::vector<std::string>& arguments) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  const std::array commands = {make_diff_command(),       make_info_command(),    make_types_command(),
-                               make_dominators_command(), make_paths_command(),   make_object_command(),
-                               make_ps_command(),         make_collect_command(), make_watch_command(),
-                               make_convert_command()};
+  const std::vector<std::unique_ptr<Command>> commands = make_commands();
   SharedOptions shared;
   const Status status =
       parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
@@ -94,13 +92,10 @@ int run(const std::vector<std::string>& arguments) {
   if (status) return kDone;
 
   Error error = status.error();
-  const bool named = !arguments.empty() && std::ranges::any_of(commands, [&](const auto& command) {
-    return command->describe().name == arguments.front();
-  });
-  const std::string name = named ? arguments.front() : "";
+  const std::string name = named_command(arguments, commands);
   if (error.code == ErrorCode::Usage && error.hints.empty()) {
     error.hints.push_back(
-        {"See the options and examples.", named ? command_line({name, "--help"}) : "heaproot --help"});
+        {"See the options and examples.", name.empty() ? "heaproot --help" : "heaproot " + name + " --help"});
   }
   if (asks_for_json(arguments)) write(stdout, render_error_json(name, error));
   write(stderr, render_error_text(error, wants_colour(stderr)));

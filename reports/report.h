@@ -9,6 +9,7 @@
 
 #include "dumpreader/base/result.h"
 #include "dumpreader/base/units.h"
+#include "reports/figure.h"
 
 namespace heaproot {
 
@@ -52,6 +53,14 @@ struct Records {
   Json rows = Json::array();
 };
 
+/// Of a gate, or of triage.
+struct Verdict {
+  enum class Tone : uint8_t { Good, Bad, Unsure };
+  Tone tone = Tone::Unsure;
+  /// A word or two: "Leak".
+  std::string label;
+};
+
 struct Report {
   std::string command;
   /// One sentence.
@@ -59,7 +68,10 @@ struct Report {
   /// For programs. Its fields are a contract: see docs/json.md.
   Json result = Json::object();
   /// For people.
+  std::optional<Verdict> verdict;
   std::vector<Block> blocks;
+  /// Only if `QueryOptions::figures` asked for them.
+  std::vector<Figure> figures;
   Records records;
   Warnings warnings;
   std::vector<Hint> hints;

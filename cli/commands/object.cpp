@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/command_list.h"
 #include "reports/typed_values.h"
 
 namespace heaproot {

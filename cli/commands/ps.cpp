@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/command_list.h"
 
 namespace heaproot {
 namespace {

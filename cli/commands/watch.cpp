@@ -1,6 +1,6 @@
 #include "reports/queries/watch.h"
 
-#include "cli/command.h"
+#include "cli/command_list.h"
 #include "cli/terminal.h"
 #include "reports/typed_values.h"
 

@@ -14,6 +14,8 @@ struct QueryOptions {
   InputOptions input;
   /// The most rows in a list.
   size_t top = SIZE_MAX;
+  /// Whether the output format draws `Report::figures`.
+  bool figures = false;
 };
 
 Result<Report> info_report(const std::string& path, const QueryOptions& options);

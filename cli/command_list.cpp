@@ -1,0 +1,20 @@
+#include "cli/command_list.h"
+
+namespace heaproot {
+
+std::vector<std::unique_ptr<Command>> make_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_diff_command());
+  commands.push_back(make_info_command());
+  commands.push_back(make_types_command());
+  commands.push_back(make_dominators_command());
+  commands.push_back(make_paths_command());
+  commands.push_back(make_object_command());
+  commands.push_back(make_ps_command());
+  commands.push_back(make_collect_command());
+  commands.push_back(make_watch_command());
+  commands.push_back(make_convert_command());
+  return commands;
+}
+
+}  // namespace heaproot

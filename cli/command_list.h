@@ -1,0 +1,21 @@
+// Every command, in the order of the help text.
+#pragma once
+
+#include "cli/command.h"
+
+namespace heaproot {
+
+std::vector<std::unique_ptr<Command>> make_commands();
+
+std::unique_ptr<Command> make_diff_command();
+std::unique_ptr<Command> make_info_command();
+std::unique_ptr<Command> make_types_command();
+std::unique_ptr<Command> make_dominators_command();
+std::unique_ptr<Command> make_paths_command();
+std::unique_ptr<Command> make_object_command();
+std::unique_ptr<Command> make_ps_command();
+std::unique_ptr<Command> make_collect_command();
+std::unique_ptr<Command> make_watch_command();
+std::unique_ptr<Command> make_convert_command();
+
+}  // namespace heaproot

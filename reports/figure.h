@@ -1,0 +1,50 @@
+// Pictures as data, for the formats that can draw. They repeat what a report says, and never add to it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace heaproot {
+
+enum class Unit : uint8_t { Size, Count, Milliseconds, Seconds };
+
+/// Parts within parts, for an icicle or a flame graph. Keep it to some thousands of nodes.
+struct TreeFigure {
+  struct Node {
+    /// An earlier node. The first is the top, and its own parent.
+    uint32_t parent = 0;
+    std::string name;
+    /// With all beneath it.
+    double value = 0;
+    /// Since the first snapshot. It decides the colour.
+    std::optional<double> change;
+    std::string note;
+  };
+
+  std::string title;
+  Unit unit = Unit::Size;
+  std::vector<Node> nodes;
+};
+
+struct ChartFigure {
+  struct Line {
+    std::string name;
+    std::vector<double> x;
+    std::vector<double> y;
+  };
+
+  std::string title;
+  std::string x_title;
+  Unit x_unit = Unit::Count;
+  Unit y_unit = Unit::Size;
+  /// Separate events rather than a quantity over time.
+  bool points_only = false;
+  std::vector<Line> lines;
+};
+
+using Figure = std::variant<TreeFigure, ChartFigure>;
+
+}  // namespace heaproot
