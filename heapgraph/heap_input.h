@@ -57,6 +57,17 @@ struct HeapTotals {
   Bytes unreadable_bytes = 0;
 };
 
+/// What the loaded assemblies define, with or without instances: sorted source names without generic arguments.
+struct DefinedTypes {
+  /// Structs too.
+  std::vector<std::string> classes;
+  std::vector<std::string> interfaces;
+  /// False if some are unknown.
+  bool whole = false;
+};
+
+struct ProcessDetails;
+
 struct InputOptions {
   std::vector<std::string> binaries;
   Work work;
@@ -75,6 +86,11 @@ class HeapInput {
   /// Both fail if the input has no heap that can be read. `totals` needs no graph, and so far less time and memory.
   virtual Result<HeapTotals> totals() = 0;
   virtual Result<HeapGraph> graph() = 0;
+
+  /// Empty and not whole if the input does not say.
+  virtual DefinedTypes defined_types() { return {}; }
+  /// Null unless the input is a dump or a process, with a heap. Call it after `graph`.
+  virtual const ProcessDetails* details() { return nullptr; }
 
   /// What was found wrong by the calls so far.
   virtual Warnings warnings() const = 0;

@@ -172,6 +172,11 @@ std::optional<Metadata::TypeName> Metadata::type_name(Table table, uint32_t row)
   return TypeName{*name_space, *name, enclosing->second};
 }
 
+bool Metadata::is_interface(uint32_t type_row) const {
+  constexpr uint32_t kInterface = 0x20;
+  return (cell(kTypeDef, type_row, 0).value_or(0) & kInterface) != 0;
+}
+
 ByteView Metadata::field_signature(uint32_t row) const {
   const auto index = cell(kField, row, 2);
   if (!index) return {};

@@ -43,6 +43,7 @@ class Metadata {
   std::optional<uint32_t> assembly_major_version() const;
   /// `table` is kTypeDef or kTypeRef.
   std::optional<TypeName> type_name(Table table, uint32_t row) const;
+  bool is_interface(uint32_t type_row) const;
   std::optional<std::string_view> field_name(uint32_t row) const;
   /// Empty if unknown.
   ByteView field_signature(uint32_t row) const;

@@ -100,6 +100,18 @@ std::optional<std::string> definition_name(const Metadata& metadata, Metadata::T
   return name.empty() ? std::nullopt : std::optional(name);
 }
 
+std::optional<std::string> source_definition_name(const Metadata& metadata, uint32_t row) {
+  std::vector<NamePart> parts = nested_names(metadata, Metadata::kTypeDef, row);
+  if (parts.empty()) return std::nullopt;
+  if (auto name = compiler_made_name(metadata, parts)) return name;
+  std::string name;
+  for (NamePart& part : parts) {
+    take_arity(part.name);
+    name += (name.empty() ? "" : "+") + part.name;
+  }
+  return name;
+}
+
 const Assembly& TypeNames::assembly_of(const MethodTable& type) {
   return assemblies_.of(types_.defining_module(type).value_or(0));
 }

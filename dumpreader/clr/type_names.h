@@ -42,4 +42,7 @@ class TypeNames {
 /// "System.Collections.Generic.List`1+Enumerator": what a TypeDef and every TypeRef to it have in common.
 std::optional<std::string> definition_name(const Metadata& metadata, Metadata::Table table, uint32_t row);
 
+/// A TypeDef as `TypeNames::source_name` spells it, but without generic arguments.
+std::optional<std::string> source_definition_name(const Metadata& metadata, uint32_t row);
+
 }  // namespace heaproot

@@ -43,6 +43,7 @@ constexpr std::array kKnownCounts = {
     KnownCount{"System.Collections.Concurrent.ConcurrentQueueSegment",
                Formula::QueueSegment,
                {"_headAndTail.Tail", "_headAndTail.Head", "_slotsMask"}},
+    KnownCount{"System.IO.MemoryStream", Formula::Plain, {"_length"}},
     KnownCount{"System.Text.StringBuilder", Formula::Plain, {"m_ChunkLength"}},
 };
 

@@ -32,6 +32,9 @@ class LiveInput final : public HeapInput {
   Result<HeapTotals> totals() override { return until_whole(&HeapInput::totals); }
   Result<HeapGraph> graph() override { return until_whole(&HeapInput::graph); }
 
+  DefinedTypes defined_types() override { return copy_->defined_types(); }
+  const ProcessDetails* details() override { return copy_->details(); }
+
   Warnings warnings() const override {
     Warnings all = copy_ ? copy_->warnings() : Warnings();
     all.insert(all.end(), capture_warnings_.begin(), capture_warnings_.end());

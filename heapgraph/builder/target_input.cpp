@@ -3,6 +3,7 @@
 #include "dumpreader/base/text.h"
 #include "dumpreader/clr/heap_census.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/graph_builder.h"
 
 namespace heaproot {
@@ -53,6 +54,8 @@ class TargetInput final : public HeapInput {
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
   }
+
+  DefinedTypes defined_types() override { return heap_ ? read_defined_types(**heap_) : DefinedTypes(); }
 
   Warnings warnings() const override {
     Warnings all;

@@ -60,6 +60,7 @@ constexpr LeakShape kChain{"chain", "linked objects", "node", "nodes", "Unlink n
 constexpr LeakShape kText{"string_builder", "StringBuilder", "character", "characters", "Write it out and clear it."};
 constexpr LeakShape kBuffer{"buffer", "buffer", "", "",
                             "It grows and is never released. Write it out, or give it a limit."};
+constexpr LeakShape kStream{kBuffer.code, "MemoryStream", "byte", "bytes", kBuffer.advice};
 constexpr LeakShape kObjects{"objects", "objects", "object", "objects",
                              "Clear it, or replace it, once what it holds is done with."};
 constexpr LeakShape kRuntimeTables{
@@ -81,6 +82,7 @@ const LeakShape& shape_of_family(Family family) {
     case Family::Queue: return kQueue;
     case Family::Collection: return kCollection;
     case Family::StringBuilder: return kText;
+    case Family::Stream: return kStream;
     case Family::Delegate: return kEvent;
     case Family::Channel: return kChannel;
     case Family::MemoryCache: return kMemoryCache;

@@ -52,6 +52,7 @@ constexpr std::array kKnownTypes = {
     KnownType{"System.Collections.Generic.LinkedListNode", Family::LinkedList, Role::Part},
     KnownType{"System.Runtime.CompilerServices.ConditionalWeakTable", Family::Collection},
     KnownType{"System.Text.StringBuilder", Family::StringBuilder},
+    KnownType{"System.IO.MemoryStream", Family::Stream},
     KnownType{"System.MulticastDelegate", Family::Delegate},
     KnownType{"Microsoft.Extensions.Caching.Memory.MemoryCache", Family::MemoryCache},
     KnownType{"Microsoft.Extensions.Caching.Memory.CacheEntry", Family::MemoryCache, Role::Leaf},

@@ -19,6 +19,7 @@ enum class Family : uint8_t {
   LinkedList,
   Collection,
   StringBuilder,
+  Stream,
   Delegate,
   Channel,
   MemoryCache,

@@ -71,7 +71,7 @@ std::vector<uint8_t> join_blocks(uint32_t version, const std::vector<PackedBlock
   return out;
 }
 
-Result<std::vector<PackedBlock>> read_blocks(const File& file, uint32_t newest_version) {
+Result<BlockFile> read_blocks(const File& file, uint32_t newest_version) {
   FileOffset position = 0;
   HR_TRY(start, read_next(file, position, kStartSize));
   const uint32_t version = Cursor(start, kSnapshotSignature.size()).u32();
@@ -96,7 +96,7 @@ Result<std::vector<PackedBlock>> read_blocks(const File& file, uint32_t newest_v
     }
     blocks.push_back({unpacked_size, std::move(bytes)});
   }
-  return blocks;
+  return BlockFile{version, std::move(blocks)};
 }
 
 }  // namespace heaproot

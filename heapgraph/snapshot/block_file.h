@@ -19,8 +19,13 @@ struct PackedBlock {
 
 std::vector<uint8_t> join_blocks(uint32_t version, const std::vector<PackedBlock>& blocks);
 
+struct BlockFile {
+  uint32_t version = 0;
+  std::vector<PackedBlock> blocks;
+};
+
 /// Fails with `UnsupportedVersion`, `Truncated` or `Corrupt`.
-Result<std::vector<PackedBlock>> read_blocks(const File& file, uint32_t newest_version);
+Result<BlockFile> read_blocks(const File& file, uint32_t newest_version);
 
 /// `what` completes "the snapshot is damaged: ".
 tl::unexpected<Error> damaged_snapshot(std::string_view what);

@@ -1,5 +1,5 @@
-// The members of each record in format version 1, in the order of the file. Snapshots that users have stored depend
-// on it: a change needs a new version, and this one must stay readable.
+// The members of each record, in the order of the file. Snapshots that users have stored depend on it: a change needs
+// a new version, and the earlier ones must stay readable.
 #pragma once
 
 #include "heapgraph/snapshot/snapshot.h"
@@ -25,6 +25,7 @@ void transfer(auto& archive, TypeTotal& it) { archive(it.name, it.count, it.byte
 void transfer(auto& archive, HeapTotals& it) {
   archive(it.types, it.objects, it.segment_bytes, it.object_bytes, it.free_bytes, it.unreadable_bytes);
 }
+void transfer(auto& archive, DefinedTypes& it) { archive(it.classes, it.interfaces, it.whole); }
 void transfer(auto& archive, Hint& it) { archive(it.message, it.command); }
 void transfer(auto& archive, Warning& it) { archive(it.code, it.message, it.partial, it.hints); }
 

@@ -15,6 +15,7 @@ class SnapshotInput final : public HeapInput {
 
   const ProcessFacts& facts() const override { return header_.facts; }
   Result<HeapTotals> totals() override { return header_.totals; }
+  DefinedTypes defined_types() override { return header_.defined_types; }
   Warnings warnings() const override { return header_.warnings; }
   const AddressSpace* memory() const override { return nullptr; }
 
@@ -38,7 +39,7 @@ Result<Snapshot> read_snapshot(HeapInput& input) {
   // Building the graph finds all that counting does, and more.
   Warnings warnings = input.warnings();
   HR_TRY(totals, input.totals());
-  return Snapshot{input.facts(), std::move(totals), std::move(warnings), std::move(graph)};
+  return Snapshot{input.facts(), std::move(totals), std::move(warnings), std::move(graph), input.defined_types()};
 }
 
 Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work) {
@@ -48,7 +49,7 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   Writer header;
   Warnings warnings = snapshot.warnings;
   std::erase_if(warnings, [](const Warning& warning) { return warning.code == "spilled_to_disk"; });
-  header(facts, snapshot.totals, warnings);
+  header(facts, snapshot.totals, warnings, snapshot.defined_types);
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);
@@ -58,12 +59,14 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
 
 Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const std::string& name,
                                                       const std::string& compression, const Work& work) {
-  HR_TRY(blocks, read_blocks(file, kSnapshotVersion));
+  HR_TRY(stored, read_blocks(file, kSnapshotVersion));
+  std::vector<PackedBlock>& blocks = stored.blocks;
   std::vector<uint8_t> content;
   if (blocks.empty() || !blocks.front().unpack(content)) return damaged_snapshot("its first block is missing");
   Snapshot header{.facts = {.format = "hrsnap", .compression = compression}};
   Reader reader(content);
   reader(header.facts, header.totals, header.warnings);
+  if (stored.version >= 2) reader(header.defined_types);
   if (!reader.finished()) return damaged_snapshot("its first block makes no sense");
   return std::make_unique<SnapshotInput>(name, std::move(header), std::move(blocks), work);
 }

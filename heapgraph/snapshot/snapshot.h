@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-inline constexpr uint32_t kSnapshotVersion = 1;
+inline constexpr uint32_t kSnapshotVersion = 2;
 
 struct Snapshot {
   ProcessFacts facts;
@@ -14,6 +14,7 @@ struct Snapshot {
   /// What was wrong with the source. A snapshot of a damaged dump stays partial.
   Warnings warnings;
   HeapGraph graph;
+  DefinedTypes defined_types;
 };
 
 Result<Snapshot> read_snapshot(HeapInput& input);

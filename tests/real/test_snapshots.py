@@ -54,9 +54,10 @@ def test_secrets_stay_behind(dumps):
             assert secret.encode() not in content and secret.encode("utf-16-le") not in content
 
 
-def test_version_1_always_opens():
-    stored = harness.REPO / "fixtures/dumps/shop-v1.hrsnap"
-    assert struct.unpack_from("<I", stored.read_bytes(), 8) == (1,)
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_version_always_opens(version):
+    stored = harness.REPO / f"fixtures/dumps/shop-v{version}.hrsnap"
+    assert struct.unpack_from("<I", stored.read_bytes(), 8) == (version,)
     assert type_table(stored)["Shop.CartSession"][0] == 2000
     root = result("diff", stored, SAMPLE[1])["growth_roots"][0]
     assert (root["name"], root["entries_before"]) == ("Shop.PriceFeed.PriceChanged", 2000)
