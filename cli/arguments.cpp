@@ -66,14 +66,25 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
   app.require_subcommand(1, 1);
   app.footer(
       "Examples:\n  heaproot diff before.core after.core\n  heaproot dominators app.core\n  heaproot types --help\n\n"
-      "Exit status: 0 done, 2 wrong usage, 3 unusable input.");
+      "Exit status: 0 done or passed, 1 leak, 2 wrong usage, 3 unusable input or no verdict.");
   std::vector<const CLI::App*> subcommands;
+  auto own_end = arguments.end();
   for (const auto& command : commands) {
     const Command::Description description = command->describe();
     CLI::App& sub = add_command(app, description);
     subcommands.push_back(&sub);
     sub.group("Commands")->footer(fmt::format("Examples:\n  {}", fmt::join(description.examples, "\n  ")));
-    for (const Option& option : command->options()) add_option(sub, option, "Options");
+    for (const Option& option : command->options()) {
+      if (option.names != "--") {
+        add_option(sub, option, "Options");
+        continue;
+      }
+      sub.footer(fmt::format("  -- {:<24} {}\n\n{}", option.value_name + "...", option.help, sub.get_footer()));
+      if (description.name != named_command(arguments, commands)) continue;
+      own_end = std::ranges::find(arguments, "--");
+      if (own_end != arguments.end())
+        std::get<std::vector<std::string>*>(option.target)->assign(own_end + 1, arguments.end());
+    }
     for (Option option : shared) {
       const bool is_own = option.names.starts_with("-o,") && !description.own_output.empty();
       if (is_own) option.help = description.own_output;
@@ -82,7 +93,7 @@ Result<ParsedArguments> parse_arguments(const std::vector<std::string>& argument
   }
 
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    app.parse(std::vector<std::string>(std::reverse_iterator(own_end), arguments.rend()));
   } catch (const CLI::CallForVersion& version) {
     return ParsedArguments{nullptr, fmt::format("{}\n", version.what())};
   } catch (const CLI::Success&) {

@@ -12,7 +12,8 @@
 namespace heaproot {
 
 struct Option {
-  /// "--type", "-o,--output", or a bare name for a positional argument, which is then required.
+  /// "--type", "-o,--output", a bare name for a positional argument, which is then required, or "--" for all the words
+  /// after those two dashes.
   std::string names;
   std::string value_name;
   std::string help;
@@ -27,6 +28,8 @@ struct Context {
   std::string output;
   /// Shows a report at once, for a command that runs on.
   std::function<void(const Report&)> show;
+  /// A line of progress, on stderr unless `--quiet` is given.
+  std::function<void(const std::string&)> tell;
 };
 
 class Command {
@@ -43,6 +46,8 @@ class Command {
     std::string own_output;
     /// What the family answers. Its first member says.
     std::string family_question;
+    /// Whether its verdict decides the exit status, and can be written as JUnit or SARIF.
+    bool is_gate = false;
   };
 
   Command() = default;

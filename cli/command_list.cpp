@@ -5,6 +5,8 @@ namespace heaproot {
 std::vector<std::unique_ptr<Command>> make_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_diff_command());
+  commands.push_back(make_check_command());
+  commands.push_back(make_soak_command());
   commands.push_back(make_info_command());
   commands.push_back(make_types_command());
   commands.push_back(make_dominators_command());

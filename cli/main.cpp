@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <span>
 
 #include "cli/arguments.h"
 #include "cli/command_list.h"
@@ -16,6 +17,7 @@ namespace heaproot {
 namespace {
 
 constexpr int kDone = 0;
+constexpr int kLeak = 1;
 constexpr int kWrongUsage = 2;
 constexpr int kUnusableInput = 3;
 
@@ -28,6 +30,8 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
     case OutputFormat::JsonText: return render_json(report);
     case OutputFormat::Markdown: return render_markdown(report);
     case OutputFormat::Csv: return render_csv(report);
+    case OutputFormat::Junit: return render_junit(report);
+    case OutputFormat::Sarif: return render_sarif(report);
     case OutputFormat::Text: break;
   }
   return render_text(report, colour);
@@ -48,6 +52,10 @@ Result<Report> run_with_progress(Command& command, Context context, OutputFormat
     write_warnings(report);
     if (stream == stdout || !quiet) write(stream, render_text(report, wants_colour(stream)) + "\n");
   };
+  context.tell = [&](const std::string& line) {
+    progress.pause();
+    if (!quiet) write(stderr, fmt::format("heaproot: {}\n", printable(line)));
+  };
   if (!quiet)
     context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
   try {
@@ -58,38 +66,51 @@ Result<Report> run_with_progress(Command& command, Context context, OutputFormat
   }
 }
 
-Status execute(Command& command, const SharedOptions& shared) {
-  HR_TRY(format, shared.output_format(command));
-  HR_TRY(context, shared.context_for(command, format));
-  HR_TRY(report, run_with_progress(command, context, format, shared.quiet));
-  write_warnings(report);
-  if (!shared.output.empty() && shared.output != "-" && command.describe().own_output.empty()) {
-    using std::filesystem::perms;
-    const perms mode = shared.show_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666);
-    return replace_file(shared.output, as_bytes(render(report, format, false)), mode);
-  }
-  if (!write(stdout, render(report, format, wants_colour(stdout))))
+Status write_report(const Report& report, OutputFormat format, const std::string& file, bool has_values) {
+  if (file.empty()) {
+    if (write(stdout, render(report, format, wants_colour(stdout)))) return {};
     return fail(ErrorCode::Io, "cannot write to stdout");
-  return {};
+  }
+  using std::filesystem::perms;
+  return replace_file(file, as_bytes(render(report, format, false)),
+                      has_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666));
+}
+
+/// Returns the exit status.
+Result<int> execute(Command& command, const SharedOptions& shared) {
+  const Command::Description description = command.describe();
+  HR_TRY(outputs, shared.outputs_for(command));
+  HR_TRY(context, shared.context_for(command, outputs));
+  HR_TRY(report, run_with_progress(command, context, outputs.front().format, shared.quiet));
+  write_warnings(report);
+  for (const auto& [format, file] : outputs) HR_CHECK(write_report(report, format, file, shared.show_values));
+  if (!description.is_gate) return kDone;
+  // A CI log should say why the step failed, even if the report went to a file.
+  if (!outputs.front().file.empty())
+    write(stderr, fmt::format("heaproot: {}: {}\n", report.verdict->label, printable(report.summary)));
+  return report.verdict->tone == Verdict::Tone::Good  ? kDone
+         : report.verdict->tone == Verdict::Tone::Bad ? kLeak
+                                                      : kUnusableInput;
 }
 
 /// Read from the raw arguments, because an error may be that they do not parse.
 bool asks_for_json(const std::vector<std::string>& arguments) {
   std::string joined;
-  for (const std::string& argument : arguments) joined += ascii_lowercase(argument) + '\n';
+  for (const std::string& argument : std::span(arguments.begin(), std::ranges::find(arguments, "--")))
+    joined += ascii_lowercase(argument) + '\n';
   return contains(joined, "--format\njson\n") || contains(joined, "--format=json\n");
 }
 
 int run(const std::vector<std::string>& arguments) {
   const std::vector<std::unique_ptr<Command>> commands = make_commands();
   SharedOptions shared;
-  const Status status =
+  const Result<int> status =
       parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
         if (parsed.command != nullptr) return execute(*parsed.command, shared);
         write(stdout, parsed.message);
-        return Status();
+        return Result<int>(kDone);
       });
-  if (status) return kDone;
+  if (status) return *status;
 
   Error error = status.error();
   const std::string name = named_command(arguments, commands);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/terminal.h"
@@ -15,19 +16,29 @@ constexpr size_t kMostThreads = 1024;
 /// More gain nothing: reading is bound by memory.
 constexpr unsigned kMostThreadsByDefault = 16;
 
-std::optional<OutputFormat> format_named(std::string_view name) {
-  if (name == "text") return OutputFormat::Text;
+std::optional<OutputFormat> format_named(std::string_view typed, bool for_gate) {
+  const std::string name = ascii_lowercase(typed);
+  if (name == "text" || name == "txt") return OutputFormat::Text;
   if (name == "json") return OutputFormat::JsonText;
   if (name == "markdown" || name == "md") return OutputFormat::Markdown;
   if (name == "csv") return OutputFormat::Csv;
+  if (for_gate && (name == "junit" || name == "xml")) return OutputFormat::Junit;
+  if (for_gate && name == "sarif") return OutputFormat::Sarif;
   return std::nullopt;
+}
+
+bool is_for_programs(const Output& output) {
+  return output.format == OutputFormat::JsonText || output.format == OutputFormat::Csv;
 }
 
 }  // namespace
 
 std::vector<Option> SharedOptions::options() {
-  return {{"--format", "FORMAT", "text (default), json, markdown or csv", &format},
-          {"-o,--output", "FILE", "Write here instead of to stdout; .json, .md and .csv imply their format", &output},
+  return {{"--format", "FORMAT", "text (default), json, markdown, csv or html; for check and soak also junit or sarif",
+           &format},
+          {"-o,--output", "FILE", "Write here instead of to stdout; its extension implies the format", &output},
+          {"--also", "FILE", "Write the report here too, in the format of its extension; may be repeated",
+           &further_outputs},
           {"--top", "N", "The most rows in a list; 0 for all", &top},
           {"--binaries", "DIR", "Look here for assemblies that the dump lacks; may be repeated", &binaries},
           {"--show-values", "", "Show the contents of strings, arrays and fields, which may be secrets", &show_values},
@@ -38,19 +49,47 @@ std::vector<Option> SharedOptions::options() {
           {"-q,--quiet", "", "Show no progress", &quiet}};
 }
 
-Result<OutputFormat> SharedOptions::output_format(const Command& command) const {
-  if (!format && !command.describe().own_output.empty()) return OutputFormat::Text;
-  if (!format) return format_named(ascii_lowercase(output.substr(output.rfind('.') + 1))).value_or(OutputFormat::Text);
-  if (const auto known = format_named(ascii_lowercase(*format))) return *known;
-  return fail(ErrorCode::Usage, fmt::format("--format takes text, json, markdown or csv, not '{}'", *format));
+Result<std::vector<Output>> SharedOptions::outputs_for(const Command& command) const {
+  const Command::Description description = command.describe();
+  const auto implied_by = [&](const std::string& file) {
+    return format_named(file.substr(file.rfind('.') + 1), description.is_gate);
+  };
+  Output own{.file = description.own_output.empty() && output != "-" ? output : ""};
+  const auto chosen =
+      format ? format_named(*format, description.is_gate) : implied_by(own.file).value_or(OutputFormat::Text);
+  if (!chosen) {
+    return fail(ErrorCode::Usage,
+                fmt::format("--format takes text, json, markdown, {}, not '{}'",
+                            description.is_gate ? "csv, html, junit or sarif" : "csv or html", *format));
+  }
+  own.format = *chosen;
+  std::vector<Output> outputs = {own};
+  for (const std::string& file : further_outputs) {
+    const auto implied = implied_by(file);
+    if (!implied) {
+      return fail(ErrorCode::Usage,
+                  fmt::format("--also takes a file that ends in .txt, .json, .md, {}, not '{}'",
+                              description.is_gate ? ".csv, .html, .xml or .sarif" : ".csv or .html", file));
+    }
+    outputs.push_back({*implied, file});
+  }
+  return outputs;
 }
 
-Result<Context> SharedOptions::context_for(const Command& command, OutputFormat chosen) const {
+Result<Context> SharedOptions::context_for(const Command& command, const std::vector<Output>& outputs) const {
   std::error_code ignored;
   for (const std::string& input : command.inputs()) {
-    if (std::filesystem::equivalent(input, output, ignored)) {
+    const auto is_input = [&](const std::string& file) { return std::filesystem::equivalent(input, file, ignored); };
+    if (is_input(output) || std::ranges::any_of(further_outputs, is_input)) {
       return fail(ErrorCode::Usage, fmt::format("the output would replace the input {}; choose another name", input));
     }
+  }
+  // Before the work, which may be a long soak.
+  for (const Output& planned : outputs) {
+    const std::filesystem::path folder = std::filesystem::path(planned.file).parent_path();
+    if (!folder.empty() && !std::filesystem::is_directory(folder, ignored))
+      return fail(ErrorCode::NotFound,
+                  fmt::format("cannot write {}: there is no folder {}", planned.file, folder.string()));
   }
   for (const std::string& folder : binaries) {
     if (!std::filesystem::is_directory(folder, ignored))
@@ -65,7 +104,7 @@ Result<Context> SharedOptions::context_for(const Command& command, OutputFormat 
     context.query.input.capture.max_pause = pause;
   }
   const Command::Description description = command.describe();
-  const bool for_programs = chosen == OutputFormat::JsonText || chosen == OutputFormat::Csv;
+  const bool for_programs = std::ranges::any_of(outputs, is_for_programs);
   context.query.top = for_programs ? description.rows_for_programs : description.rows_for_people;
   if (top) {
     HR_TRY(rows, parse_count("--top", *top, 0, SIZE_MAX));

@@ -6,9 +6,16 @@
 
 namespace heaproot {
 
+struct Output {
+  OutputFormat format = OutputFormat::Text;
+  /// Empty for stdout.
+  std::string file;
+};
+
 struct SharedOptions {
   std::optional<std::string> format;
   std::string output;
+  std::vector<std::string> further_outputs;
   std::optional<std::string> top;
   std::vector<std::string> binaries;
   std::optional<std::string> threads;
@@ -19,10 +26,10 @@ struct SharedOptions {
 
   std::vector<Option> options();
 
-  /// From `--format`, or else from the output's extension.
-  Result<OutputFormat> output_format(const Command& command) const;
-  /// Also checks that the output is none of the command's inputs.
-  Result<Context> context_for(const Command& command, OutputFormat chosen) const;
+  /// The report's own first, whose format comes from `--format` or else from the file's extension.
+  Result<std::vector<Output>> outputs_for(const Command& command) const;
+  /// Also checks that no output is one of the command's inputs.
+  Result<Context> context_for(const Command& command, const std::vector<Output>& outputs) const;
 };
 
 }  // namespace heaproot

@@ -44,6 +44,15 @@ Result<Bytes> parse_size(std::string_view text) {
   return static_cast<Bytes>(std::llround(number * *unit));
 }
 
+std::optional<uint64_t> parse_instances(std::string_view text) {
+  const size_t comma = text.rfind(',');
+  if (comma != std::string_view::npos && text.size() - comma != 4) return std::nullopt;
+  const std::string plain = lowercase_without(text, " \t_,");
+  uint64_t count = 0;
+  const auto parsed = std::from_chars(plain.data(), plain.data() + plain.size(), count);
+  return parsed.ec == std::errc() && parsed.ptr == plain.data() + plain.size() ? std::optional(count) : std::nullopt;
+}
+
 Result<std::chrono::microseconds> parse_duration(std::string_view text, std::chrono::microseconds default_unit) {
   const std::array<std::pair<std::string_view, double>, 8> units = {{{"", static_cast<double>(default_unit.count())},
                                                                      {"us", 1},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string_view>
 
 #include "dumpreader/base/result.h"
@@ -11,6 +12,9 @@ namespace heaproot {
 
 /// "512", "10MB", "10 MiB", "1.5g". K, M, G and T are powers of 1000 unless followed by an i.
 Result<Bytes> parse_size(std::string_view text);
+
+/// "1000", "1_000", "1,000". Nothing if it is no whole number.
+std::optional<uint64_t> parse_instances(std::string_view text);
 
 /// "250ms", "30s", "1.5 min", "2h". A bare number counts `default_unit`s.
 Result<std::chrono::microseconds> parse_duration(std::string_view text, std::chrono::microseconds default_unit);

@@ -69,7 +69,9 @@ struct MarkdownWriter {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  MarkdownWriter writer{fmt::format("## heaproot {}\n\n", report.command)};
+  MarkdownWriter writer{fmt::format("## heaproot {}", report.command)};
+  if (report.verdict) writer.out += fmt::format(": {}\n\n{}", report.verdict->label, escaped(report.summary));
+  writer.out += "\n\n";
   for (const Warning& warning : report.warnings) {
     writer.out +=
         fmt::format("> **{}:** {}\n\n", warning.partial ? "Partial answer" : "Warning", escaped(warning.message));

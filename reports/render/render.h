@@ -7,13 +7,16 @@
 
 namespace heaproot {
 
-enum class OutputFormat : uint8_t { Text, JsonText, Markdown, Csv };
+enum class OutputFormat : uint8_t { Text, JsonText, Markdown, Csv, Junit, Sarif };
 
 /// `colour` adds terminal escapes.
 std::string render_text(const Report& report, bool colour);
 std::string render_markdown(const Report& report);
 std::string render_csv(const Report& report);
 std::string render_json(const Report& report);
+/// For the report of a gate alone.
+std::string render_junit(const Report& report);
+std::string render_sarif(const Report& report);
 
 std::string render_error_text(const Error& error, bool colour);
 std::string render_error_json(const std::string& command, const Error& error);

@@ -12,7 +12,7 @@ namespace {
 /// A longer name pushes its own note aside rather than everyone's.
 constexpr size_t kWidestAlignedName = 48;
 
-enum class Style : uint8_t { Plain = 0, Bold = 1, Faint = 2, Red = 31, Yellow = 33, Cyan = 36 };
+enum class Style : uint8_t { Plain = 0, Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
 size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (static_cast<uint8_t>(byte) & 0xC0) != 0x80; });
@@ -117,6 +117,15 @@ class TextWriter {
 
 std::string render_text(const Report& report, bool colour) {
   TextWriter writer(colour);
+  if (report.verdict) {
+    const Verdict::Tone tone = report.verdict->tone;
+    writer
+        .add(report.verdict->label + ": ", tone == Verdict::Tone::Good  ? Style::Green
+                                           : tone == Verdict::Tone::Bad ? Style::Red
+                                                                        : Style::Yellow)
+        .add(report.summary)
+        .end_line();
+  }
   if (!report.complete()) {
     std::vector<std::string> codes;
     for (const Warning& warning : report.warnings) {

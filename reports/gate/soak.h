@@ -1,0 +1,43 @@
+// Runs a program through rounds of work, takes a snapshot after each, and puts the series through the gate.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "reports/gate/gate.h"
+
+namespace heaproot {
+
+struct SoakQuery {
+  GateQuery gate;
+  /// One of these two.
+  std::optional<uint32_t> pid;
+  std::vector<std::string> command;
+  /// Which of the .NET processes that `command` starts to capture. Empty for the only one.
+  std::string process_name;
+  /// A round is a run of `action`, then a wait of `interval`. With neither, the program's checkpoints end the rounds.
+  std::string action;
+  std::optional<std::chrono::microseconds> interval;
+  /// Run until it succeeds, before the first round.
+  std::string ready;
+  std::optional<size_t> warmup;
+  std::optional<size_t> rounds;
+  /// For the program to become ready, for each action, and between checkpoints.
+  std::chrono::microseconds timeout = std::chrono::minutes(10);
+  /// In which to make the folder for the snapshots.
+  std::string snapshot_parent = ".";
+  bool keep_snapshots = false;
+  std::optional<uint64_t> sample;
+};
+
+struct SoakHooks {
+  /// Gets a line after each round.
+  std::function<void(const std::string&)> tell;
+  std::function<bool()> should_stop;
+};
+
+/// What goes wrong once the program runs makes the verdict inconclusive. Every process that was started has ended
+/// when it returns, and a process that was given by its id runs on.
+Result<Report> soak_report(const SoakQuery& query, const QueryOptions& options, const SoakHooks& hooks);
+
+}  // namespace heaproot

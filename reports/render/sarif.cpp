@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "dumpreader/base/text.h"
+#include "reports/render/gate_text.h"
+#include "reports/render/render.h"
+
+namespace heaproot {
+namespace {
+
+/// In SARIF's plain text, braces mark a placeholder and "[text](target)" a link.
+Json sarif_message(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    if (!text.empty()) text += '\n';
+    for (const char letter : printable(line)) {
+      if (letter == '(' && text.ends_with(']')) text += ' ';
+      text.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+    }
+  }
+  return {{"text", text}};
+}
+
+std::string uri_of(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  std::string uri = !path.is_absolute() ? "" : path.has_root_name() ? "file:///" : "file://";
+  for (const char letter : path.generic_string()) {
+    const bool plain = std::isalnum(static_cast<uint8_t>(letter)) != 0 || contains("/-._~", {&letter, 1}) ||
+                       (letter == ':' && path.is_absolute());
+    uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<uint8_t>(letter));
+  }
+  return uri;
+}
+
+class SarifRun {
+ public:
+  /// Code scanning drops a result that has no file, and a dump has no source lines. The budget is the nearest thing.
+  explicit SarifRun(const Json& result) {
+    const Json& series = result["series"];
+    uri_ = uri_of(result["budget_file"].is_string() ? result["budget_file"]
+                  : series.empty()                  ? Json("heaproot")
+                                                    : series.back()["inputs"].back());
+  }
+
+  Json& add(const std::string& rule, const char* level, const std::vector<std::string>& lines, const Json& line) {
+    auto known = std::ranges::find(rule_ids_, rule);
+    if (known == rule_ids_.end()) known = rule_ids_.insert(known, rule);
+    const Json file = {{"artifactLocation", {{"uri", uri_}}},
+                       {"region", {{"startLine", line.is_null() ? Json(1) : line}}}};
+    return results.emplace_back(Json{{"ruleId", rule},
+                                     {"ruleIndex", known - rule_ids_.begin()},
+                                     {"level", level},
+                                     {"message", sarif_message(lines)},
+                                     {"locations", Json::array({{{"physicalLocation", file}}})}});
+  }
+
+  void add_violation(const Json& found, const char* level) {
+    Json& entry = add(found["rule"], level, violation_lines(found), found["line"]);
+    const Json& name = found["root"].is_string() ? found["root"] : found["subject"];
+    if (name.is_string()) entry["locations"][0]["logicalLocations"] = Json::array({{{"fullyQualifiedName", name}}});
+    entry["partialFingerprints"] = {{"heaprootSubject/v1", check_title(found)}};
+    for (const char* key : {"outcome", "measured", "budget", "unit", "path"}) entry["properties"][key] = found[key];
+  }
+
+  Json rules() const {
+    Json list = Json::array();
+    for (const std::string& id : rule_ids_) {
+      const char* text = id == "inconclusive"       ? "The leak gate cannot tell"
+                         : id == "unused_allowance" ? "An allowance excused nothing"
+                                                    : "Live memory exceeds its budget";
+      list.push_back({{"id", id}, {"shortDescription", {{"text", text}}}});
+    }
+    return list;
+  }
+
+  Json results = Json::array();
+
+ private:
+  std::string uri_;
+  std::vector<std::string> rule_ids_;
+};
+
+}  // namespace
+
+std::string render_sarif(const Report& report) {
+  const Json& result = report.result;
+  SarifRun run(result);
+  for (const Json& found : result["violations"]) run.add_violation(found, "error");
+  for (const Json& found : result["doubts"]) run.add_violation(found, "warning");
+  // As results, because viewers take a run without any for a clean one.
+  for (const Json& obstacle : result["obstacles"]) run.add("inconclusive", "error", {obstacle["message"]}, Json());
+  for (const Json& allowance : result["allowances"]) {
+    if (allowance["used"] == false)
+      run.add("unused_allowance", "note",
+              {fmt::format("The allowance for {} excused nothing.", allowance["path"].get<std::string>())},
+              allowance["line"]);
+  }
+  Json notifications = Json::array();
+  for (const Warning& warning : report.warnings)
+    notifications.push_back(
+        {{"level", warning.partial ? "error" : "warning"}, {"message", sarif_message({warning.message})}});
+  const Json only = {
+      {"tool", {{"driver", {{"name", "heaproot"}, {"version", HEAPROOT_VERSION}, {"rules", run.rules()}}}}},
+      {"invocations", Json::array({{{"executionSuccessful", result["verdict"] != "inconclusive"},
+                                    {"toolExecutionNotifications", notifications}}})},
+      {"results", run.results},
+      {"properties", {{"verdict", result["verdict"]}}}};
+  const Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({only})}};
+  return log.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace heaproot
