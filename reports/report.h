@@ -38,6 +38,8 @@ struct Item {
   /// Shown as one line, with arrows.
   std::vector<std::string> path;
   std::vector<std::string> details;
+  /// From a root to each other holder of the same objects. Only HTML draws them, so `details` must name them too.
+  std::vector<std::vector<std::string>> other_paths;
 };
 
 struct ItemList {

@@ -109,6 +109,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
   if (root.error_bytes) item.details.push_back("estimated from a sample, to within " + format_bytes(*root.error_bytes));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
+    item.other_paths.push_back(shortened(owner.path, false));
   }
   if (root.owners.size() > kOwnersInText)
     item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));

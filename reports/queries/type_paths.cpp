@@ -57,6 +57,7 @@ void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGrou
   for (const auto& [count, place] : holders.first(only_head ? std::min(holders.size(), kMostOtherHolders) : 0)) {
     const std::vector<std::string> other = tree.path_of(place);
     others.push_back({{"references", count}, {"path", other}});
+    item.other_paths.push_back(shortened(other, false));
     item.details.push_back(
         fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other, false), " -> ")));
   }
