@@ -1,4 +1,4 @@
-// Pictures as data, for the formats that can draw. They repeat what a report says, and never add to it.
+// Pictures as data, for the formats that can draw. A report must be whole without them.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,8 @@ struct TreeFigure {
     /// Since the first snapshot. It decides the colour.
     std::optional<double> change;
     std::string note;
+    /// If it stands for siblings that were left out, how many.
+    uint64_t rest_of = 0;
   };
 
   std::string title;

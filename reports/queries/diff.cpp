@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "dumpreader/base/text.h"
+#include "reports/figures/growth_figures.h"
 #include "reports/queries/growth_root_view.h"
 #include "reports/queries/loaded_heap.h"
 #include "reports/queries/series_warnings.h"
@@ -102,6 +103,7 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
   report.add_warnings(series_warnings(paths, facts));
   add_data(diff, report);
   add_prose(diff, paths.back(), report);
+  if (options.figures) report.figures = {ownership_figure(tree), series_figure(diff)};
   return report;
 }
 

@@ -3,17 +3,12 @@
 #include "dumpreader/base/text.h"
 #include "heapgraph/dominator_groups.h"
 #include "heapgraph/names.h"
-#include "heapgraph/root_paths.h"
+#include "reports/dominator_labels.h"
+#include "reports/figures/dominator_figure.h"
 #include "reports/queries/loaded_heap.h"
 
 namespace heaproot {
 namespace {
-
-/// The row above names the owner already: "_items" for "List<Order>._items".
-std::string without_owner(const std::string& link) {
-  if (link.starts_with('[') || link.starts_with("static ")) return short_field_name(link);
-  return link.substr(link.rfind('.') + 1);
-}
 
 class TreeWriter {
  public:
@@ -48,7 +43,7 @@ class TreeWriter {
     parent["omitted_bytes"] = omitted;
   }
 
-  const DominatorGroup& top() const { return groups_.front(); }
+  const std::vector<DominatorGroup>& groups() const { return groups_; }
 
   Table table{{{"Retained"},
                {"Share"},
@@ -61,31 +56,17 @@ class TreeWriter {
   NodeId suspect = kNoNode;
 
  private:
-  /// How the dominator refers to the object, if it does so directly.
-  std::string via(NodeId node) const {
-    const NodeId parent = tree_.parent(node);
-    if (!tree_.is_object(parent)) return "";
-    const auto edge = find_edge(graph_, parent, node);
-    return edge ? link_label(graph_.link_of(parent, *edge)) : "";
-  }
-
   Json describe(const DominatorGroup& group) {
     const NodeId node = group.largest;
     Json json;
+    const std::string link = dominator_link(graph_, tree_, node);
+    const std::string label = dominator_label(graph_, tree_, group, link);
     if (tree_.is_object(node)) {
-      const TypeInfo& type = graph_.type_of(node);
       const std::string address = graph_.is_folded(node) ? "" : address_text(graph_, node);
-      const std::string link = via(node);
-      const bool shared = tree_.parent(node) == tree_.top();
-      json = {{"name", type.name},
+      json = {{"name", graph_.type_of(node).name},
               {"via", link.empty() ? Json() : Json(link)},
               {"address", address_json(graph_, node)},
-              {"shared", shared}};
-      std::string label = short_type_name(type.source_name);
-      if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
-      if (!link.empty()) label = fmt::format("{}: {}", without_owner(link), label);
-      if (shared) label += " (held by several roots)";
-      if (group.uncertain > 0) label += fmt::format(" (estimated: up to {} less)", format_bytes(group.uncertain));
+              {"shared", tree_.parent(node) == tree_.top()}};
       add_row(group.retained, format_count(group.retained_objects), group.depth, label, address);
       const bool holds_most = suspect == kNoNode || (tree_.parent(node) == suspect &&
                                                      tree_.retained_size(node) * 2 > tree_.retained_size(suspect));
@@ -94,8 +75,7 @@ class TreeWriter {
       const Root& root = graph_.roots[tree_.root_index(node)];
       const bool conservative = root.tier == RootTier::Conservative;
       json = {{"name", root_label(root)}, {"root_kind", root_kind_name(root.kind)}, {"conservative", conservative}};
-      add_row(group.retained, format_count(group.retained_objects), group.depth,
-              root_label(root) + (conservative ? " (conservative)" : ""), "");
+      add_row(group.retained, format_count(group.retained_objects), group.depth, label, "");
     }
     json.update({{"count", group.count},
                  {"bytes", group.bytes},
@@ -129,7 +109,7 @@ Result<Report> dominators_report(const std::string& path, const DominatorsQuery&
   report.add_warnings(heap.input->warnings());
   report.result = {{"live_objects", tree.live_objects()}, {"live_bytes", tree.live_bytes()}};
   TreeWriter writer(heap.graph, tree, query, options.top);
-  writer.write_children(writer.top(), report.result, "dominators");
+  writer.write_children(writer.groups().front(), report.result, "dominators");
 
   const std::string live =
       fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
@@ -141,6 +121,7 @@ Result<Report> dominators_report(const std::string& path, const DominatorsQuery&
   }
   report.blocks = {Paragraph{live + "."}, std::move(writer.table)};
   report.records = std::move(writer.records);
+  if (options.figures) report.figures = {dominator_figure(heap.graph, tree, writer.groups())};
   if (writer.suspect != kNoNode) {
     report.hints.push_back(
         {"See every root that holds the largest object.",

@@ -1,0 +1,42 @@
+#include "reports/dominator_labels.h"
+
+#include <fmt/core.h>
+
+#include "dumpreader/base/text.h"
+#include "heapgraph/names.h"
+#include "heapgraph/root_paths.h"
+
+namespace heaproot {
+namespace {
+
+/// The row above names the owner already: "_items" for "List<Order>._items".
+std::string without_owner(const std::string& link) {
+  if (link.starts_with('[') || link.starts_with("static ")) return short_field_name(link);
+  return link.substr(link.rfind('.') + 1);
+}
+
+}  // namespace
+
+std::string dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+  const NodeId parent = tree.parent(node);
+  if (!tree.is_object(parent)) return "";
+  const auto edge = find_edge(graph, parent, node);
+  return edge ? link_label(graph.link_of(parent, *edge)) : "";
+}
+
+std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,
+                            const std::string& link) {
+  const NodeId node = group.largest;
+  if (!tree.is_object(node)) {
+    const Root& root = graph.roots[tree.root_index(node)];
+    return root_label(root) + (root.tier == RootTier::Conservative ? " (conservative)" : "");
+  }
+  std::string label = short_type_name(graph.type_of(node).source_name);
+  if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
+  if (!link.empty()) label = fmt::format("{}: {}", without_owner(link), label);
+  if (tree.parent(node) == tree.top()) label += " (held by several roots)";
+  if (group.uncertain > 0) label += fmt::format(" (estimated: up to {} less)", format_bytes(group.uncertain));
+  return label;
+}
+
+}  // namespace heaproot

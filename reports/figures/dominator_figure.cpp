@@ -1,0 +1,47 @@
+#include "reports/figures/dominator_figure.h"
+
+#include <fmt/core.h>
+
+#include "dumpreader/base/text.h"
+#include "reports/dominator_labels.h"
+#include "reports/figures/cut.h"
+
+namespace heaproot {
+namespace {
+
+constexpr uint32_t kFigureDepth = 16;
+
+void name_group(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,
+                TreeFigure::Node& node) {
+  const NodeId largest = group.largest;
+  node.note = "Retains " + format_count(group.retained_objects, "object");
+  if (largest == tree.top()) {
+    node.name = "Live heap";
+    return;
+  }
+  node.name = dominator_label(graph, tree, group, dominator_link(graph, tree, largest));
+  if (!tree.is_object(largest)) return;
+  node.note += fmt::format("; own size {}; {}", format_bytes(group.bytes), graph.type_of(largest).source_name);
+}
+
+}  // namespace
+
+TreeFigure dominator_figure(const HeapGraph& graph, const DominatorTree& tree) {
+  return dominator_figure(graph, tree, group_dominators(graph, tree, kFigureDepth));
+}
+
+TreeFigure dominator_figure(const HeapGraph& graph, const DominatorTree& tree, std::span<const DominatorGroup> groups) {
+  TreeFigure whole{"What retains the live heap"};
+  std::vector<uint32_t> order = {0};
+  whole.nodes.push_back({.value = static_cast<double>(groups.front().retained)});
+  for (uint32_t done = 0; done < order.size(); ++done) {
+    for (const uint32_t child : groups[order[done]].children) {
+      order.push_back(child);
+      whole.nodes.push_back({.parent = done, .value = static_cast<double>(groups[child].retained)});
+    }
+  }
+  return cut_tree(whole, kMostFigureNodes,
+                  [&](uint32_t index, TreeFigure::Node& node) { name_group(graph, tree, groups[order[index]], node); });
+}
+
+}  // namespace heaproot

@@ -1,0 +1,81 @@
+#include "reports/figures/growth_figures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "dumpreader/base/text.h"
+#include "heapgraph/diff/subtree_sizes.h"
+#include "heapgraph/names.h"
+#include "reports/figures/cut.h"
+
+namespace heaproot {
+namespace {
+
+/// With the live heap's, as many lines as the page has colours.
+constexpr size_t kMostGrowthLines = 7;
+
+std::string objects_text(Pair count) {
+  return (count[0] == count[1] ? "" : format_count(count[0]) + " -> ") + format_count(count[1], "object");
+}
+
+void name_place(const OwnershipTree& tree, PlaceId id, TreeFigure::Node& node) {
+  if (id == kTopPlace) {
+    Pair objects{};
+    for (const Place& each : tree.places) {
+      objects[0] += each.measures.front().objects;
+      objects[1] += each.measures.back().objects;
+    }
+    node.name = "Live heap";
+    node.note = objects_text(objects);
+    return;
+  }
+  const Place& place = tree.places[id];
+  const Step& step = tree.step_of(id);
+  node.name = short_field_name(step.label);
+  const NameId type = main_type(place);
+  if (type == kNoName) return;
+  const std::string& type_name = tree.types[type].source_name;
+  // "[value]" and "strong handle" say too little by themselves.
+  if (step.field.empty()) node.name += ": " + short_type_name(type_name);
+  node.note = fmt::format("{}, {}{}", objects_text(ends_of(place, &Measure::heads)),
+                          place.types.size() > 1 ? "such as " : "", type_name);
+}
+
+ChartFigure::Line growth_line(std::string name, const Series& series) {
+  ChartFigure::Line line{std::move(name)};
+  for (const uint64_t bytes : series) {
+    line.x.push_back(static_cast<double>(line.x.size() + 1));
+    line.y.push_back(static_cast<double>(bytes) - static_cast<double>(series.front()));
+  }
+  return line;
+}
+
+}  // namespace
+
+TreeFigure ownership_figure(const OwnershipTree& tree) {
+  const std::vector<Pair> sizes = subtree_sizes(tree);
+  std::vector<PlaceId> places = tree.subtree(kTopPlace);
+  std::erase_if(places, [&](PlaceId place) { return place != kTopPlace && sizes[place] == Pair{}; });
+  TreeFigure whole{tree.sampled ? "What holds the live heap, estimated from a sample" : "What holds the live heap"};
+  std::vector<uint32_t> position(tree.places.size());
+  for (const PlaceId place : places) {
+    position[place] = static_cast<uint32_t>(whole.nodes.size());
+    whole.nodes.push_back({.parent = position[tree.places[place].parent],
+                           .value = static_cast<double>(sizes[place][1]),
+                           .change = static_cast<double>(change_of(sizes[place]))});
+  }
+  return cut_tree(whole, kMostFigureNodes,
+                  [&](uint32_t index, TreeFigure::Node& node) { name_place(tree, places[index], node); });
+}
+
+ChartFigure series_figure(const GrowthDiff& diff) {
+  ChartFigure chart{.title = "Growth since the first snapshot", .x_title = "Snapshot"};
+  chart.lines.push_back(growth_line("Live heap", diff.live_bytes));
+  for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), kMostGrowthLines)))
+    chart.lines.push_back(growth_line(root.name, root.bytes));
+  return chart;
+}
+
+}  // namespace heaproot
