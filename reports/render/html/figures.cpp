@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "dumpreader/base/text.h"
+#include "reports/figures/cut.h"
+#include "reports/render/html/markup.h"
+
+namespace heaproot::html {
+namespace {
+
+// What one figure may add to a page, whoever built it.
+constexpr size_t kMostDrawnNodes = 10'000;
+constexpr size_t kMostTreeBytes = 1'500'000;
+constexpr size_t kMostDrawnPoints = 60'000;
+constexpr size_t kLongestLabel = 300;
+constexpr size_t kMostListedNodes = 40;
+
+std::string_view unit_name(Unit unit) {
+  switch (unit) {
+    case Unit::Size: return "size";
+    case Unit::Milliseconds: return "milliseconds";
+    case Unit::Seconds: return "seconds";
+    case Unit::Count: break;
+  }
+  return "count";
+}
+
+double finite_or_zero(double value) { return std::isfinite(value) ? value : 0; }
+
+std::string quantity(double value, Unit unit, bool with_plus = false) {
+  constexpr double kLargest = 1e18;
+  const double amount = std::min(std::abs(finite_or_zero(value)), kLargest);
+  const auto whole = static_cast<uint64_t>(std::llround(amount));
+  std::string number = amount < 100 ? fmt::format("{:.3g}", amount) : format_count(whole);
+  if (unit == Unit::Size) number = format_bytes(whole);
+  if (unit == Unit::Milliseconds) number += " ms";
+  if (unit == Unit::Seconds) number += " s";
+  if (value < 0) return "-" + number;
+  return with_plus && value > 0 ? "+" + number : number;
+}
+
+std::string label_of(std::string_view raw) {
+  std::string label = printable(raw);
+  if (label.size() <= kLongestLabel) return label;
+  size_t end = kLongestLabel;
+  while ((static_cast<uint8_t>(label[end]) & 0xC0) == 0x80) --end;
+  return label.substr(0, end) + "...";
+}
+
+/// Exact for sizes under 10 TB, and without the noise in the last digits of a computed time.
+std::string numbers_json(const std::vector<double>& numbers) {
+  return fmt::format("[{:.13g}]", fmt::join(numbers, ","));
+}
+
+std::string figure_markup(std::string_view kind, const std::string& title, const std::string& remark,
+                          const Table& table, const std::string& json) {
+  return element("figure", kind,
+                 element("figcaption", "", element("h2", "", text(title))) +
+                     (remark.empty() ? "" : element("p", "remark", text(remark))) + "<details open>" +
+                     element("summary", "", "As a table") + markup_of(table) + "</details>" +
+                     element("template", "", text(json)));
+}
+
+Table largest_parts(const TreeFigure& tree) {
+  const std::vector<TreeFigure::Node> nodes = cut_tree(tree, kMostListedNodes).nodes;
+  const bool changes = std::ranges::any_of(nodes, [](const TreeFigure::Node& node) { return node.change.has_value(); });
+  Table table{{{"Total"}, {"Share"}}};
+  if (changes) table.columns.push_back({"Change"});
+  table.columns.push_back({"Part", Table::Content::Name});
+  std::vector<std::pair<uint32_t, size_t>> pending = {{0, 0}};
+  while (!pending.empty()) {
+    const auto [index, depth] = pending.back();
+    pending.pop_back();
+    const TreeFigure::Node& node = nodes[index];
+    std::vector<std::string> row = {quantity(node.value, tree.unit),
+                                    format_share(finite_or_zero(node.value), finite_or_zero(nodes.front().value))};
+    if (changes) row.push_back(node.change ? quantity(*node.change, tree.unit, true) : "");
+    row.push_back(std::string(2 * depth, ' ') + label_of(node.name));
+    table.rows.push_back(std::move(row));
+    const auto first_child = std::ssize(pending);
+    for (auto child = static_cast<uint32_t>(nodes.size() - 1); child > index; --child) {
+      if (nodes[child].parent == index) pending.emplace_back(child, depth + 1);
+    }
+    std::ranges::stable_sort(pending.begin() + first_child, pending.end(), {}, [&](const auto& entry) {
+      return std::pair(nodes[entry.first].rest_of == 0, finite_or_zero(nodes[entry.first].value));
+    });
+  }
+  return table;
+}
+
+/// The shape is `TreeData` in page/data.d.ts.
+std::string tree_json(const TreeFigure& tree) {
+  Json labels = Json::array();
+  std::map<std::string, size_t> known;
+  const auto intern = [&](const std::string& raw) {
+    const auto [entry, fresh] = known.try_emplace(label_of(raw), labels.size());
+    if (fresh) labels.push_back(entry->first);
+    return entry->second;
+  };
+  std::vector<std::string> nodes;
+  for (const TreeFigure::Node& node : tree.nodes) {
+    const size_t name = intern(node.name);
+    const size_t note = intern(node.note);
+    const std::string change = node.change ? fmt::format("{:.13g}", finite_or_zero(*node.change)) : "null";
+    nodes.push_back(fmt::format("[{},{},{},{:.13g},{},{:d}]", node.parent, name, note, finite_or_zero(node.value),
+                                change, node.rest_of > 0));
+  }
+  return fmt::format(R"({{"unit":"{}","labels":{},"nodes":[{}]}})", unit_name(tree.unit), labels.dump(),
+                     fmt::join(nodes, ","));
+}
+
+}  // namespace
+
+std::string markup_of(const TreeFigure& whole) {
+  if (whole.nodes.empty()) return "";
+  TreeFigure tree = cut_tree(whole, kMostDrawnNodes);
+  std::string json = tree_json(tree);
+  while (text(json).size() > kMostTreeBytes) {
+    tree = cut_tree(tree, tree.nodes.size() * 2 / 3);
+    json = tree_json(tree);
+  }
+  return figure_markup("tree", tree.title, "", largest_parts(tree), json);
+}
+
+/// The shape of the data is `ChartData` in page/data.d.ts.
+std::string markup_of(const ChartFigure& whole) {
+  std::vector<ChartFigure::Line> lines;
+  size_t points = 0;
+  for (const ChartFigure::Line& line : whole.lines) {
+    ChartFigure::Line sorted = cut_line(line, SIZE_MAX);
+    points += sorted.x.size();
+    if (!sorted.x.empty()) lines.push_back(std::move(sorted));
+  }
+  if (lines.empty()) return "";
+
+  Table table{{{"Line", Table::Content::Name}, {"Points"}, {"First"}, {"Last"}, {"Lowest"}, {"Highest"}}};
+  std::vector<std::string> lines_json;
+  size_t drawn = 0;
+  for (const ChartFigure::Line& line : lines) {
+    const auto [lowest, highest] = std::ranges::minmax(line.y);
+    table.rows.push_back({label_of(line.name), format_count(line.x.size())});
+    for (const double value : {line.y.front(), line.y.back(), lowest, highest})
+      table.rows.back().push_back(quantity(value, whole.y_unit));
+    // Half of the room is shared equally, so that a few rare events survive beside many common ones.
+    const size_t room = (kMostDrawnPoints / lines.size() + kMostDrawnPoints * line.x.size() / points) / 2;
+    const ChartFigure::Line cut = points > kMostDrawnPoints ? cut_line(line, std::max<size_t>(room, 4)) : line;
+    drawn += cut.x.size();
+    lines_json.push_back(fmt::format(R"({{"name":{},"x":{},"y":{}}})", Json(label_of(line.name)).dump(),
+                                     numbers_json(cut.x), numbers_json(cut.y)));
+  }
+  const std::string remark = drawn == points
+                                 ? ""
+                                 : fmt::format("{} of {} points are drawn: the lowest and the highest of each stretch.",
+                                               format_count(drawn), format_count(points));
+  return figure_markup("chart", whole.title, remark, table,
+                       fmt::format(R"({{"xTitle":{},"xUnit":"{}","yUnit":"{}","pointsOnly":{},"lines":[{}]}})",
+                                   Json(label_of(whole.x_title)).dump(), unit_name(whole.x_unit),
+                                   unit_name(whole.y_unit), whole.points_only, fmt::join(lines_json, ",")));
+}
+
+}  // namespace heaproot::html

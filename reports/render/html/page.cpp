@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "page_assets.h"
+#include "reports/render/html/markup.h"
+#include "reports/render/render.h"
+
+namespace heaproot {
+namespace html {
+namespace {
+
+/// Only our own script and style run, nothing is loaded, and no script can turn text into markup.
+std::string security_policy() {
+  return fmt::format(
+      "default-src 'none'; script-src '{}'; style-src '{}'; base-uri 'none'; form-action 'none'; "
+      "require-trusted-types-for 'script'; trusted-types 'none'",
+      kPageScriptHash, kPageStyleHash);
+}
+
+std::string_view class_of(Verdict::Tone tone) {
+  switch (tone) {
+    case Verdict::Tone::Good: return "good";
+    case Verdict::Tone::Bad: return "bad";
+    case Verdict::Tone::Unsure: break;
+  }
+  return "unsure";
+}
+
+std::string header_markup(const Report& report) {
+  std::string badges;
+  if (report.verdict) badges += element("strong", "verdict", text(report.verdict->label)) + " ";
+  if (!report.complete()) badges += element("strong", "partial unsure", "Partial answer") + " ";
+  return element("header", report.verdict ? class_of(report.verdict->tone) : "",
+                 element("p", "command", element("b", "", "heaproot") + " " + text(report.command)) +
+                     element("h1", "", badges + element("span", "", prose(report.summary))));
+}
+
+std::string warnings_markup(const Report& report) {
+  if (report.warnings.empty()) return "";
+  std::string list;
+  for (const Warning& warning : report.warnings) {
+    list += element("li", "",
+                    element("b", "", warning.partial ? "Partial:" : "Warning:") + " " + text(warning.message) + " " +
+                        element("code", "", text(warning.code)));
+  }
+  const std::string lead =
+      report.complete() ? "" : element("h2", "", "This answer is partial: figures and names below may be incomplete");
+  return element("section", "warnings unsure", lead + element("ul", "", list));
+}
+
+std::string hints_markup(const Report& report) {
+  if (report.hints.empty()) return "";
+  std::string list;
+  for (const Hint& hint : report.hints)
+    list +=
+        element("li", "", text(hint.message) + (hint.command.empty() ? "" : element("pre", "", text(hint.command))));
+  return element("section", "hints", element("h2", "", "Next") + element("ul", "", list));
+}
+
+/// Other formats do not show the summary, so many reports have it, or its first clause, as a paragraph.
+bool repeats_summary(const Block& block, const std::string& summary) {
+  const auto* paragraph = std::get_if<Paragraph>(&block);
+  if (paragraph == nullptr) return false;
+  const std::string& line = paragraph->text;
+  return line == summary || (line.ends_with('.') && summary.starts_with(line.substr(0, line.size() - 1) + ";"));
+}
+
+std::string main_markup(const Report& report) {
+  const auto draw = [](const auto& part) { return markup_of(part) + "\n"; };
+  std::string out = warnings_markup(report) + "\n";
+  for (const Block& block : report.blocks) {
+    if (!repeats_summary(block, report.summary)) out += std::visit(draw, block);
+  }
+  for (const Figure& figure : report.figures) out += std::visit(draw, figure);
+  return element("main", "", out + hints_markup(report));
+}
+
+std::string footer_markup() {
+  std::string notices;
+  for (const auto line : std::views::split(kPageNotices, '\n'))
+    notices += text(std::string_view(line.begin(), line.end())) + "\n";
+  const std::string credit = fmt::format("Made by heaproot {}, with d3-array and d3-hierarchy", kPageVersion);
+  return element("footer", "", element("details", "", element("summary", "", credit) + element("pre", "", notices)));
+}
+
+std::string page_markup(const Report& report) {
+  const std::string verdict = report.verdict ? ": " + report.verdict->label : "";
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>heaproot {}</title>
+<style>{}</style>
+</head>
+<body>
+{}
+{}
+{}
+<script>{}</script>
+</body>
+</html>
+)",
+                     security_policy(), text(report.command + verdict + (report.complete() ? "" : " (partial)")),
+                     kPageStyle, header_markup(report), main_markup(report), footer_markup(), kPageScript);
+}
+
+}  // namespace
+}  // namespace html
+
+std::string render_html(const Report& report) { return html::page_markup(report); }
+
+}  // namespace heaproot
