@@ -30,6 +30,7 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
     case OutputFormat::JsonText: return render_json(report);
     case OutputFormat::Markdown: return render_markdown(report);
     case OutputFormat::Csv: return render_csv(report);
+    case OutputFormat::Html: return render_html(report);
     case OutputFormat::Junit: return render_junit(report);
     case OutputFormat::Sarif: return render_sarif(report);
     case OutputFormat::Text: break;

@@ -22,6 +22,7 @@ std::optional<OutputFormat> format_named(std::string_view typed, bool for_gate) 
   if (name == "json") return OutputFormat::JsonText;
   if (name == "markdown" || name == "md") return OutputFormat::Markdown;
   if (name == "csv") return OutputFormat::Csv;
+  if (name == "html" || name == "htm") return OutputFormat::Html;
   if (for_gate && (name == "junit" || name == "xml")) return OutputFormat::Junit;
   if (for_gate && name == "sarif") return OutputFormat::Sarif;
   return std::nullopt;
@@ -106,6 +107,7 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   const Command::Description description = command.describe();
   const bool for_programs = std::ranges::any_of(outputs, is_for_programs);
   context.query.top = for_programs ? description.rows_for_programs : description.rows_for_people;
+  context.query.figures = std::ranges::count(outputs, OutputFormat::Html, &Output::format) > 0;
   if (top) {
     HR_TRY(rows, parse_count("--top", *top, 0, SIZE_MAX));
     context.query.top = rows == 0 ? SIZE_MAX : rows;

@@ -7,13 +7,15 @@
 
 namespace heaproot {
 
-enum class OutputFormat : uint8_t { Text, JsonText, Markdown, Csv, Junit, Sarif };
+enum class OutputFormat : uint8_t { Text, JsonText, Markdown, Csv, Html, Junit, Sarif };
 
 /// `colour` adds terminal escapes.
 std::string render_text(const Report& report, bool colour);
 std::string render_markdown(const Report& report);
 std::string render_csv(const Report& report);
 std::string render_json(const Report& report);
+/// One page that needs no other file and no network.
+std::string render_html(const Report& report);
 /// For the report of a gate alone.
 std::string render_junit(const Report& report);
 std::string render_sarif(const Report& report);

@@ -85,7 +85,7 @@ def test_values_are_shown_only_on_request(shop, quote):
     shown = result("object", shop[1], quote, "--show-values")
     texts = [field["value"] for field in shown["fields"] if field["type"] == "System.String"]
     assert texts and all(text.isprintable() and len(text) > 3 for text in texts)
-    for output in ("text", "json", "markdown", "csv"):
+    for output in ("text", "json", "markdown", "csv", "html"):
         hidden = run("object", shop[1], quote, "--format", output).stdout
         assert "Quote" in hidden or output == "csv"
         assert not any(text in hidden for text in texts)
