@@ -3,6 +3,8 @@ find_package(Boost REQUIRED)
 
 add_executable(heap_listing tools/heap_listing.cpp)
 target_link_libraries(heap_listing PRIVATE heapgraph)
+add_executable(awkward_page tools/awkward_page.cpp)
+target_link_libraries(awkward_page PRIVATE reports)
 
 heaproot_sources(unit_test_sources support/*.cpp *_test.cpp)
 add_executable(unit_tests ${unit_test_sources})
