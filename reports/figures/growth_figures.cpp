@@ -72,7 +72,7 @@ TreeFigure ownership_figure(const OwnershipTree& tree) {
 
 ChartFigure series_figure(const GrowthDiff& diff) {
   ChartFigure chart{.title = "Growth since the first snapshot", .x_title = "Snapshot"};
-  chart.lines.push_back(growth_line("Live heap", diff.live_bytes));
+  chart.lines.push_back(growth_line("Net change", diff.live_bytes));
   for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), kMostGrowthLines)))
     chart.lines.push_back(growth_line(root.name, root.bytes));
   return chart;

@@ -134,7 +134,7 @@ std::string markup_of(const ChartFigure& whole) {
     points += sorted.x.size();
     if (!sorted.x.empty()) lines.push_back(std::move(sorted));
   }
-  if (lines.empty()) return "";
+  if (points == 0) return "";
 
   Table table{{{"Line", Table::Content::Name}, {"Points"}, {"First"}, {"Last"}, {"Lowest"}, {"Highest"}}};
   std::vector<std::string> lines_json;
