@@ -73,8 +73,11 @@ TreeFigure ownership_figure(const OwnershipTree& tree) {
 ChartFigure series_figure(const GrowthDiff& diff) {
   ChartFigure chart{.title = "Growth since the first snapshot", .x_title = "Snapshot"};
   chart.lines.push_back(growth_line("Net change", diff.live_bytes));
-  for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), kMostGrowthLines)))
-    chart.lines.push_back(growth_line(root.name, root.bytes));
+  for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), kMostGrowthLines))) {
+    // Anything less would lie on the axis.
+    if (change_of(root.bytes) * 100 >= change_of(diff.growth.front().bytes))
+      chart.lines.push_back(growth_line(root.name, root.bytes));
+  }
   return chart;
 }
 

@@ -188,6 +188,13 @@ def test_verdict_and_partial_answer_come_first_and_holders_converge(browser, pag
         assert lane.rect["x"] + lane.rect["width"] == pytest.approx(target.rect["x"], abs=1)
 
 
+def test_gate_leads_with_its_verdict(browser, dumps):
+    assert run("check", *SAMPLE, "--max-growth", "1MB", "--also", dumps / "check.html").returncode == 1
+    browser.show(dumps / "check.html")
+    assert (browser.title, browser.texts(".bad .verdict")) == ("heaproot check: Leak", ["Leak"])
+    assert browser.texts("td .bad") == ["leak"]
+
+
 def test_readable_without_scripts(browser, pages):
     browser.show(pages / "diff.html", scripts=False)
     shown = browser.one("body").text

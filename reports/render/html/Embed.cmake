@@ -77,7 +77,6 @@ function(heaproot_embed_page header)
   heaproot_append_constant(constants kPageStyle "${style}")
   heaproot_append_constant(constants kPageStyleHash "${style_hash}")
   heaproot_append_constant(constants kPageNotices "${notices}")
-  heaproot_append_constant(constants kPageVersion "${PROJECT_VERSION}")
   file(CONFIGURE OUTPUT ${header} @ONLY
        CONTENT "#pragma once\n#include <string_view>\nnamespace heaproot::html {\n@constants@}\n")
 endfunction()

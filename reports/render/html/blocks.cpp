@@ -11,6 +11,23 @@ namespace {
 constexpr size_t kLongestHeading = 100;
 constexpr size_t kLongestShortCell = 24;
 
+struct ToneWord {
+  std::string_view word;
+  std::string_view tone;
+};
+
+constexpr auto kToneWords = std::to_array<ToneWord>({{"critical", "bad"},
+                                                     {"error", "bad"},
+                                                     {"high", "bad"},
+                                                     {"leak", "bad"},
+                                                     {"warning", "unsure"},
+                                                     {"medium", "unsure"},
+                                                     {"inconclusive", "unsure"},
+                                                     {"low", "calm"},
+                                                     {"info", "calm"},
+                                                     {"note", "calm"},
+                                                     {"pass", "good"}});
+
 size_t indent_of(std::string_view line) { return std::min(line.find_first_not_of(' '), line.size()); }
 
 std::string_view column_class(const Table& table, size_t column) {
@@ -22,6 +39,9 @@ std::string_view column_class(const Table& table, size_t column) {
 }
 
 std::string cell_markup(std::string_view cell, std::string_view classes) {
+  for (const auto& [word, tone] : kToneWords) {
+    if (classes == "short" && cell == word) return element("td", classes, element("b", tone, word));
+  }
   if (classes != "name") return element("td", classes, prose(cell));
   // Leading spaces are a tree's indentation, which means nothing once the rows are sorted.
   const size_t indent = indent_of(cell);
@@ -32,18 +52,8 @@ std::string cell_markup(std::string_view cell, std::string_view classes) {
 
 /// The class for an item's figures, from a word of severity among them or else from their sign.
 std::string_view tone_of(std::string_view figures) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kWords = {{{"critical", "bad"},
-                                                                                     {"error", "bad"},
-                                                                                     {"high", "bad"},
-                                                                                     {"fail", "bad"},
-                                                                                     {"warning", "unsure"},
-                                                                                     {"medium", "unsure"},
-                                                                                     {"low", "calm"},
-                                                                                     {"info", "calm"},
-                                                                                     {"note", "calm"},
-                                                                                     {"pass", "good"}}};
   const std::string words = " " + ascii_lowercase(figures) + " ";
-  for (const auto& [word, tone] : kWords) {
+  for (const auto& [word, tone] : kToneWords) {
     if (contains(words, " " + std::string(word) + " ")) return tone;
   }
   if (figures.starts_with('~')) figures.remove_prefix(1);

@@ -80,7 +80,7 @@ std::string footer_markup() {
   std::string notices;
   for (const auto line : std::views::split(kPageNotices, '\n'))
     notices += text(std::string_view(line.begin(), line.end())) + "\n";
-  const std::string credit = fmt::format("Made by heaproot {}, with d3-array and d3-hierarchy", kPageVersion);
+  const std::string credit = "Made by heaproot " HEAPROOT_VERSION ", with d3-array and d3-hierarchy";
   return element("footer", "", element("details", "", element("summary", "", credit) + element("pre", "", notices)));
 }
 
