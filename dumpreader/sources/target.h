@@ -34,6 +34,24 @@ struct FileMapping {
 struct NativeModule {
   std::string path;
   AddressRange range;
+  /// The build, where the container records it. A CodeView record starts with its signature: "RSDS" is followed by
+  /// the PDB's GUID, age and path, and Breakpad's "LEpB" by an ELF build id. Otherwise empty.
+  std::vector<uint8_t> codeview = {};
+  /// TimeDateStamp and SizeOfImage of a PE file, or 0.
+  uint32_t pe_timestamp = 0;
+  uint32_t pe_image_size = 0;
+};
+
+/// What ended the process. A dump that was merely asked for has none.
+struct Crash {
+  /// A signal's number on Linux, and an exception code on Windows.
+  uint32_t code = 0;
+  /// The OS id of the thread, or 0 if the dump does not tell.
+  uint32_t thread = 0;
+  /// The memory whose use faulted.
+  std::optional<Address> fault_address = {};
+  /// Where the thread stood when it faulted. Its own registers may show the handler that wrote the dump instead.
+  std::optional<Address> instruction_pointer = {};
 };
 
 struct Target {
@@ -50,6 +68,7 @@ struct Target {
   /// Sorted by address.
   std::vector<FileMapping> mappings;
   std::vector<NativeModule> modules;
+  std::optional<Crash> crash;
   /// How much of what the file promises lies beyond its end.
   Bytes missing_bytes = 0;
 
