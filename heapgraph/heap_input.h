@@ -97,6 +97,8 @@ class HeapInput {
 
   /// The process's memory, for values. Null if the input has none.
   virtual const AddressSpace* memory() const = 0;
+  /// The process as the OS saw it. Null if the input is a graph.
+  virtual const Target* target() const { return nullptr; }
 };
 
 /// `path` is a file or "pid:1234". Succeeds on any dump, even one without .NET. Errors name `path`.

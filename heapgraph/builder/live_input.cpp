@@ -29,6 +29,7 @@ class LiveInput final : public HeapInput {
 
   const ProcessFacts& facts() const override { return facts_; }
   const AddressSpace* memory() const override { return copy_->memory(); }
+  const Target* target() const override { return copy_->target(); }
   Result<HeapTotals> totals() override { return until_whole(&HeapInput::totals); }
   Result<HeapGraph> graph() override { return until_whole(&HeapInput::graph); }
 

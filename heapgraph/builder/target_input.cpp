@@ -30,6 +30,7 @@ class TargetInput final : public HeapInput {
 
   const ProcessFacts& facts() const override { return facts_; }
   const AddressSpace* memory() const override { return target_.memory.get(); }
+  const Target* target() const override { return &target_; }
 
   Result<HeapTotals> totals() override {
     if (!heap_) return tl::unexpected(heap_.error());
