@@ -6,6 +6,25 @@
 #include "dumpreader/base/cursor.h"
 
 namespace heaproot::elf {
+namespace {
+
+/// The program headers of the image loaded at `base`, with the addresses that they got.
+std::vector<ProgramHeader> loaded_segments(const AddressSpace& memory, Address base) {
+  std::array<uint8_t, kLargestHeader> start{};
+  const auto header = parse_header(ByteView(start).first(memory.read(base, start)));
+  if (!header) return {};
+  std::vector<uint8_t> table(header->program_header_count * header->program_header_size());
+  table.resize(memory.read(base + header->program_headers, table));
+
+  std::vector<ProgramHeader> segments = parse_program_headers(*header, table);
+  const auto first = std::ranges::find(segments, kLoadSegment, &ProgramHeader::type);
+  if (first == segments.end()) return {};
+  const Address bias = base - (first->address - first->offset);
+  for (ProgramHeader& segment : segments) segment.address += bias;
+  return segments;
+}
+
+}  // namespace
 
 NativeThread Machine::read_thread(uint32_t id, Cursor& registers, unsigned word_size) const {
   NativeThread thread{id};
@@ -67,21 +86,40 @@ std::vector<ProgramHeader> parse_program_headers(const Header& header, ByteView 
   return headers;
 }
 
-std::vector<AddressRange> writable_ranges(const AddressSpace& memory, Address base) {
-  std::array<uint8_t, kLargestHeader> start{};
-  const auto header = parse_header(ByteView(start).first(memory.read(base, start)));
-  if (!header) return {};
-  std::vector<uint8_t> table(header->program_header_count * header->program_header_size());
-  table.resize(memory.read(base + header->program_headers, table));
+std::vector<Note> parse_notes(ByteView bytes) {
+  std::vector<Note> notes;
+  for (Cursor cursor(bytes); cursor.remaining() > 0;) {
+    const uint32_t name_size = cursor.u32();
+    const uint32_t content_size = cursor.u32();
+    const uint32_t type = cursor.u32();
+    const Note note{as_text(cursor.take(name_size)), type, cursor.align(4).take(content_size)};
+    // Padding reads as notes without a name.
+    if (cursor.align(4).ok() && name_size > 0) notes.push_back(note);
+  }
+  return notes;
+}
 
+std::vector<AddressRange> writable_ranges(const AddressSpace& memory, Address base) {
   std::vector<AddressRange> ranges;
-  std::optional<Address> bias;
-  for (const ProgramHeader& segment : parse_program_headers(*header, table)) {
-    if (segment.type != kLoadSegment) continue;
-    if (!bias) bias = base - (segment.address - segment.offset);
-    if (segment.writable) ranges.push_back({*bias + segment.address, *bias + segment.address + segment.memory_size});
+  for (const ProgramHeader& segment : loaded_segments(memory, base)) {
+    if (segment.type == kLoadSegment && segment.writable)
+      ranges.push_back({segment.address, segment.address + segment.memory_size});
   }
   return ranges;
+}
+
+std::vector<uint8_t> build_id(const AddressSpace& memory, Address base) {
+  constexpr uint32_t kBuildIdNote = 3;  // NT_GNU_BUILD_ID
+  constexpr Bytes kLargestImageNotes = 4 * kKiB;
+  for (const ProgramHeader& segment : loaded_segments(memory, base)) {
+    if (segment.type != kNoteSegment) continue;
+    std::vector<uint8_t> bytes(std::min(segment.file_size, kLargestImageNotes));
+    bytes.resize(memory.read(segment.address, bytes));
+    for (const Note& note : parse_notes(bytes)) {
+      if (note.type == kBuildIdNote && note.name.starts_with("GNU")) return {note.content.begin(), note.content.end()};
+    }
+  }
+  return {};
 }
 
 }  // namespace heaproot::elf

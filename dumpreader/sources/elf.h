@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "dumpreader/base/cursor.h"
@@ -34,6 +35,13 @@ struct ProgramHeader {
   Bytes memory_size = 0;
 };
 
+struct Note {
+  /// With its NUL.
+  std::string_view name;
+  uint32_t type = 0;
+  ByteView content;
+};
+
 /// The general registers of a thread, as both NT_PRSTATUS and ptrace give them.
 struct Machine {
   uint16_t number;
@@ -57,7 +65,13 @@ std::optional<Header> parse_header(ByteView bytes);
 /// As many whole headers as `bytes` hold.
 std::vector<ProgramHeader> parse_program_headers(const Header& header, ByteView bytes);
 
+/// As many whole notes as `bytes` hold. They point into it.
+std::vector<Note> parse_notes(ByteView bytes);
+
 /// Where the image loaded at `base` keeps its global variables. Empty if its headers were not captured.
 std::vector<AddressRange> writable_ranges(const AddressSpace& memory, Address base);
+
+/// The GNU build id of the image loaded at `base`. Empty if it has none, or it was not captured.
+std::vector<uint8_t> build_id(const AddressSpace& memory, Address base);
 
 }  // namespace heaproot::elf

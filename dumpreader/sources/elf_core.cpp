@@ -7,6 +7,7 @@
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/base/text.h"
 #include "dumpreader/sources/elf.h"
+#include "dumpreader/sources/elf_crash.h"
 
 namespace heaproot {
 namespace {
@@ -15,6 +16,7 @@ constexpr uint32_t kThreadStatusNote = 1;       // NT_PRSTATUS
 constexpr uint32_t kProcessInfoNote = 3;        // NT_PRPSINFO
 constexpr uint32_t kAuxiliaryNote = 6;          // NT_AUXV
 constexpr uint32_t kFileNote = 0x46494C45;      // NT_FILE
+constexpr uint32_t kSignalNote = 0x53494749;    // NT_SIGINFO
 constexpr uint32_t kCountIsElsewhere = 0xFFFF;  // PN_XNUM
 constexpr Bytes kLargestNotes = kGiB;
 
@@ -31,28 +33,40 @@ class NoteReader {
       : target_(target), machine_(machine), word_(target.pointer_size) {}
 
   void read(ByteView notes) {
-    for (Cursor cursor(notes); cursor.remaining() > 0;) {
-      const uint32_t name_size = cursor.u32();
-      const uint32_t content_size = cursor.u32();
-      const uint32_t type = cursor.u32();
-      const std::string_view name = as_text(cursor.take(name_size));
-      const ByteView bytes = cursor.align(4).take(content_size);
+    for (const auto& [name, type, bytes] : elf::parse_notes(notes)) {
+      if (!name.starts_with("CORE")) continue;
       const Cursor content(bytes);
-      if (!cursor.align(4).ok() || !name.starts_with("CORE")) continue;
       if (type == kThreadStatusNote) read_thread(content);
       if (type == kProcessInfoNote) read_process(content);
       if (type == kAuxiliaryNote) entry_point_ = elf::entry_point(bytes, word_);
       if (type == kFileNote) read_mappings(content);
+      if (type == kSignalNote) read_signal(bytes);
     }
   }
 
   Address entry_point() const { return entry_point_; }
+  const std::optional<elf::SignalledThread>& signalled() const { return signalled_; }
 
  private:
   void read_thread(Cursor cursor) {
+    const bool has_signal_info = cursor.u32() != 0;
+    const uint16_t signal = cursor.seek(12).u16();
     NativeThread thread{cursor.seek(16 + 2 * word_).u32()};
     if (machine_ != nullptr) thread = machine_->read_thread(thread.id, cursor.skip(12 + 8 * word_), word_);
-    if (cursor.ok()) target_.threads.push_back(std::move(thread));
+    if (!cursor.ok()) return;
+    if (signal != 0 && !signalled_) {
+      // Only the kernel puts a thread before the process, and gdb leaves pr_info empty.
+      using Writer = elf::SignalledThread::Writer;
+      const Writer outsider = has_signal_info ? Writer::Createdump : Writer::Debugger;
+      signalled_ = {thread, target_.pid ? outsider : Writer::Kernel, signal};
+    }
+    target_.threads.push_back(std::move(thread));
+  }
+
+  /// It belongs to the thread before it.
+  void read_signal(ByteView bytes) {
+    if (signalled_ && signalled_->thread.id == target_.threads.back().id)
+      signalled_->info = elf::parse_signal_info(bytes, word_);
   }
 
   void read_process(Cursor cursor) {
@@ -80,6 +94,7 @@ class NoteReader {
   const elf::Machine* machine_;
   unsigned word_;
   Address entry_point_ = 0;
+  std::optional<elf::SignalledThread> signalled_;
 };
 
 Result<std::vector<elf::ProgramHeader>> read_program_headers(const File& file, const elf::Header& header) {
@@ -141,6 +156,7 @@ Result<Target> open_elf_core(File file) {
   std::ranges::sort(target.mappings, {}, [](const FileMapping& mapping) { return mapping.range.start; });
   target.find_modules(notes.entry_point());
   target.memory = std::make_unique<FileAddressSpace>(std::move(file), std::move(extents));
+  if (notes.signalled()) target.crash = elf::find_crash(target, *notes.signalled());
   return target;
 }
 
