@@ -2,3 +2,5 @@ heaproot_layer(dumpreader)
 target_link_libraries(dumpreader
   PUBLIC fmt::fmt tl::expected Threads::Threads
   PRIVATE PkgConfig::zstd PkgConfig::minizip ZLIB::ZLIB)
+
+include(symbols/Llvm.cmake)
