@@ -2,6 +2,7 @@
 
 #include "dumpreader/base/text.h"
 #include "reports/queries/queries.h"
+#include "reports/triage/native_positions.h"
 
 namespace heaproot {
 namespace {
@@ -107,6 +108,14 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
   }
 
   report.blocks.emplace_back(std::move(table));
+  const auto crash =
+      input->target() != nullptr ? resolve_crash(*input->target(), options.input.binaries) : std::nullopt;
+  report.result["crash"] = crash_json(crash);
+  if (crash) {
+    report.summary += " " + crash_sentence(*crash);
+    report.blocks.emplace_back(crash_table(*crash));
+    report.hints.push_back({"See where the other threads stood.", command_line({"threads", path})});
+  }
   Json row = report.result;
   row["runtime"] = facts.runtime ? Json(facts.runtime->major) : Json();
   report.records = {{"format", "os", "arch", "executable", "runtime", "threads", "modules", "objects", "bytes"},
