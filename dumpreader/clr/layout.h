@@ -62,6 +62,8 @@ struct ThreadLayout {
   int allocation_pointer = 0;
   /// How far below the stack pointer a leaf function may keep values.
   unsigned red_zone = 128;
+  /// From .NET 11 on, a link points at the next Thread rather than at its link, and the count follows the first.
+  bool links_to_threads = false;
 };
 
 struct MethodTableLayout {

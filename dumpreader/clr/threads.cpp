@@ -1,9 +1,23 @@
 #include "dumpreader/clr/threads.h"
 
+#include <algorithm>
+
 namespace heaproot {
 namespace {
 
 constexpr uint32_t kMostThreads = 1'000'000;
+
+/// The last link of a list whose links point at threads. Nothing unless it is about as long as its count says.
+MaybeAddress last_link_by_walking(MemoryReader& memory, const RuntimeLayout& layout, Address head) {
+  const uint32_t count = std::min(memory.u32(head, layout.pointer_size).value_or(0), kMostThreads);
+  Address link = head;
+  for (uint32_t seen = 0; seen <= count + 1; ++seen) {
+    const MaybeAddress thread = memory.pointer(link);
+    if (!is_set(thread)) return thread && count >= 2 && seen + 1 >= count ? MaybeAddress(link) : std::nullopt;
+    link = *thread + layout.thread.link;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -13,8 +27,9 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
   const int pointer = static_cast<int>(layout.pointer_size);
   // The list is a head link, a pointer to that link, and a pointer to the last link.
   const Address head = store + at.first_link;
-  if (memory.pointer(head, pointer) != head) return std::nullopt;
-  const MaybeAddress last = memory.element(head, 2);
+  if (!at.links_to_threads && memory.pointer(head, pointer) != head) return std::nullopt;
+  const MaybeAddress last = at.links_to_threads ? last_link_by_walking(memory, layout, head) : memory.element(head, 2);
+  if (!last) return std::nullopt;
 
   std::vector<ManagedThread> threads;
   Address link = head;
@@ -22,7 +37,7 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
   while (link != last && threads.size() < limit) {
     const MaybeAddress next = memory.pointer(link);
     if (!next || *next == 0 || threads.size() == kMostThreads) return std::nullopt;
-    link = *next;
+    link = *next + (at.links_to_threads ? at.link : 0);
     ManagedThread thread{.address = link - at.link};
     const auto os_id = memory.u32(thread.address, at.os_id);
     const auto stack_base = memory.pointer(thread.address, at.stack_base);
