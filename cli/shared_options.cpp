@@ -7,6 +7,7 @@
 
 #include "cli/terminal.h"
 #include "dumpreader/base/text.h"
+#include "reports/layout/layout_file.h"
 #include "reports/typed_values.h"
 
 namespace heaproot {
@@ -41,7 +42,8 @@ std::vector<Option> SharedOptions::options() {
           {"--also", "FILE", "Write the report here too, in the format of its extension; may be repeated",
            &further_outputs},
           {"--top", "N", "The most rows in a list; 0 for all", &top},
-          {"--binaries", "DIR", "Look here for assemblies that the dump lacks; may be repeated", &binaries},
+          {"--binaries", "DIR", "Look here for missing assemblies and for native symbols; may be repeated", &binaries},
+          {"--layout", "FILE", "Read the runtime with this table: see `heaproot layout`", &layout},
           {"--show-values", "", "Show the contents of strings, arrays and fields, which may be secrets", &show_values},
           {"--max-pause", "TIME", "Give up rather than stop a running process for longer, such as 200ms", &max_pause},
           {"--memory-limit", "SIZE", "Copy a running process's heap to disk if it needs more (default: what is free)",
@@ -98,6 +100,10 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   }
 
   Context context{.query = {.input = {.binaries = binaries}}, .show_values = show_values, .output = output};
+  if (layout) {
+    HR_TRY(table, read_layout_file(*layout));
+    context.query.input.layout = table;
+  }
   HR_TRY(limit, parse_optional_size(memory_limit));
   context.query.input.capture.memory_limit = limit;
   if (max_pause) {

@@ -18,6 +18,7 @@ struct SharedOptions {
   std::vector<std::string> further_outputs;
   std::optional<std::string> top;
   std::vector<std::string> binaries;
+  std::optional<std::string> layout;
   std::optional<std::string> threads;
   std::optional<std::string> max_pause;
   std::optional<std::string> memory_limit;

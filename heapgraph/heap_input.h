@@ -72,6 +72,8 @@ struct InputOptions {
   std::vector<std::string> binaries;
   Work work;
   CaptureOptions capture;
+  /// The only table to try, in place of the built-in ones.
+  std::shared_ptr<const RuntimeLayout> layout;
 };
 
 class HeapInput {

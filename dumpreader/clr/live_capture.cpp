@@ -27,10 +27,10 @@ struct Survey {
   Bytes heap_bytes = 0;
 };
 
-Result<Survey> survey_once(uint32_t pid) {
+Result<Survey> survey_once(uint32_t pid, const RuntimeLayout* given) {
   HR_TRY(target, open_live_process(pid));
   MemoryReader memory(*target.memory, target.pointer_size);
-  HR_TRY(runtime, locate_runtime(target, memory));
+  HR_TRY(runtime, locate_runtime(target, memory, given));
   HR_TRY(heap, read_gc_heap(target, memory, runtime));
   Bytes bytes = 0;
   for (const Segment& segment : heap.segments) {
@@ -41,9 +41,9 @@ Result<Survey> survey_once(uint32_t pid) {
 
 /// The GC's lists may change under the reader, and a runtime that is starting has none yet, so a mismatch is believed
 /// only if it lasts.
-Result<Survey> survey_process(uint32_t pid) {
+Result<Survey> survey_process(uint32_t pid, const RuntimeLayout* given) {
   for (int attempt = 1;; ++attempt) {
-    Result<Survey> survey = survey_once(pid);
+    Result<Survey> survey = survey_once(pid, given);
     const bool may_pass =
         !survey && (survey.error().code == ErrorCode::UnsupportedRuntime || survey.error().code == ErrorCode::NoHeap);
     if (!may_pass || attempt == kSurveyAttempts) return survey;
@@ -84,8 +84,9 @@ tl::unexpected<Error> pause_exceeded(uint32_t pid, std::chrono::microseconds lim
 
 }  // namespace
 
-Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work) {
-  HR_TRY(survey, survey_process(pid));
+Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work,
+                                const RuntimeLayout* given) {
+  HR_TRY(survey, survey_process(pid, given));
   HR_TRY(space, CopySpace::reserve(survey.heap_bytes, options.memory_limit.value_or(available_memory()), work));
   Capture capture;
   if (space.on_disk()) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "dumpreader/base/work.h"
+#include "dumpreader/clr/layout.h"
 #include "dumpreader/sources/target.h"
 
 namespace heaproot {
@@ -24,6 +25,7 @@ struct Capture {
 };
 
 /// Waits for a moment between collections. A process that stays in one for seconds is taken as it is.
-Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work);
+Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work,
+                                const RuntimeLayout* given = nullptr);
 
 }  // namespace heaproot

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "dumpreader/base/text.h"
+#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 
 namespace heaproot {
@@ -18,9 +19,10 @@ ManagedHeap::ManagedHeap(const Target& opened, Runtime found, GcHeap heap, std::
       fields(types, names, assemblies, runtime.modules),
       shapes(*target.memory, runtime) {}
 
-Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std::vector<std::string> binaries) {
+Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std::vector<std::string> binaries,
+                                                       const RuntimeLayout* given) {
   MemoryReader memory(*target.memory, target.pointer_size);
-  HR_TRY(runtime, find_runtime(target, memory));
+  HR_TRY(runtime, find_runtime(target, memory, given));
   HR_TRY(gc, read_gc_heap(target, memory, runtime));
   auto heap = std::make_unique<ManagedHeap>(target, std::move(runtime), std::move(gc), std::move(binaries));
 
@@ -28,6 +30,7 @@ Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std
   const Assembly& core_library = heap->assemblies.of(heap->runtime.core_library);
   const auto major = core_library.metadata ? core_library.metadata->assembly_major_version() : std::nullopt;
   if (major && static_cast<int>(*major) != heap->layout().major) {
+    if (given != nullptr) return layout_does_not_fit(target, *given, static_cast<int>(*major));
     return unsupported_runtime(fmt::format("this process runs .NET {}", *major));
   }
   return heap;

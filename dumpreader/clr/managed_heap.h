@@ -14,7 +14,8 @@ namespace heaproot {
 class ManagedHeap {
  public:
   /// `target` must outlive the result. `binaries` are folders in which to look for assemblies.
-  static Result<std::unique_ptr<ManagedHeap>> open(const Target& target, std::vector<std::string> binaries);
+  static Result<std::unique_ptr<ManagedHeap>> open(const Target& target, std::vector<std::string> binaries,
+                                                   const RuntimeLayout* given = nullptr);
 
   ManagedHeap(const Target& opened, Runtime found, GcHeap heap, std::vector<std::string> binaries);
 

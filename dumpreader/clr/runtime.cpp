@@ -8,6 +8,7 @@
 #include "dumpreader/base/text.h"
 #include "dumpreader/clr/method_table.h"
 #include "dumpreader/clr/modules.h"
+#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/input_file.h"
 
@@ -186,9 +187,11 @@ bool refresh_lists(MemoryReader& memory, Runtime& runtime) {
 }
 
 tl::unexpected<Error> unsupported_runtime(const std::string& what) {
-  return fail(ErrorCode::UnsupportedRuntime,
-              fmt::format("{}, so any figures would be guesses; heaproot reads .NET 6 to 10 on Linux x64", what),
-              {{"Open the dump with the runtime's own debugger library instead.", "dotnet-dump analyze DUMP"}});
+  return fail(
+      ErrorCode::UnsupportedRuntime,
+      fmt::format("{}, so any figures would be guesses; heaproot reads .NET 6 to 10 on Linux x64", what),
+      {{"Open the dump with the runtime's own debugger library instead.", "dotnet-dump analyze DUMP"},
+       {"Or make a table from the runtime's symbols, and give it as --layout.", "heaproot layout derive --help"}});
 }
 
 tl::unexpected<Error> heap_not_captured(const Target& target, const std::string& what) {
@@ -204,7 +207,7 @@ tl::unexpected<Error> heap_not_captured(const Target& target, const std::string&
               {collect_dump_hint(), {"For dumps on a crash, set DOTNET_DbgMiniDumpType=2.", ""}});
 }
 
-Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
+Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given) {
   const NativeModule* library = module_named(target, "libcoreclr.so");
   const NativeModule* host = library != nullptr ? library : module_named(target, base_name(target.executable));
   if (host == nullptr) return no_runtime(target);
@@ -213,7 +216,7 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   const auto [globals, plentiful] = read_globals(target, memory, *host);
   const RuntimeLayout* similar = nullptr;
   bool version_is_known = version.empty();
-  for (const RuntimeLayout& layout : known_layouts()) {
+  for (const RuntimeLayout& layout : given != nullptr ? std::span(given, 1) : known_layouts()) {
     if (layout.os != target.os || layout.arch != target.arch || layout.pointer_size != target.pointer_size) continue;
     similar = &layout;
     if (!version.empty() && major_version(version) != layout.major) continue;
@@ -225,6 +228,8 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
     }
   }
 
+  if (given != nullptr && (library != nullptr || is_bundle(target)) && plentiful && target.missing_bytes == 0)
+    return layout_does_not_fit(target, *given, major_version(version));
   const bool has_gc = similar != nullptr && Discovery(memory, *similar, globals).gc_variables() != 0;
   if (library == nullptr && !has_gc) return no_runtime(target);
   if (similar == nullptr) {
@@ -235,8 +240,8 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory) {
   return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
 }
 
-Result<Runtime> find_runtime(const Target& target, MemoryReader& memory) {
-  HR_TRY(runtime, locate_runtime(target, memory));
+Result<Runtime> find_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given) {
+  HR_TRY(runtime, locate_runtime(target, memory, given));
   if (refresh_lists(memory, runtime)) return std::move(runtime);
   if (target.missing_bytes > 0) return heap_not_captured(target, "the runtime's list of threads");
   return fail(ErrorCode::Corrupt, "the runtime's list of threads or of assemblies is damaged", {collect_dump_hint()});

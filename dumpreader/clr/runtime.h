@@ -30,10 +30,10 @@ struct Runtime {
   std::vector<ManagedThread> threads;
 };
 
-/// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`.
-Result<Runtime> find_runtime(const Target& target, MemoryReader& memory);
+/// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`. A `given` table is the only one tried.
+Result<Runtime> find_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
 /// The same without `modules` and `threads`, whose lists cannot be read from a process that is running.
-Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory);
+Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
 
 /// Reads the modules and threads anew. False if either list is not whole.
 bool refresh_lists(MemoryReader& memory, Runtime& runtime);

@@ -18,7 +18,7 @@ class LiveInput final : public HeapInput {
   Status capture() {
     const double earlier_pause = copy_ ? facts_.pause_ms.value_or(0) : 0;
     copy_.reset();
-    HR_TRY(taken, capture_process(pid_, options_.capture, options_.work));
+    HR_TRY(taken, capture_process(pid_, options_.capture, options_.work, options_.layout.get()));
     capture_warnings_ = std::move(taken.warnings);
     copy_ = open_target_input(std::move(taken.target), {fmt::format("process {}", pid_)}, options_);
     facts_ = copy_->facts();

@@ -2,6 +2,7 @@
 
 #include "dumpreader/base/text.h"
 #include "dumpreader/clr/heap_census.h"
+#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/graph_builder.h"
@@ -15,7 +16,8 @@ class TargetInput final : public HeapInput {
       : target_(std::move(target)),
         origin_(std::move(origin)),
         work_(options.work),
-        heap_(ManagedHeap::open(target_, options.binaries)),
+        layout_(options.layout),
+        heap_(ManagedHeap::open(target_, options.binaries, layout_.get())),
         facts_{target_.format,
                origin_.compression,
                std::string(os_name(target_.os)),
@@ -26,6 +28,7 @@ class TargetInput final : public HeapInput {
                target_.modules.size(),
                runtime_facts()} {
     if (!heap_) heap_.error().message = origin_.name + ": " + heap_.error().message;
+    if (heap_ && layout_) layout_doubts_ = layout_warnings(check_layout(**heap_));
   }
 
   const ProcessFacts& facts() const override { return facts_; }
@@ -67,6 +70,7 @@ class TargetInput final : public HeapInput {
                      true,
                      {collect_dump_hint()}});
     }
+    all.insert(all.end(), layout_doubts_.begin(), layout_doubts_.end());
     all.insert(all.end(), found_.begin(), found_.end());
     if (auto names = heap_ ? (*heap_)->assemblies.missing_names_warning() : std::nullopt)
       all.push_back(std::move(*names));
@@ -109,8 +113,10 @@ class TargetInput final : public HeapInput {
   Target target_;
   InputOrigin origin_;
   Work work_;
+  std::shared_ptr<const RuntimeLayout> layout_;
   Result<std::unique_ptr<ManagedHeap>> heap_;
   ProcessFacts facts_;
+  Warnings layout_doubts_;
   Warnings found_;
 };
 
