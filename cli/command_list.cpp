@@ -16,6 +16,9 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_collect_command());
   commands.push_back(make_watch_command());
   commands.push_back(make_convert_command());
+  commands.push_back(make_threads_command());
+  commands.push_back(make_layout_show_command());
+  commands.push_back(make_layout_derive_command());
   return commands;
 }
 
