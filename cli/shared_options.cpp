@@ -81,7 +81,9 @@ Result<std::vector<Output>> SharedOptions::outputs_for(const Command& command) c
 
 Result<Context> SharedOptions::context_for(const Command& command, const std::vector<Output>& outputs) const {
   std::error_code ignored;
-  for (const std::string& input : command.inputs()) {
+  std::vector<std::string> inputs = command.inputs();
+  if (layout) inputs.push_back(*layout);
+  for (const std::string& input : inputs) {
     const auto is_input = [&](const std::string& file) { return std::filesystem::equivalent(input, file, ignored); };
     if (is_input(output) || std::ranges::any_of(further_outputs, is_input)) {
       return fail(ErrorCode::Usage, fmt::format("the output would replace the input {}; choose another name", input));

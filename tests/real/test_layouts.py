@@ -123,6 +123,12 @@ def test_bad_file_is_explained(tmp_path, text, said):
     assert said in error("types", SAMPLE[0], "--layout", tmp_path / "layout.json", status=2)["message"]
 
 
+def test_output_never_replaces_the_layout_file(tmp_path):
+    layout = write(tmp_path / "layout.json", {"base": "linux-x64-10"})
+    assert run("types", SAMPLE[0], "--layout", layout, "-o", layout).returncode == 2
+    assert json.loads(layout.read_text()) == {"base": "linux-x64-10"}
+
+
 def test_files_without_the_runtimes_types_are_refused(tmp_path):
     assert "no debug information" in error("layout", "derive", RUNTIMES[10].folder / "libcoreclr.so")["message"]
     assert "none of the runtime's types" in error("layout", "derive", checkout_library(tmp_path / "c.so"))["message"]
