@@ -12,7 +12,8 @@ namespace {
 constexpr uint32_t kTrapSignal = 5;
 constexpr uint32_t kBusSignal = 7;
 constexpr uint32_t kSegmentationSignal = 11;
-constexpr std::array<uint32_t, 10> kSignalsThatDump = {3, 4, 5, 6, 7, 8, 11, 24, 25, 31};
+/// Those that write a core, but for SIGQUIT, which only asks for one.
+constexpr std::array<uint32_t, 9> kCrashSignals = {4, 5, 6, 7, 8, 11, 24, 25, 31};
 /// SI_KERNEL: a general protection fault, for which the processor reports no address.
 constexpr int32_t kFaultWithoutAddress = 0x80;
 
@@ -67,7 +68,7 @@ std::optional<SignalInfo> parse_signal_info(ByteView bytes, unsigned word_size) 
 std::optional<Crash> find_crash(const Target& target, const SignalledThread& signalled) {
   using Writer = SignalledThread::Writer;
   const uint32_t signal = signalled.signal;
-  if (std::ranges::count(kSignalsThatDump, signal) == 0) return std::nullopt;
+  if (std::ranges::count(kCrashSignals, signal) == 0) return std::nullopt;
   if (signalled.writer == Writer::Debugger && signal == kTrapSignal) return std::nullopt;  // A breakpoint.
 
   Crash crash{.code = signal, .thread = signalled.thread.id};

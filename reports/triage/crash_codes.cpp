@@ -16,7 +16,6 @@ struct KnownCrashCode {
 };
 
 constexpr auto kCrashCodes = std::to_array<KnownCrashCode>({
-    {Os::Linux, 3, "SIGQUIT", "a request to quit with a dump"},
     {Os::Linux, 4, "SIGILL", "an illegal instruction"},
     {Os::Linux, 5, "SIGTRAP", "a breakpoint with no debugger"},
     {Os::Linux, 6, "SIGABRT", "an abort, as after an unhandled exception, a stack overflow or a failed check"},

@@ -84,7 +84,7 @@ def test_inlined_function_comes_with_its_caller(dumps, compiler):
     ]
 
 
-@pytest.mark.parametrize("mode", ["caught-null-then-throw", "null", "fail-fast"])
+@pytest.mark.parametrize("mode", ["caught-null-then-throw", "null", "fail-fast", "overflow"])
 @pytest.mark.parametrize("runtime", SOME_MAJORS)
 def test_managed_failure_is_an_abort_without_a_native_position(dumps, library, runtime, mode):
     dump, thread = crash(dumps, mode, library, runtime)
