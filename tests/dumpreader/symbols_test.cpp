@@ -151,6 +151,9 @@ TEST_F(NativeSymbols, SymbolStoreLeadsFromTimestampToImageToPdb) {
 }
 
 TEST_F(NativeSymbols, DamagedFilesNeitherCrashNorHang) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "recovery from a fault in LLVM leaks what LLVM held";
+#endif
   build_dll();
   run(fmt::format("clang-19 -D_GNU_SOURCE -g -O1 -shared -fPIC '{}' -o bin/checkout.so", kCheckoutSource));
   std::mt19937 random(11);
