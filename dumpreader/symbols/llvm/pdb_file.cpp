@@ -1,6 +1,7 @@
 #include <llvm/DebugInfo/CodeView/CVTypeVisitor.h>
 #include <llvm/DebugInfo/CodeView/LazyRandomTypeCollection.h>
 #include <llvm/DebugInfo/CodeView/SymbolDeserializer.h>
+#include <llvm/DebugInfo/CodeView/SymbolRecordHelpers.h>
 #include <llvm/DebugInfo/CodeView/TypeDeserializer.h>
 #include <llvm/DebugInfo/PDB/IPDBEnumChildren.h>
 #include <llvm/DebugInfo/PDB/IPDBLineNumber.h>
@@ -8,6 +9,7 @@
 #include <llvm/DebugInfo/PDB/Native/DbiStream.h>
 #include <llvm/DebugInfo/PDB/Native/ISectionContribVisitor.h>
 #include <llvm/DebugInfo/PDB/Native/InfoStream.h>
+#include <llvm/DebugInfo/PDB/Native/ModuleDebugStream.h>
 #include <llvm/DebugInfo/PDB/Native/NativeSession.h>
 #include <llvm/DebugInfo/PDB/Native/PDBFile.h>
 #include <llvm/DebugInfo/PDB/Native/SymbolStream.h>
@@ -21,6 +23,7 @@
 #include <algorithm>
 #include <map>
 
+#include "dumpreader/base/cursor.h"
 #include "dumpreader/symbols/llvm/readers.h"
 
 namespace heaproot {
@@ -145,6 +148,7 @@ class PdbFile final : public DebugFile {
     if (offset > UINT32_MAX || modules_.getDebugStreamIndex(pdb::DbgHeaderType::OmapToSrc) != pdb::kInvalidStreamIndex)
       return {};
     const auto rva = static_cast<uint32_t>(offset);
+    if (!scopes_nest(rva)) return {};
     const auto symbol = session_->findSymbolByRVA(rva, pdb::PDB_SymType::Function);
     const auto* function = llvm::dyn_cast_or_null<pdb::PDBSymbolFunc>(symbol.get());
     if (function == nullptr || rva - function->getRelativeVirtualAddress() >= function->getLength())
@@ -171,6 +175,25 @@ class PdbFile final : public DebugFile {
 
  private:
   pdb::PDBFile& file() { return static_cast<pdb::NativeSession&>(*session_).getPDBFile(); }
+
+  /// LLVM skips a scope by the offset of its end, and never stops if that is wrong. This checks the module of `rva`.
+  bool scopes_nest(uint32_t rva) const {
+    const auto& native = static_cast<const pdb::NativeSession&>(*session_);
+    uint16_t index = 0;
+    if (!native.moduleIndexForVA(rva, index)) return true;
+    const auto module = llvm::expectedToOptional(native.getModuleDebugStream(index));
+    if (!module) return true;
+    std::vector<uint32_t> ends;
+    const cv::CVSymbolArray& symbols = module->getSymbolArray();
+    for (auto symbol = symbols.begin(); symbol != symbols.end(); ++symbol) {
+      if (!ends.empty() && ends.back() == symbol.offset()) ends.pop_back();
+      if (!cv::symbolOpensScope(symbol->kind())) continue;
+      const uint32_t end = Cursor(symbol->data(), 8).u32();
+      if (end <= symbol.offset() || (!ends.empty() && end >= ends.back())) return false;
+      ends.push_back(end);
+    }
+    return ends.empty();
+  }
 
   SourceFrame frame_of(std::string function, const std::unique_ptr<pdb::IPDBEnumLineNumbers>& lines) const {
     constexpr uint32_t kFirstMarkerLine = 0xF00F00;  // This and 0xFEEFEE stand for code without a line.
