@@ -9,7 +9,7 @@ function(heaproot_sources result)
   else()
     list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
   endif()
-  # The lint and sanitize presets compile a folder as one unit, so file-local names must be unique within it.
+  # All presets but `debug` compile a folder as one unit, so file-local names must be unique within it.
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
