@@ -45,8 +45,8 @@ class GcHeapReader {
       add({variable(at_.generation_table), memory_.pointer(variable(at_.ephemeral_segment)),
            memory_.pointer(variable(at_.alloc_allocated)), memory_.pointer(variable(at_.finalize_queue))});
     }
-    sort_segments();
-    std::vector<AddressRange> contexts;
+    if (sort_segments(heap_.segments) > 0) heap_.segments_lost = true;
+std::vector<AddressRange> contexts;
     for (const ManagedThread& thread : runtime_.threads) contexts.push_back(thread.allocation_context);
     heap_.runs = split_into_runs(heap_.segments, std::move(contexts), layout_.object);
     return std::move(heap_);
@@ -82,6 +82,9 @@ class GcHeapReader {
     for (const SegmentKind kind : kOrder) {
       const Address generation = *fields.generation_table + static_cast<Bytes>(kind) * generation_size;
       add_list(memory_.pointer(generation, *start_segment), kind, fields);
+const auto allocation_start = field_offset(at_.generation_field_offsets, kAllocationStartField);
+if (heap_.regions || kind > SegmentKind::Gen1 || !allocation_start) continue;
+if (const MaybeAddress start = memory_.pointer(generation, *allocation_start)) heap_.young_starts[*start] = kind;
     }
   }
 
@@ -96,21 +99,10 @@ class GcHeapReader {
           *start % layout_.object.alignment != 0) {
         heap_.segments_lost = true;
       } else if (*start < *end) {
-        heap_.segments.push_back({{*start, *end}, (*flags & 1) != 0 ? SegmentKind::Frozen : kind});
+        heap_.segments.push_back({{*start, *end}, (*flags & 1) != 0 ? SegmentKind::Frozen : kind, *segment});
       }
     }
     if (!segment) heap_.segments_lost = true;
-  }
-
-  void sort_segments() {
-    std::ranges::sort(heap_.segments, {}, [](const Segment& segment) { return segment.objects.start; });
-    Address covered = 0;
-    const size_t overlapping = std::erase_if(heap_.segments, [&](const Segment& segment) {
-      if (segment.objects.start < covered) return true;
-      covered = segment.objects.end;
-      return false;
-    });
-    if (overlapping > 0) heap_.segments_lost = true;
   }
 
   MemoryReader& memory_;
@@ -122,6 +114,16 @@ class GcHeapReader {
 };
 
 }  // namespace
+
+size_t sort_segments(std::vector<Segment>& segments) {
+  std::ranges::sort(segments, {}, [](const Segment& segment) { return segment.objects.start; });
+  Address covered = 0;
+  return std::erase_if(segments, [&](const Segment& segment) {
+    if (segment.objects.start < covered) return true;
+    covered = segment.objects.end;
+    return false;
+  });
+}
 
 std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts,
                                        const ObjectLayout& layout) {

@@ -1,6 +1,7 @@
 // Where the GC keeps objects.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "dumpreader/clr/runtime.h"
@@ -13,6 +14,8 @@ enum class SegmentKind : uint8_t { Gen0, Gen1, Gen2, Large, Pinned, Frozen };
 struct Segment {
   AddressRange objects;
   SegmentKind kind = SegmentKind::Gen2;
+/// The GC's record of it.
+Address header = 0;
 };
 
 /// Objects end to end, with nothing between them: a segment, less the allocation contexts in it.
@@ -31,13 +34,20 @@ struct GcHeap {
   bool sweeping = false;
   /// Some list of segments could not be followed to its end.
   bool segments_lost = false;
-  /// Both sorted by address, and disjoint.
+  /// The segments were found by their shape, so that generations are unknown and all count as the oldest.
+bool salvaged = false;
+/// Without regions: where in a segment of generation 2 each younger one starts.
+std::map<Address, SegmentKind> young_starts;
+/// Both sorted by address, and disjoint.
   std::vector<Segment> segments;
   std::vector<ObjectRun> runs;
   std::vector<Address> finalize_queues;
 
   const Segment* segment_at(Address address) const;
 };
+
+/// Also drops those that overlap a lower one, and returns how many they were.
+size_t sort_segments(std::vector<Segment>& segments);
 
 /// `segments` are sorted; `contexts` are the threads' allocation contexts.
 std::vector<ObjectRun> split_into_runs(const std::vector<Segment>& segments, std::vector<AddressRange> contexts,

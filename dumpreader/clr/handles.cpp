@@ -27,21 +27,34 @@ class HandleReader {
     return std::move(found_);
   }
 
+  /// A table and its first segment point at each other, which tells that segment from other candidates.
+  Found<Handle> read_from(const std::vector<Address>& candidates) {
+    for (const Address segment : candidates) {
+      if (first_segment(memory_.pointer(segment, at_.next_segment + pointer_)) == segment) read_table(segment);
+    }
+    found_.whole = false;
+    return std::move(found_);
+  }
+
  private:
+  void read_table(MaybeAddress segment) {
+    for (; segment && *segment != 0 && seen_.insert(*segment).second;
+         segment = memory_.pointer(segment, at_.next_segment)) {
+      read_segment(*segment);
+    }
+    if (!segment) found_.whole = false;
+  }
+
   /// Server GC has a table for each CPU, which may be more than it has heaps, and does not export the count.
   void read_bucket(MaybeAddress bucket) {
     for (int index = 0; index < kMostTables; ++index) {
       const MaybeAddress table = memory_.element(memory_.pointer(bucket), index);
-      MaybeAddress segment = first_segment(table);
+      const MaybeAddress segment = first_segment(table);
       if (!segment) {
         if (index == 0) found_.whole = false;
         return;
       }
-      for (; segment && *segment != 0 && seen_.insert(*segment).second;
-           segment = memory_.pointer(segment, at_.next_segment)) {
-        read_segment(*segment);
-      }
-      if (!segment) found_.whole = false;
+      read_table(segment);
     }
   }
 
@@ -103,6 +116,7 @@ class HandleReader {
 
 Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime) {
   const RuntimeLayout& layout = *runtime.layout;
+  if (runtime.gc_variables == 0) return HandleReader(memory, layout).read_from(runtime.handle_segments);
   return HandleReader(memory, layout).read(memory.pointer(runtime.gc_variables, layout.gc.handle_table_map));
 }
 

@@ -121,7 +121,7 @@ Warnings HeapCensus::warnings() const {
   }
   if (cut_objects > 0) {
     found.push_back({"missing_references",
-                     fmt::format("the dump lacks part of {}, so what they refer to may be counted as garbage",
+                     fmt::format("the dump lacks part of {}, so what they refer to may have no known holder",
                                  format_count(cut_objects, "object")),
                      true,
                      {collect_dump_hint()}});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "dumpreader/base/text.h"
+#include "dumpreader/clr/salvage.h"
 #include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 
@@ -22,9 +23,16 @@ ManagedHeap::ManagedHeap(const Target& opened, Runtime found, GcHeap heap, std::
 Result<std::unique_ptr<ManagedHeap>> ManagedHeap::open(const Target& target, std::vector<std::string> binaries,
                                                        const RuntimeLayout* given) {
   MemoryReader memory(*target.memory, target.pointer_size);
-  HR_TRY(runtime, find_runtime(target, memory, given));
-  HR_TRY(gc, read_gc_heap(target, memory, runtime));
-  auto heap = std::make_unique<ManagedHeap>(target, std::move(runtime), std::move(gc), std::move(binaries));
+  Result<Runtime> runtime = find_runtime(target, memory, given);
+  Result<GcHeap> gc = runtime.and_then([&](const Runtime& found) { return read_gc_heap(target, memory, found); });
+  if (target.missing_bytes > 0 && (!gc || gc->segments_lost)) {
+    if (std::optional<Salvage> salvage = salvage_heap(target, memory, given)) {
+      runtime = std::move(salvage->runtime);
+      gc = std::move(salvage->heap);
+    }
+  }
+  if (!gc) return tl::unexpected(std::move(gc.error()));
+  auto heap = std::make_unique<ManagedHeap>(target, std::move(*runtime), std::move(*gc), std::move(binaries));
 
   // A newer runtime could pass every check of shape and still differ elsewhere. Its core library knows better.
   const Assembly& core_library = heap->assemblies.of(heap->runtime.core_library);
@@ -50,6 +58,10 @@ Warnings ManagedHeap::warnings() const {
                      "the dump was taken during a garbage collection, when objects and references are half moved",
                      true,
                      {{"Collect another dump; most fall between collections.", collect_dump_hint().command}}});
+  }
+  if (gc.salvaged) {
+    found.push_back(
+        {"salvaged", "the runtime's variables are in the missing part, so the heap was found by its shape", true});
   }
   if (gc.segments_lost) {
     found.push_back({"missing_segments",

@@ -87,9 +87,14 @@ class Discovery {
   }
 
   std::optional<Runtime> run() const {
-    Runtime runtime{.layout = &layout_, .gc_variables = gc_variables(), .free_type = free_type()};
-    if (runtime.gc_variables == 0 || runtime.free_type == 0) return std::nullopt;
-    if (memory_.u8(runtime.gc_variables) > layout_.gc.newest_major_version) return std::nullopt;
+    const Address variables = gc_variables();
+    if (variables == 0 || memory_.u8(variables) > layout_.gc.newest_major_version) return std::nullopt;
+    return run_with(variables);
+  }
+
+  std::optional<Runtime> run_with(Address variables) const {
+    Runtime runtime{.layout = &layout_, .gc_variables = variables, .free_type = free_type()};
+    if (runtime.free_type == 0) return std::nullopt;
     if (!find_core_library(runtime) || !has_image(runtime.core_library)) return std::nullopt;
     runtime.app_domain = app_domain(runtime.core_library);
     runtime.thread_store = thread_store();
@@ -175,6 +180,11 @@ int major_version(std::string_view version) {
 std::string shared_runtime_version(const Target& target) {
   const NativeModule* module = module_named(target, "libcoreclr.so");
   return module == nullptr ? "" : shared_runtime_version(module->path);
+}
+
+std::optional<Runtime> recognise_without_gc(MemoryReader& memory, const RuntimeLayout& layout,
+                                            const std::vector<Address>& candidates) {
+  return Discovery(memory, layout, candidates).run_with(0);
 }
 
 bool refresh_lists(MemoryReader& memory, Runtime& runtime) {

@@ -26,6 +26,8 @@ struct Runtime {
   Address thread_store = 0;
   /// A 32-bit counter that is not 0 while a blocking collection runs.
   Address collecting_flag = 0;
+  /// Only without `gc_variables`: what may be the first segments of handle tables.
+  std::vector<Address> handle_segments;
   std::vector<Address> modules;
   std::vector<ManagedThread> threads;
 };
@@ -34,6 +36,11 @@ struct Runtime {
 Result<Runtime> find_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
 /// The same without `modules` and `threads`, whose lists cannot be read from a process that is running.
 Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
+
+/// Validates `layout` against `candidates` for the values of the globals, as `locate_runtime` does, but needs no
+/// variable of the GC.
+std::optional<Runtime> recognise_without_gc(MemoryReader& memory, const RuntimeLayout& layout,
+                                            const std::vector<Address>& candidates);
 
 /// Reads the modules and threads anew. False if either list is not whole.
 bool refresh_lists(MemoryReader& memory, Runtime& runtime);

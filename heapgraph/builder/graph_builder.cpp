@@ -10,6 +10,7 @@
 #include "heapgraph/builder/dependent_links.h"
 #include "heapgraph/builder/root_builder.h"
 #include "heapgraph/builder/type_table.h"
+#include "heapgraph/lost_roots.h"
 
 namespace heaproot {
 namespace {
@@ -159,10 +160,11 @@ uint64_t remove_dangling_edges(HeapGraph& graph) {
 
 }  // namespace
 
-Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings) {
+Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable) {
   ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
   const HeapCensus census = take_census(heap, work, &index);
   index.finish();
+unreadable = census.unreadable;
   std::ranges::move(census.warnings(), std::back_inserter(warnings));
 
   const Found<Handle> handles = read_handles(heap.memory, heap.runtime);
@@ -204,12 +206,13 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
   if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {
     warnings.push_back(
         {"dangling_references",
-         fmt::format("{} from live objects lead to no object, so what lay behind may be counted as garbage",
+         fmt::format("{} from live objects lead to no object, so what lay behind has no known holder",
                      format_count(lost, "reference")),
          true,
          {collect_dump_hint()}});
   }
-  return graph;
-}
+// Each of those warnings means that a holder may be missing.
+if (!warnings.empty() || heap.gc.collecting || heap.gc.segments_lost) add_lost_root(graph);
+return graph; }
 
 }  // namespace heaproot

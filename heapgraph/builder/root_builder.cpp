@@ -108,7 +108,7 @@ class RootBuilder {
     }
     if (lost_.empty()) return;
     warnings.push_back({"missing_roots",
-                        fmt::format("some roots could not be read ({}), so live objects may be counted as garbage",
+                        fmt::format("some roots could not be read ({}), so what no other root reaches may be live or garbage",
                                     fmt::join(lost_, ", ")),
                         true,
                         {collect_dump_hint()}});

@@ -5,6 +5,7 @@
 #include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/defined_types.h"
+#include "heapgraph/builder/details_builder.h"
 #include "heapgraph/builder/graph_builder.h"
 
 namespace heaproot {
@@ -54,12 +55,17 @@ class TargetInput final : public HeapInput {
   Result<HeapGraph> graph() override {
     if (!heap_) return tl::unexpected(heap_.error());
     found_.clear();
-    HR_TRY(built, build_graph(**heap_, work_, found_));
+    HR_TRY(built, build_graph(**heap_, work_, found_, unreadable_));
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
   }
 
   DefinedTypes defined_types() override { return heap_ ? read_defined_types(**heap_) : DefinedTypes(); }
+
+  const ProcessDetails* details() override {
+    if (heap_ && !details_) details_ = read_process_details(**heap_, unreadable_);
+    return details_ ? &*details_ : nullptr;
+  }
 
   Warnings warnings() const override {
     Warnings all;
@@ -118,6 +124,8 @@ class TargetInput final : public HeapInput {
   ProcessFacts facts_;
   Warnings layout_doubts_;
   Warnings found_;
+  std::vector<AddressRange> unreadable_;
+  std::optional<ProcessDetails> details_;
 };
 
 }  // namespace

@@ -104,7 +104,11 @@ class Judge {
       const auto all_references = static_cast<double>(change_of(ends_of(tree_.places[place], &Measure::references)));
       const bool same_objects = bytes >= growth[owner] / 2 && covered >= all_references / 2;
       const bool only_an_index = only_payload_steps(place, other) || growth[other] <= growth[owner] / 4;
-      return Overlap{owner, other, same_objects && only_an_index && growth[other] >= 0};
+      const bool same_leak = same_objects && only_an_index && growth[other] >= 0;
+      // A queue of a dictionary's keys is the index, although it got the keys; a shared comparer is nothing to it.
+      if (same_leak && growth[other] > 4 * growth[owner])
+        return gained > 1 ? std::optional(Overlap{other, owner, true}) : std::nullopt;
+      return Overlap{owner, other, same_leak};
     }
     // A second name for the collection itself, or for any link of a chain, holds it all.
     const bool whole = shared.owner == owner ? shared.count[1] * 2 >= heads(owner)[1] : false;

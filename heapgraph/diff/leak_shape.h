@@ -24,6 +24,15 @@ struct LeakShape {
 const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, PlaceId gathering,
                                  std::span<const NameId> gained);
 
+/// One of those that are rarely meant, by its code.
+const LeakShape& shape_named(std::string_view code);
+
+/// Whether a sound program rarely has very many entries in it. A large dictionary may be a cache; a large event is not.
+bool is_rarely_meant(const LeakShape& shape);
+
+/// Whether a place lies in one of the framework's pools of buffers.
+bool is_pooled(const OwnershipTree& tree, PlaceId place);
+
 /// A cache whose entries were replaced by others of about the same size.
 const LeakShape& turnover_shape();
 /// For what has no better name.

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/sources/elf_core.h"
@@ -43,13 +44,26 @@ class AlteredMemory final : public AddressSpace {
   std::vector<AddressRange>* log_;
 };
 
-std::unique_ptr<HeapInput> open_with(std::map<Address, uint8_t> flips, AddressRange hole,
-                                     std::vector<AddressRange>* log = nullptr) {
+const Target& real_target() {
   static const Target kReal =
       open_elf_core(open_input_file(HEAPROOT_FIXTURES "/dumps/shop-before.core.zst", {}).value().file).value();
-  return open_target_input({kReal.format, kReal.os, kReal.arch, kReal.pointer_size, kReal.pid, kReal.executable,
-                            std::make_unique<AlteredMemory>(*kReal.memory, std::move(flips), hole, log), kReal.threads,
-                            kReal.mappings, kReal.modules},
+  return kReal;
+}
+
+std::unique_ptr<HeapInput> open_with(std::map<Address, uint8_t> flips, AddressRange hole,
+                                     std::vector<AddressRange>* log = nullptr, Bytes missing_bytes = 0) {
+  const Target& real = real_target();
+  return open_target_input({.format = real.format,
+                            .os = real.os,
+                            .arch = real.arch,
+                            .pointer_size = real.pointer_size,
+                            .pid = real.pid,
+                            .executable = real.executable,
+                            .memory = std::make_unique<AlteredMemory>(*real.memory, std::move(flips), hole, log),
+                            .threads = real.threads,
+                            .mappings = real.mappings,
+                            .modules = real.modules,
+                            .missing_bytes = missing_bytes},
                            {"sample"}, {});
 }
 
@@ -100,6 +114,22 @@ TEST(DamagedDump, TypeWithoutItsEEClassKeepsItsObjects) {
   const HeapGraph damaged = open_with({}, {ee_class, ee_class + 56})->graph().value();
   EXPECT_EQ(damaged.node_count(), graph.node_count());
   EXPECT_EQ(damaged.targets.size(), graph.targets.size());
+}
+
+TEST(DamagedDump, WithoutTheRuntimesVariablesTheSameObjectsAndHandlesAreFound) {
+  const auto runtime = std::ranges::find_if(
+      real_target().modules, [](const NativeModule& module) { return module.path.ends_with("libcoreclr.so"); });
+  const auto input = open_with({}, runtime->range, nullptr, runtime->range.size());
+  const HeapGraph salvaged = input->graph().value();
+  const HeapGraph whole = open_with({}, {})->graph().value();
+  EXPECT_TRUE(warns(*input, "salvaged"));
+  EXPECT_EQ(salvaged.node_count(), whole.node_count());
+  const auto strong_handles = [](const HeapGraph& graph) {
+    const auto root = std::ranges::find(graph.roots, "strong handle", &Root::name);
+    return root == graph.roots.end() ? std::set<NodeId>() : std::set(root->targets.begin(), root->targets.end());
+  };
+  EXPECT_EQ(strong_handles(salvaged), strong_handles(whole));
+  EXPECT_EQ(DominatorTree(salvaged).live_objects(), salvaged.node_count());
 }
 
 TEST(DamagedDump, RandomDamageGivesAnErrorOrAConsistentGraph) {

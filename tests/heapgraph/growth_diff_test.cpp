@@ -129,6 +129,17 @@ TEST(GrowthDiff, TellsSteadyGrowthFromAPlateau) {
   EXPECT_EQ(trend_of({100, 900, 50, 400}), Trend::Irregular);
 }
 
+TEST(GrowthDiff, AListOfKeysDoesNotNameTheTableThatHoldsTheValues) {
+  const GrowthDiff diff = diff_of({10, 110}, [](GraphSketch& heap, size_t count) {
+    std::vector<NodeId> keys;
+    std::vector<NodeId> entries = heap.add_items("App.Page", count);
+    for (size_t index = 0; index < count; ++index) keys.push_back(entries.emplace_back(heap.add("System.String")));
+    heap.add_static("App.P.s_a_keys", heap.add_list(keys));
+    heap.add_static("App.P.s_table", heap.add_list(entries));
+  });
+  EXPECT_EQ(diff.growth.front().name, "App.P.s_table");
+}
+
 TEST(GrowthDiff, CountsEveryLiveByteOnceOnRandomHeaps) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     Series live(2 + seed % 3);

@@ -1,0 +1,82 @@
+#include "heapgraph/builder/details_builder.h"
+
+#include <algorithm>
+#include <set>
+
+#include "dumpreader/clr/handles.h"
+#include "dumpreader/clr/segment_headers.h"
+
+namespace heaproot {
+namespace {
+
+std::vector<HeapPart> heap_parts(const GcHeap& gc) {
+  constexpr std::array<std::string_view, 6> kNames = {"gen0", "gen1", "gen2", "large", "pinned", "frozen"};
+  std::vector<HeapPart> parts;
+  for (const Segment& segment : gc.segments) {
+    const bool unknown = gc.salvaged && segment.kind == SegmentKind::Gen2;
+    parts.push_back({segment.objects, unknown ? "small" : kNames[static_cast<size_t>(segment.kind)]});
+    for (auto start = gc.young_starts.lower_bound(segment.objects.start);
+         start != gc.young_starts.end() && start->first < segment.objects.end; ++start) {
+      parts.back().range.end = start->first;
+      parts.push_back({{start->first, segment.objects.end}, kNames[static_cast<size_t>(start->second)]});
+    }
+  }
+  return parts;
+}
+
+/// Free regions are on no generation's list, but their headers lie in the same table as the others'.
+std::vector<AddressRange> committed_ranges(ManagedHeap& heap) {
+  constexpr Bytes kTableReach = 4 * kMiB;
+  const RuntimeLayout& layout = heap.layout();
+  std::vector<AddressRange> ranges;
+  std::set<Address> windows;
+  for (const Segment& segment : heap.gc.segments) {
+    const Address end = heap.memory.pointer(segment.header, layout.segment.committed).value_or(0);
+    ranges.push_back({align_down(segment.objects.start, 4096), std::max(end, segment.objects.end)});
+    if (!heap.gc.regions || segment.kind == SegmentKind::Frozen) continue;
+    windows.insert({align_down(segment.header, kTableReach), align_down(segment.header, kTableReach) + kTableReach});
+  }
+  for (const Address window : windows) {
+    scan_memory(*heap.target.memory, {window, window + kTableReach}, layout.pointer_size,
+                [&](Address start, const uint8_t* bytes, size_t count) {
+                  for (size_t offset = 0; offset < count * layout.pointer_size; offset += layout.pointer_size) {
+                    if (const auto header = parse_segment_header(layout, start + offset, bytes + offset))
+                      ranges.push_back({align_down(header->segment.objects.start, 4096), header->committed});
+                  }
+                });
+  }
+  return ranges;
+}
+
+/// By shape, since the place of the last exception's handle differs in every version.
+std::multimap<uint32_t, Address> thread_objects(ManagedHeap& heap) {
+  std::map<Address, Address> targets;
+  for (const Handle& handle : read_handles(heap.memory, heap.runtime).items) {
+    if (handle.kind == HandleKind::Strong) targets[handle.slot] = handle.target;
+  }
+  std::set<Address> starts;
+  for (const ManagedThread& thread : heap.runtime.threads) starts.insert(thread.address);
+  std::multimap<uint32_t, Address> objects;
+  for (const ManagedThread& thread : heap.runtime.threads) {
+    // The thread's statics come after its exceptions.
+    Address end = thread.address + heap.layout().statics.thread_locals;
+    if (const auto next = starts.upper_bound(thread.address); next != starts.end()) end = std::min(end, *next);
+    for (const Address word : heap.memory.words({thread.address, end})) {
+      if (const auto handle = targets.find(word); handle != targets.end())
+        objects.emplace(thread.os_id, handle->second);
+    }
+  }
+  return objects;
+}
+
+}  // namespace
+
+ProcessDetails read_process_details(ManagedHeap& heap, std::vector<AddressRange> unreadable) {
+  ProcessDetails details{heap_parts(heap.gc), std::move(unreadable), committed_ranges(heap), {}, thread_objects(heap)};
+  for (const ManagedThread& thread : heap.runtime.threads) {
+    if (thread.os_id != 0) details.stacks[thread.os_id] = thread.stack;
+  }
+  return details;
+}
+
+}  // namespace heaproot

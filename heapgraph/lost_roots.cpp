@@ -1,0 +1,32 @@
+#include "heapgraph/lost_roots.h"
+
+namespace heaproot {
+
+void add_lost_root(HeapGraph& graph) {
+  Bitset reached = graph.live_nodes();
+  Bitset referred(graph.node_count());
+  for (const NodeId target : graph.targets) referred.set(target);
+
+  Root root{RootKind::Other, RootTier::Conservative, "", std::string(kLostRootName)};
+  std::vector<NodeId> waiting;
+  // First what nothing refers to, so that owners stay above what they own. Cycles are left.
+  for (const bool in_cycle : {false, true}) {
+    for (NodeId node = 0; node < graph.node_count(); ++node) {
+      if (reached.test(node) || referred.test(node) != in_cycle) continue;
+      root.targets.push_back(node);
+      reached.set(node);
+      for (waiting = {node}; !waiting.empty();) {
+        const NodeId holder = waiting.back();
+        waiting.pop_back();
+        for (const NodeId target : graph.references(holder)) {
+          if (reached.test(target)) continue;
+          reached.set(target);
+          waiting.push_back(target);
+        }
+      }
+    }
+  }
+  if (!root.targets.empty()) graph.roots.push_back(std::move(root));
+}
+
+}  // namespace heaproot
