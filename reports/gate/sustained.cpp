@@ -56,7 +56,8 @@ bool is_slowing(const Rises& rises) {
 bool is_staircase(const Rises& rises, int64_t step) {
   const auto rose = [&](int64_t rise) { return rise > step; };
   if (std::ranges::any_of(rises, [&](int64_t rise) { return rose(-rise); })) return false;
-  const auto pause = std::find_if_not(std::ranges::find_if(rises, rose), rises.end(), rose);
+  const auto pause =
+      std::find_if(std::ranges::find_if(rises, rose), rises.end(), [&](int64_t rise) { return rise < step / 4; });
   return std::any_of(std::max(pause, rises.end() - std::ssize(later_half(rises))), rises.end(), rose);
 }
 

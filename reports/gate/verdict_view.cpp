@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dumpreader/base/text.h"
+#include "reports/figures/growth_figures.h"
 #include "reports/gate/rules.h"
 #include "reports/queries/growth_root_view.h"
 #include "reports/queries/loaded_heap.h"
@@ -120,6 +121,10 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
 
 void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& series) {
   const GrowthDiff& diff = series.diff;
+  if (options_.figures) {
+    if (series.rounds() > 1) report_.figures.emplace_back(series_figure(diff));
+    report_.figures.emplace_back(ownership_figure(series.tree));
+  }
   report_.result["series"].push_back({{"name", optional_text(inputs.name)},
                                       {"inputs", inputs.paths},
                                       {"live_bytes", diff.live_bytes},

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from product import HEAPROOT, result
+from product import HEAPROOT, result, run
+from soak_tally import soak_tally
 
 CUSTOMERS = 300_000
 CAPTURE_CUSTOMERS = 88_700
@@ -70,16 +71,22 @@ def analysis(folder: Path) -> None:
         "`heaproot dominators`": ours("dominators", first),
         "dotnet-dump, `dumpheap -stat -live`": dotnet_dump(first, "dumpheap -stat -live"),
         "`heaproot diff` of two such dumps": ours("diff", first, second),
+        "`heaproot triage`": ours("triage", first),
     }
     print(f"{objects:,} objects in a core of {first.stat().st_size / 1e9:.2f} GB\n")
     print("| Work | Seconds | Peak RSS |\n|---|--:|--:|")
     for name, timing in rows.items():
         print(f"| {name} | {timing.seconds:.2f} | {timing.peak_bytes / 1e6:,.0f} MB |")
-    types, _, stat, dominators, live, diff = rows.values()
+    types, _, stat, dominators, live, diff, triage = rows.values()
     print(f"\n`types --all` is {stat.seconds / types.seconds:.0f} times as fast as `dumpheap -stat`.")
     print(f"`dominators` is {live.seconds / dominators.seconds:.0f} times as fast as `dumpheap -stat -live`,")
     print(f"with {dominators.peak_bytes / objects:.1f} bytes an object.")
-    print(f"`diff` takes {diff.seconds / dominators.seconds:.1f} times as long as `dominators`.\n")
+    print(f"`diff` takes {diff.seconds / dominators.seconds:.1f} times as long as `dominators`,")
+    print(f"and `triage` {triage.seconds / dominators.seconds:.1f} times.")
+    for command in (["triage", first], ["dominators", first], ["diff", first, second], ["check", first, second]):
+        page = run(*command, "--format", "html").stdout
+        print(f"The HTML of `{command[0]}` has {len(page.encode()) / 1e6:.2f} MB.")
+    print()
 
 
 def scaling(folder: Path) -> None:
@@ -132,7 +139,7 @@ def capture(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"analysis": analysis, "scaling": scaling, "capture": capture}
+    parts = {"analysis": analysis, "scaling": scaling, "capture": capture, "soak": lambda _: soak_tally()}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     for name in parser.parse_args().parts or parts:

@@ -1,13 +1,9 @@
 """How often the default gate is right about a real ASP.NET Core service, and how small a leak it catches."""
 
-import sys
 from collections import Counter
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "real"))
-
-from product import Dumps  # noqa: E402
-from soaking import soak_webshop  # noqa: E402
+from product import Dumps
+from soaking import soak_webshop
 
 
 def tally(mode: str, runs: int, leak_one_in: int = 1) -> None:
@@ -23,7 +19,7 @@ def tally(mode: str, runs: int, leak_one_in: int = 1) -> None:
     print(f"{what}: {dict(verdicts)}; the worst root grew {min(measured)} to {max(measured)} B a round", flush=True)
 
 
-if __name__ == "__main__":
+def soak_tally() -> None:
     tally("fixed", 20)
     tally("leaky", 20)
     for share in (10, 20, 40):

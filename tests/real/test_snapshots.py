@@ -4,6 +4,8 @@ import resource
 import struct
 import subprocess
 
+import pytest
+
 import harness
 from product import SAMPLE, envelope, error, listing, result, run, type_table, warning_codes
 
