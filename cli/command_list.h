@@ -10,6 +10,7 @@ std::vector<std::unique_ptr<Command>> make_commands();
 std::unique_ptr<Command> make_diff_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_soak_command();
+std::unique_ptr<Command> make_triage_command();
 std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_types_command();
 std::unique_ptr<Command> make_dominators_command();

@@ -107,6 +107,9 @@ def test_dump_taken_during_a_collection_says_so(runtime, dumps):
             assert answer["complete"] or any("dotnet-dump collect" in hint["command"] for hint in answer["hints"])
             seen.add(answer["complete"])
             if False in seen:
+                check = envelope("check", dumps / "busy.core", dumps / "busy.core", status=3)["result"]
+                assert "gc_in_progress" in {obstacle["code"] for obstacle in check["obstacles"]}
+                assert envelope("triage", dumps / "busy.core")["result"]["verdict"] != "healthy"
                 break
     assert False in seen
 

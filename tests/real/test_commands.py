@@ -39,7 +39,7 @@ def test_diff_names_both_leaks(shop):
     assert [-root["bytes_delta"] for root in backwards["shrinkage"]] == [root["bytes_delta"] for root in roots]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/investigation.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/investigation.md", "docs/gate.md", "docs/triage.md"])
 def test_docs_show_real_output(page):
     sessions = [block for block in (REPO / page).read_text().split("```") if block.startswith("console\n$ heaproot")]
     assert sessions
