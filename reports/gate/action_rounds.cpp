@@ -44,7 +44,7 @@ class ActionRounds {
       Obstacle obstacle = round == 0 ? std::nullopt : run_round(round);
       if (!obstacle && round >= warmup && pid_ == 0) obstacle = choose_target();
       if (!obstacle && has_ended()) obstacle = ended();
-      if (!obstacle && round >= warmup) obstacle = run_.capture(pid_, 0);
+      if (!obstacle && round >= warmup) obstacle = capture();
       if (obstacle) return obstacle;
     }
     return std::nullopt;
@@ -120,6 +120,16 @@ class ActionRounds {
     }
   }
 
+  /// After a short warm-up, the runtime itself may still be starting.
+  Obstacle capture() {
+    while (true) {
+      Obstacle obstacle = run_.capture(pid_, 0);
+      const bool starting = program_ && run_.series.front().paths.empty() && Clock::now() < started_ + kStartUp;
+      if (!obstacle || !starting || has_ended()) return obstacle;
+      if (Obstacle interrupted = pause(kRetryPause)) return interrupted;
+    }
+  }
+
   Obstacle run_round(size_t round) {
     if (!query_.action.empty()) {
       const bool starting = round == 1 && program_ && query_.ready.empty();
@@ -134,6 +144,7 @@ class ActionRounds {
   SoakRun& run_;
   const SoakQuery& query_;
   std::unique_ptr<ChildProcess> program_;
+  Clock::time_point started_ = Clock::now();
   uint32_t pid_ = 0;
   std::optional<uint64_t> start_time_;
 };

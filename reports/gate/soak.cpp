@@ -51,14 +51,16 @@ Obstacle SoakRun::capture(uint32_t pid, size_t index) {
 }
 
 Obstacle SoakRun::wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout) const {
-  const auto deadline = Clock::now() + query.timeout;
+  const auto start = Clock::now();
   while (!hooks_.should_stop()) {
     if (done()) return std::nullopt;
-    if (with_timeout && Clock::now() > deadline) {
+    if (with_timeout && Clock::now() > start + query.timeout) {
       return Warning{"timed_out", fmt::format("{} took more than {:g} s; raise --timeout if that is to be expected",
                                               what, std::chrono::duration<double>(query.timeout).count())};
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    // Asking may mean reading all of /proc, so a long wait asks less often.
+    std::this_thread::sleep_for(std::clamp<Clock::duration>((Clock::now() - start) / 10, std::chrono::milliseconds(5),
+                                                            std::chrono::milliseconds(100)));
   }
   return Warning{"interrupted", "the soak was interrupted"};
 }

@@ -30,7 +30,8 @@ def program(name: str, *args, runtime: int = 10) -> list:
 
 
 def soak(folder: Path, *args, runtime: int = 10, gc: str = "workstation") -> dict:
-    return gate("soak", *args, cwd=folder, env=environment(folder, runtime, gc))
+    timeout = [] if "--timeout" in args else ["--timeout", 120]
+    return gate("soak", *timeout, *args, cwd=folder, env=environment(folder, runtime, gc))
 
 
 def soak_webshop(folder: Path, mode: str, *options, leak_one_in: int = 1) -> dict:
