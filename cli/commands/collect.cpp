@@ -1,4 +1,6 @@
 #include "cli/command_list.h"
+#include "cli/terminal.h"
+#include "reports/traces/recording.h"
 
 namespace heaproot {
 namespace {
@@ -9,27 +11,35 @@ class CollectCommand final : public Command {
     return {.name = "collect",
             .question = "Take a snapshot of a running process, with no values in it",
             .examples = {"heaproot collect -p 4711 -o app.hrsnap",
-                         "heaproot collect -n Shop -o app.hrsnap --max-pause 200ms --sample 100k"},
+                         "heaproot collect -n Shop -o app.hrsnap --max-pause 200ms --sample 100k",
+"heaproot collect -p 4711 -o app.hrsnap --via ipc      # without ptrace permission"},
             .own_output = "The .hrsnap or .gcdump file to write"};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all = process_.options();
     all.push_back(sample_option(sample_));
+ all.push_back({"--via", "WAY", "attach (default), or ipc: the runtime writes a temporary dump, with a longer pause", &via_});
     return all;
   }
 
   std::vector<std::string> inputs() const override { return {}; }
 
   Result<Report> run(const Context& context) override {
-    HR_TRY(pid, process_.resolve());
+    if (via_ != "attach" && via_ != "ptrace" && via_ != "ipc") return fail(ErrorCode::Usage, "--via takes attach or ipc, not '" + via_ + "'");
+ HR_TRY(pid, process_.resolve());
     HR_TRY(sample, parse_sample(sample_));
+    if (via_ == "ipc") {
+      catch_interrupts();  // So that the dump is removed.
+      return collect_by_ipc(pid, context.output, sample, context.query, was_interrupted);
+    }
     return convert_report("collect", "pid:" + std::to_string(pid), context.output, sample, context.query);
   }
 
  private:
   ProcessChoice process_;
   std::optional<std::string> sample_;
+ std::string via_ = "attach";
 };
 
 }  // namespace

@@ -1,0 +1,56 @@
+// The `trace` family, and the options that its members share.
+#pragma once
+
+#include "cli/command.h"
+#include "reports/traces/row_stream.h"
+#include "reports/traces/trace_queries.h"
+
+namespace heaproot {
+
+/// In the order of the help text.
+std::vector<std::unique_ptr<Command>> make_trace_commands();
+
+std::unique_ptr<Command> make_trace_collect_command();
+std::unique_ptr<Command> make_trace_gc_command();
+std::unique_ptr<Command> make_trace_alloc_command();
+std::unique_ptr<Command> make_trace_stacks_command();
+std::unique_ptr<Command> make_trace_jit_command();
+std::unique_ptr<Command> make_trace_events_command();
+std::unique_ptr<Command> make_trace_counters_command();
+
+/// A question about one process in a trace file.
+class TraceFileCommand : public Command {
+ public:
+  std::vector<std::string> inputs() const override { return {trace_.path}; }
+
+ protected:
+  /// The file and `--process`, and then `more`.
+  std::vector<Option> trace_options(const std::vector<Option>& more = {});
+  const TraceInput& trace() const { return trace_; }
+
+ private:
+  TraceInput trace_;
+};
+
+Option trace_file_option(std::string& path);
+
+/// `--speedscope` and `--folded`.
+std::vector<Option> export_options(StackExports& exports);
+Status check_exports(const StackExports& exports, const std::string& input);
+
+/// `--trace`, for the commands on heaps.
+struct TraceChoice {
+  std::optional<std::string> path;
+  std::string process;
+
+  std::vector<Option> options();
+  std::optional<TraceInput> input() const;
+};
+
+/// Runs `query` with a stream to stdout or to `-o` if the format is csv or jsonl, and else with none.
+Result<Report> with_row_stream(const Context& context, const std::function<Result<Report>(RowStream*)>& query);
+
+/// A bare number counts seconds.
+Result<std::optional<std::chrono::microseconds>> parse_recording_time(const std::optional<std::string>& text);
+
+}  // namespace heaproot

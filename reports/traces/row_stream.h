@@ -1,0 +1,37 @@
+// Rows that are written as they come, for answers that have no end or need not fit in memory.
+#pragma once
+
+#include <functional>
+
+#include "reports/report.h"
+
+namespace heaproot {
+
+class RowStream {
+ public:
+  enum class Format : uint8_t { Csv, JsonLines };
+  /// Gets whole lines. A failure ends the work.
+  using Writer = std::function<Status(std::string_view)>;
+
+  RowStream(Format format, Writer writer) : format_(format), writer_(std::move(writer)) {}
+
+  /// Before any row. Nothing is written yet.
+  void set_columns(std::vector<std::string> columns) { scratch_.records.columns = std::move(columns); }
+  Status add(const Json& row);
+  /// Writes the heading if there was no row.
+  Status finish() { return begin(); }
+
+ private:
+  Status begin();
+
+  Format format_;
+  bool begun_ = false;
+  Writer writer_;
+  /// Holds the columns, and the row of the moment.
+  Report scratch_;
+};
+
+/// On one line, whatever the strings hold.
+std::string compact_json(const Json& json);
+
+}  // namespace heaproot

@@ -1,0 +1,105 @@
+#include "reports/traces/trace_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/traces/trace_file.h"
+
+namespace heaproot {
+namespace {
+
+class ForwardingSink final : public traces::EventSink {
+ public:
+  ForwardingSink(bool (*filter)(const traces::EventType&), const std::function<void(const traces::Event&)>& receiver)
+      : filter_(filter), receiver_(receiver) {}
+
+  bool wants(const traces::EventType& type) override { return filter_(type); }
+  void on_event(const traces::Event& event) override { receiver_(event); }
+
+ private:
+  bool (*filter_)(const traces::EventType&);
+  const std::function<void(const traces::Event&)>& receiver_;
+};
+
+std::string process_label(uint32_t pid, const traces::TraceFacts& facts) {
+  const auto name = facts.process_names.find(pid);
+  return name == facts.process_names.end() ? std::to_string(pid) : fmt::format("{} ({})", pid, name->second);
+}
+
+}  // namespace
+
+Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work, bool (*wants)(const traces::EventType&),
+                                      const std::function<void(const traces::Event&)>& on_event) {
+  ForwardingSink sink(wants, on_event);
+  return traces::read_trace_file(path, sink, work);
+}
+
+bool is_chosen_process(const std::string& choice, uint32_t pid, const traces::TraceFacts& facts) {
+  if (choice.empty() || choice == std::to_string(pid)) return true;
+  const auto name = facts.process_names.find(pid);
+  if (name == facts.process_names.end()) return false;
+  const std::string known = ascii_lowercase(name->second);
+  const std::string typed = ascii_lowercase(choice);
+  return typed == known || typed == known + ".exe" || typed == known + ".dll";
+}
+
+Result<std::optional<uint32_t>> choose_process(const TraceInput& input, const traces::TraceFacts& facts,
+                                               const std::map<uint32_t, uint64_t>& amounts, Warnings& warnings) {
+  std::vector<std::string> all;
+  std::vector<std::string> matching;
+  std::optional<uint32_t> best;
+  for (const auto& [pid, amount] : amounts) {
+    if (amount == 0) continue;
+    all.push_back(process_label(pid, facts));
+    if (!is_chosen_process(input.process, pid, facts)) continue;
+    matching.push_back(all.back());
+    if (!best || amount > amounts.at(*best)) best = pid;
+  }
+  if (!best && !all.empty()) {
+    return fail(ErrorCode::Usage, fmt::format("{} has no such events of a process {}; it has those of {}", input.path,
+                                              input.process, fmt::join(all, ", ")));
+  }
+  if (matching.size() > 1) {
+    warnings.push_back({"several_processes",
+                        fmt::format("this is about process {}, the busiest of {}; choose another with --process",
+                                    process_label(*best, facts), fmt::join(matching, ", ")),
+                        false});
+  }
+  return best;
+}
+
+Report start_trace_report(std::string command, const traces::TraceFacts& facts, std::optional<uint32_t> pid,
+                          const Warnings& warnings) {
+  Report report{.command = std::move(command)};
+  report.add_warnings(warnings);
+  report.result["trace"] = {{"format", facts.format},
+                            {"start_time", facts.start_time},
+                            {"duration_ms", traces::to_ms(facts.duration)},
+                            {"events", facts.events},
+                            {"lost_events", facts.lost_events},
+                            {"lost_buffers", facts.lost_buffers},
+                            {"cut_off", facts.cut_off}};
+  if (pid) {
+    const auto name = facts.process_names.find(*pid);
+    report.result["process"] = {{"pid", *pid}, {"name", name == facts.process_names.end() ? Json() : Json(name->second)}};
+  } else {
+    report.result["process"] = nullptr;
+  }
+  return report;
+}
+
+void say_none_recorded(std::string_view what, std::string_view profile, Report& report) {
+  report.summary = fmt::format("The trace has no {}.", what);
+  report.blocks.emplace_back(Paragraph{report.summary});
+  report.hints.push_back({"Record them while the program is at work.",
+                          fmt::format("heaproot trace collect -p PID --profile {} -o app.nettrace", profile)});
+}
+
+std::string format_ms(double milliseconds) {
+  if (milliseconds >= 1000) return fmt::format("{:.2f} s", milliseconds / 1000);
+  return fmt::format("{:.{}f} ms", milliseconds, milliseconds < 10 ? 2 : 1);
+}
+
+}  // namespace heaproot
