@@ -129,9 +129,15 @@ struct ZipStream {
   }
 };
 
-/// Moves to the one member that is a dump, since people zip logs and binaries along with it.
-Result<Bytes> select_zip_member(unzFile zip) {
-  std::vector<std::string> dumps;
+bool is_dump(ByteView start) {
+  constexpr uint16_t kElfCore = 4;
+  const FileFormat format = format_of(start);
+  return format != FileFormat::Unknown && (format != FileFormat::Elf || Cursor(start, 16).u16() == kElfCore);
+}
+
+/// Moves to the one member that is wanted, since people zip logs and binaries along with it.
+Result<Bytes> select_zip_member(unzFile zip, const ZipMember& wanted) {
+  std::vector<std::string> names;
   unz64_file_pos position{};
   Bytes size = 0;
   bool unreadable_member = false;
@@ -145,25 +151,23 @@ Result<Bytes> select_zip_member(unzFile zip) {
       unreadable_member = true;
       continue;
     }
-    std::array<uint8_t, 64> start{};
+    std::array<uint8_t, 128> start{};
     unzReadCurrentFile(zip, start.data(), start.size());
     unzCloseCurrentFile(zip);
-    const FileFormat format = format_of(start);
-    constexpr uint16_t kElfCore = 4;
-    if (format == FileFormat::Unknown || (format == FileFormat::Elf && Cursor(start, 16).u16() != kElfCore)) continue;
-    dumps.push_back(printable(name.data()));
+    if (!wanted.matches(start)) continue;
+    names.push_back(printable(name.data()));
     unzGetFilePos64(zip, &position);
     size = info.uncompressed_size;
   }
-  if (dumps.size() > 1) {
+  if (names.size() > 1) {
     return fail(ErrorCode::UnknownFormat,
-                fmt::format("the zip file holds several dumps ({}); unzip it and name one", fmt::join(dumps, ", ")));
+                fmt::format("the zip file holds several {}s ({}); unzip it and name one", wanted.noun, fmt::join(names, ", ")));
   }
-  if (dumps.empty()) {
+  if (names.empty()) {
     return fail(ErrorCode::UnknownFormat,
                 unreadable_member
                     ? "the zip file is encrypted, or packed with a method other than deflate; unzip it first"
-                    : "the zip file holds no dump");
+                    : "the zip file holds no " + std::string(wanted.noun));
   }
   unzGoToFilePos64(zip, &position);
   return size;
@@ -183,11 +187,17 @@ Result<Unpacked> salvage_zip(const File& packed, const Work& work) {
 }
 
 Result<Unpacked> unpack_zip(const File& packed, const Work& work) {
+  return unpack_zip_member(packed, {"dump", is_dump}, work);
+}
+
+}  // namespace
+
+Result<Unpacked> unpack_zip_member(const File& packed, const ZipMember& wanted, const Work& work) {
   ZipStream stream{packed};
   zlib_filefunc64_def functions = stream.functions();
   const std::unique_ptr<void, decltype(&unzClose)> zip(unzOpen2_64("", &functions), unzClose);
   if (!zip) return salvage_zip(packed, work);
-  HR_TRY(size, select_zip_member(zip.get()));
+  HR_TRY(size, select_zip_member(zip.get(), wanted));
   HR_TRY(out, File::temporary());
   if (unzOpenCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "a member's header is wrong");
   std::vector<uint8_t> buffer(kBlock);
@@ -199,8 +209,6 @@ Result<Unpacked> unpack_zip(const File& packed, const Work& work) {
   if (unzCloseCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "its checksum is wrong");
   return Unpacked{std::move(out)};
 }
-
-}  // namespace
 
 const Decompressor* decompressor_for(FileFormat format) {
   static constexpr Decompressor kGzip{"gzip", unpack_gzip};

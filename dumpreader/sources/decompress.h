@@ -18,6 +18,13 @@ struct Decompressor {
   Result<Unpacked> (*unpack)(const File& packed, const Work& work);
 };
 
+/// Which member of a zip file to unpack, by its first bytes. A Decompressor takes the dump.
+struct ZipMember {
+  std::string_view noun;
+  bool (*matches)(ByteView start);
+};
+Result<Unpacked> unpack_zip_member(const File& packed, const ZipMember& wanted, const Work& work);
+
 /// Null if `format` is not a compression format.
 const Decompressor* decompressor_for(FileFormat format);
 
