@@ -26,6 +26,8 @@ struct Context {
   bool show_values = false;
   /// `-o`, for a command that writes a file of its own.
   std::string output;
+  /// "csv" or "jsonl" if the command is to stream its rows. The report is then not written.
+  std::string row_format;
   /// Shows a report at once, for a command that runs on.
   std::function<void(const Report&)> show;
   /// A line of progress, on stderr unless `--quiet` is given.
@@ -48,6 +50,8 @@ class Command {
     std::string family_question;
     /// Whether its verdict decides the exit status, and can be written as JUnit or SARIF.
     bool is_gate = false;
+    /// Whether it writes csv and jsonl itself, row by row. Its rows are the program's own data, and so private.
+    bool streams_rows = false;
   };
 
   Command() = default;

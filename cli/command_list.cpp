@@ -1,5 +1,7 @@
 #include "cli/command_list.h"
 
+#include "cli/commands/trace/trace_commands.h"
+
 namespace heaproot {
 
 std::vector<std::unique_ptr<Command>> make_commands() {
@@ -17,6 +19,7 @@ commands.push_back(make_info_command());
   commands.push_back(make_collect_command());
   commands.push_back(make_watch_command());
   commands.push_back(make_convert_command());
+  for (auto& command : make_trace_commands()) commands.push_back(std::move(command));
   commands.push_back(make_threads_command());
   commands.push_back(make_layout_show_command());
   commands.push_back(make_layout_derive_command());

@@ -84,7 +84,10 @@ Result<int> execute(Command& command, const SharedOptions& shared) {
   HR_TRY(context, shared.context_for(command, outputs));
   HR_TRY(report, run_with_progress(command, context, outputs.front().format, shared.quiet));
   write_warnings(report);
-  for (const auto& [format, file] : outputs) HR_CHECK(write_report(report, format, file, shared.show_values));
+  for (const auto& [format, file, row_format] : outputs) {
+    if (row_format.empty())
+      HR_CHECK(write_report(report, format, file, shared.show_values || description.streams_rows));
+  }
   if (!description.is_gate) return kDone;
   // A CI log should say why the step failed, even if the report went to a file.
   if (!outputs.front().file.empty())

@@ -58,6 +58,12 @@ Result<std::vector<Output>> SharedOptions::outputs_for(const Command& command) c
     return format_named(file.substr(file.rfind('.') + 1), description.is_gate);
   };
   Output own{.file = description.own_output.empty() && output != "-" ? output : ""};
+  const std::string name = ascii_lowercase(format.value_or(own.file.substr(own.file.rfind('.') + 1)));
+  if (description.streams_rows && (name == "csv" || name == "jsonl")) {
+    if (!further_outputs.empty())
+      return fail(ErrorCode::Usage, "--also cannot go with rows that are streamed as " + name);
+    return std::vector{Output{OutputFormat::Csv, own.file, name}};
+  }
   const auto chosen =
       format ? format_named(*format, description.is_gate) : implied_by(own.file).value_or(OutputFormat::Text);
   if (!chosen) {
@@ -116,6 +122,8 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   const bool for_programs = std::ranges::any_of(outputs, is_for_programs);
   context.query.top = for_programs ? description.rows_for_programs : description.rows_for_people;
   context.query.figures = std::ranges::count(outputs, OutputFormat::Html, &Output::format) > 0;
+  context.row_format = outputs.front().row_format;
+  if (!context.row_format.empty()) context.query.top = SIZE_MAX;
   if (top) {
     HR_TRY(rows, parse_count("--top", *top, 0, SIZE_MAX));
     context.query.top = rows == 0 ? SIZE_MAX : rows;

@@ -10,6 +10,8 @@ struct Output {
   OutputFormat format = OutputFormat::Text;
   /// Empty for stdout.
   std::string file;
+  /// See `Context::row_format`.
+  std::string row_format;
 };
 
 struct SharedOptions {

@@ -32,7 +32,7 @@ std::string describe_foreign(ByteView bytes) {
       {"BZh", "a bzip2 file; unpack it first (gzip, zstd and zip open as they are)"},
       {"7z\xBC\xAF", "a 7-Zip archive; unpack it first (gzip, zstd and zip open as they are)"},
       {"\x04\x22\x4D\x18", "an lz4 file; unpack it first (gzip, zstd and zip open as they are)"},
-      {"Nettrace", "an EventPipe trace, which holds events and no heap"},
+      {"Nettrace", "an EventPipe trace, which holds events and no heap; see `heaproot trace --help`"},
       {"PAGEDU", "a dump of the Windows kernel, not of a process"},
       {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file itself"},
   }};

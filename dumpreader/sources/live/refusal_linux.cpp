@@ -11,8 +11,9 @@ namespace heaproot {
 Error explain_refusal(const AccessFacts& facts) {
   const Hint as_root{"Run heaproot as root; in a container, grant it CAP_SYS_PTRACE (docker: --cap-add SYS_PTRACE).",
                      fmt::format("sudo heaproot collect -p {} -o app.hrsnap", facts.pid)};
-  const Hint by_runtime{"Or have the runtime dump itself, which needs no ptrace permission.",
-                        fmt::format("dotnet-dump collect --type Heap -p {} -o app.core", facts.pid)};
+  const Hint by_runtime{
+      "Or, as the process's user, have the runtime dump itself, for which heaproot needs no ptrace permission.",
+      fmt::format("heaproot collect -p {} -o app.hrsnap --via ipc", facts.pid)};
   const auto refusal = [&](const std::string& cause, const Hint& cure) {
     return Error{ErrorCode::PermissionDenied,
                  fmt::format("cannot attach to process {}: {}", facts.pid, cause),
