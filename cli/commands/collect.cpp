@@ -12,22 +12,24 @@ class CollectCommand final : public Command {
             .question = "Take a snapshot of a running process, with no values in it",
             .examples = {"heaproot collect -p 4711 -o app.hrsnap",
                          "heaproot collect -n Shop -o app.hrsnap --max-pause 200ms --sample 100k",
-"heaproot collect -p 4711 -o app.hrsnap --via ipc      # without ptrace permission"},
+                         "heaproot collect -p 4711 -o app.hrsnap --via ipc      # without ptrace permission"},
             .own_output = "The .hrsnap or .gcdump file to write"};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all = process_.options();
     all.push_back(sample_option(sample_));
- all.push_back({"--via", "WAY", "attach (default), or ipc: the runtime writes a temporary dump, with a longer pause", &via_});
+    all.push_back(
+        {"--via", "WAY", "attach (default), or ipc: the runtime writes a temporary dump, with a longer pause", &via_});
     return all;
   }
 
   std::vector<std::string> inputs() const override { return {}; }
 
   Result<Report> run(const Context& context) override {
-    if (via_ != "attach" && via_ != "ptrace" && via_ != "ipc") return fail(ErrorCode::Usage, "--via takes attach or ipc, not '" + via_ + "'");
- HR_TRY(pid, process_.resolve());
+    if (via_ != "attach" && via_ != "ptrace" && via_ != "ipc")
+      return fail(ErrorCode::Usage, "--via takes attach or ipc, not '" + via_ + "'");
+    HR_TRY(pid, process_.resolve());
     HR_TRY(sample, parse_sample(sample_));
     if (via_ == "ipc") {
       catch_interrupts();  // So that the dump is removed.
@@ -39,7 +41,7 @@ class CollectCommand final : public Command {
  private:
   ProcessChoice process_;
   std::optional<std::string> sample_;
- std::string via_ = "attach";
+  std::string via_ = "attach";
 };
 
 }  // namespace

@@ -13,21 +13,24 @@ class DiffCommand final : public Command {
             {"heaproot diff before.core after.core",
              "heaproot diff 1.core 2.core 3.core      # steady growth, or a plateau?",
              "heaproot diff before.hrsnap after.hrsnap --trace app.nettrace      # and who allocated it?",
-"heaproot diff a.core.zst b.core.zst --format json --min-size 100KB"},
+             "heaproot diff a.core.zst b.core.zst --format json --min-size 100KB"},
             10};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all = trace_.options();
- all.insert(all.begin(), {{"inputs", "INPUT", "Two or more dumps or snapshots, oldest first; pid:N is a running process", &inputs_},
-            {"--min-size", "SIZE", "List changes of at least this (default: 1 KB and 0.5% of all growth)", &smallest_}});
- return all;
+    all.insert(
+        all.begin(),
+        {{"inputs", "INPUT", "Two or more dumps or snapshots, oldest first; pid:N is a running process", &inputs_},
+         {"--min-size", "SIZE", "List changes of at least this (default: 1 KB and 0.5% of all growth)", &smallest_}});
+    return all;
   }
 
   std::vector<std::string> inputs() const override {
- std::vector<std::string> all = inputs_;
- if (trace_.path) all.push_back(*trace_.path);
- return all; }
+    std::vector<std::string> all = inputs_;
+    if (trace_.path) all.push_back(*trace_.path);
+    return all;
+  }
 
   Result<Report> run(const Context& context) override {
     if (inputs_.size() < 2) {
@@ -35,13 +38,14 @@ class DiffCommand final : public Command {
                   {{"With one dump, see what retains its memory.", command_line({"dominators", inputs_.front()})}});
     }
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return with_allocation_sites(trace_.input(), "growth_roots", context.query.input.work, [&] { return diff_report(inputs_, smallest, context.query); });
+    return with_allocation_sites(trace_.input(), "growth_roots", context.query.input.work,
+                                 [&] { return diff_report(inputs_, smallest, context.query); });
   }
 
  private:
   std::vector<std::string> inputs_;
   std::optional<std::string> smallest_;
- TraceChoice trace_;
+  TraceChoice trace_;
 };
 
 }  // namespace

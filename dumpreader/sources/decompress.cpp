@@ -160,8 +160,8 @@ Result<Bytes> select_zip_member(unzFile zip, const ZipMember& wanted) {
     size = info.uncompressed_size;
   }
   if (names.size() > 1) {
-    return fail(ErrorCode::UnknownFormat,
-                fmt::format("the zip file holds several {}s ({}); unzip it and name one", wanted.noun, fmt::join(names, ", ")));
+    return fail(ErrorCode::UnknownFormat, fmt::format("the zip file holds several {}s ({}); unzip it and name one",
+                                                      wanted.noun, fmt::join(names, ", ")));
   }
   if (names.empty()) {
     return fail(ErrorCode::UnknownFormat,

@@ -40,21 +40,22 @@ Nanoseconds Clock::time_of(uint64_t ticks) const {
 Warnings TraceFacts::warnings() const {
   Warnings found;
   if (cut_off) {
-    found.push_back({"truncated",
-                     fmt::format("the trace is cut off after {:.1f} s; the names of methods come at its end, and may "
-                                 "be missing",
-                                 to_ms(duration) / 1000)});
+    found.push_back(
+        {"truncated", fmt::format("the trace is cut off after {:.1f} s; the names of methods come at its end, and may "
+                                  "be missing",
+                                  to_ms(duration) / 1000)});
   }
   if (lost_events > 0 || lost_buffers > 0) {
-    found.push_back({"lost_events",
-                     fmt::format("the recording lost {}{}, so counts and totals are too low",
-                                 format_count(lost_events, "event"),
-                                 lost_buffers > 0 ? " and " + format_count(lost_buffers, "buffer") : ""),
-                     true,
-                     {{"Record fewer providers, or use a larger buffer (trace collect --buffer-size).", ""}}});
+    found.push_back(
+        {"lost_events",
+         fmt::format("the recording lost {}{}, so counts and totals are too low", format_count(lost_events, "event"),
+                     lost_buffers > 0 ? " and " + format_count(lost_buffers, "buffer") : ""),
+         true,
+         {{"Record fewer providers, or use a larger buffer (trace collect --buffer-size).", ""}}});
   }
   if (damaged_blocks > 0) {
-    found.push_back({"damaged_trace", fmt::format("skipped {} of events", format_count(damaged_blocks, "damaged block"))});
+    found.push_back(
+        {"damaged_trace", fmt::format("skipped {} of events", format_count(damaged_blocks, "damaged block"))});
   }
   return found;
 }

@@ -44,7 +44,9 @@ class EventQueue {
     uint64_t arrival;
     size_t slot;
 
-    bool operator>(const Place& other) const { return time != other.time ? time > other.time : arrival > other.arrival; }
+    bool operator>(const Place& other) const {
+      return time != other.time ? time > other.time : arrival > other.arrival;
+    }
   };
 
   void deliver_first();

@@ -86,7 +86,8 @@ const std::vector<RuntimeEvent>& gc_events() {
       {15, "Type/BulkType",
        "Count:u32 @ Values:[Count] { TypeID:x64 ModuleID:x64 TypeNameID:x32 Flags:x32 CorElementType:u8 TypeName:str "
        "TypeParameterCount:u32 TypeParameters:x64[TypeParameterCount] }"},
-      {16, "GC/BulkRootEdge", kBulk, "Values:[Count] { RootedNodeAddress:ptr GCRootKind:u8 GCRootFlag:x32 GCRootID:ptr }"},
+      {16, "GC/BulkRootEdge", kBulk,
+       "Values:[Count] { RootedNodeAddress:ptr GCRootKind:u8 GCRootFlag:x32 GCRootID:ptr }"},
       {17, "GC/BulkRootConditionalWeakTableElementEdge", kBulk,
        "Values:[Count] { GCKeyNodeID:ptr GCValueNodeID:ptr GCRootID:ptr }"},
       {18, "GC/BulkNode", kBulk, "Values:[Count] { Address:ptr Size:u64 TypeID:x64 EdgeCount:u64 }"},
@@ -130,8 +131,8 @@ const std::vector<RuntimeEvent>& gc_events() {
       {208, "GC/LOHCompact", "@ Count:u16"},
       {209, "GC/FitBucketInfo", "@ BucketKind:u16 TotalSize:u64 Count:u16"},
       {303, "AllocationSampling",
-       "AllocationKind:u32=AllocationKind @ TypeID:ptr TypeName:str Address:ptr ObjectSize:u64 SampledByteOffset:u64", "",
-       AllocationSampled}};
+       "AllocationKind:u32=AllocationKind @ TypeID:ptr TypeName:str Address:ptr ObjectSize:u64 SampledByteOffset:u64",
+       "", AllocationSampled}};
   return kEvents;
 }
 
@@ -184,7 +185,8 @@ const std::vector<RuntimeEvent>& code_events() {
       {283, "TieredCompilation/BackgroundJitStart", "@ PendingMethodCount:u32"},
       {284, "TieredCompilation/BackgroundJitStop", "@ PendingMethodCount:u32 JittedMethodCount:u32"},
       {290, "AssemblyLoader/Start", kAssemblyLoad},
-      {291, "AssemblyLoader/Stop", kAssemblyLoad, "Success:bool ResultAssemblyName:str ResultAssemblyPath:str Cached:bool"},
+      {291, "AssemblyLoader/Stop", kAssemblyLoad,
+       "Success:bool ResultAssemblyName:str ResultAssemblyPath:str Cached:bool"},
       {292, "AssemblyLoader/ResolutionAttempted", "@ AssemblyName:str Stage:u16 AssemblyLoadContext:str Result:u16",
        "ResultAssemblyName:str ResultAssemblyPath:str ErrorMessage:str"},
       {293, "AssemblyLoader/AssemblyLoadContextResolvingHandlerInvoked", "@ AssemblyName:str HandlerName:str",
@@ -213,7 +215,8 @@ const std::vector<RuntimeEvent>& thread_events() {
       {52, "ThreadPoolWorkerThreadRetirement/Start", kWorkers},
       {53, "ThreadPoolWorkerThreadRetirement/Stop", kWorkers},
       {54, "ThreadPoolWorkerThreadAdjustment/Sample", "Throughput:f64 @"},
-      {55, "ThreadPoolWorkerThreadAdjustment/Adjustment", "AverageThroughput:f64 NewWorkerThreadCount:u32 Reason:u32 @"},
+      {55, "ThreadPoolWorkerThreadAdjustment/Adjustment",
+       "AverageThroughput:f64 NewWorkerThreadCount:u32 Reason:u32 @"},
       {56, "ThreadPoolWorkerThreadAdjustment/Stats",
        "Duration:f64 Throughput:f64 ThreadWave:f64 ThroughputWave:f64 ThroughputErrorEstimate:f64 "
        "AverageThroughputErrorEstimate:f64 ThroughputRatio:f64 Confidence:f64 NewControlSetting:f64 "
@@ -301,13 +304,14 @@ bool describe_from(const std::vector<RuntimeEvent>& table, EventType& type) {
 
 bool describe_runtime_event(EventType& type) {
   if (type.provider == kRuntimeProvider)
-    return describe_from(gc_events(), type) || describe_from(code_events(), type) || describe_from(thread_events(), type);
+    return describe_from(gc_events(), type) || describe_from(code_events(), type) ||
+           describe_from(thread_events(), type);
   if (type.provider == kRundownProvider) return describe_from(rundown_events(), type);
   if (type.provider == kSampleProvider)
     return describe_from({{0, "Thread/Sample", "Type:u32=SampleType", "", Meaning::ThreadSample}}, type);
   if (type.provider != kEventPipeProvider) return false;
-  return describe_from({{1, "ProcessInfo", "CommandLine:str OSInformation:str ArchInformation:str", "", Meaning::ProcessInfo}},
-                       type);
+  return describe_from(
+      {{1, "ProcessInfo", "CommandLine:str OSInformation:str ArchInformation:str", "", Meaning::ProcessInfo}}, type);
 }
 
 }  // namespace heaproot::traces

@@ -86,25 +86,27 @@ Result<Report> trace_alloc_report(const TraceInput& input, const AllocQuery& que
     report.blocks.emplace_back(Paragraph{report.summary});
   } else {
     const AllocatedType& first = found.types.front();
-    report.summary = fmt::format("About {} were allocated, by {}; {} is {} of it.", format_bytes(total.amount),
-                                 format_count(total.samples, "sample"), first.name,
-                                 format_share(static_cast<double>(first.weight.amount), static_cast<double>(total.amount)));
-    report.blocks.emplace_back(Paragraph{fmt::format(
-        "Allocated  ~{} in {}, estimated from {}", format_bytes(total.amount),
-        format_ms(traces::to_ms(found.facts.duration)), format_count(total.samples, "sample"))});
+    report.summary =
+        fmt::format("About {} were allocated, by {}; {} is {} of it.", format_bytes(total.amount),
+                    format_count(total.samples, "sample"), first.name,
+                    format_share(static_cast<double>(first.weight.amount), static_cast<double>(total.amount)));
+    report.blocks.emplace_back(
+        Paragraph{fmt::format("Allocated  ~{} in {}, estimated from {}", format_bytes(total.amount),
+                              format_ms(traces::to_ms(found.facts.duration)), format_count(total.samples, "sample"))});
     report.blocks.emplace_back(std::move(list));
     if (other_types > 0) {
       report.blocks.emplace_back(
           Paragraph{fmt::format("   ~{} in {}", format_bytes(remainder), format_count(other_types, "other type"))});
     }
-    report.hints.push_back({"See which of it stays alive.",
-                            command_line({"diff", "BEFORE", "AFTER", "--trace", input.path})});
+    report.hints.push_back(
+        {"See which of it stays alive.", command_line({"diff", "BEFORE", "AFTER", "--trace", input.path})});
   }
 
   if (options.figures || !query.exports.folded.empty() || !query.exports.speedscope.empty()) {
     const WeightedStacks stacks = stacks_with_types(found);
     if (options.figures && !stacks.empty())
-      report.figures.emplace_back(flame_graph("Allocated bytes by call stack (sampled)", stacks, found.names, Unit::Size, 1));
+      report.figures.emplace_back(
+          flame_graph("Allocated bytes by call stack (sampled)", stacks, found.names, Unit::Size, 1));
     HR_CHECK(write_stack_exports(query.exports, stacks, found.names, Unit::Size, 1, report));
   }
   return report;

@@ -53,8 +53,9 @@ std::vector<std::string> match_lines(const Allocations& allocations, std::span<c
   std::vector<std::string> lines;
   for (const Match& match : matches.first(std::min(matches.size(), kSiteTypesInText))) {
     const Weight& weight = match.type->weight;
-    lines.push_back(fmt::format("{} is allocated by (sampled, matched by type; ~{} in {}):", short_type_name(match.name),
-                                format_bytes(weight.amount), format_count(weight.samples, "sample")));
+    lines.push_back(
+        fmt::format("{} is allocated by (sampled, matched by type; ~{} in {}):", short_type_name(match.name),
+                    format_bytes(weight.amount), format_count(weight.samples, "sample")));
     for (const auto& [line, bytes] : allocations.stack_lines(*match.type, kSiteLinesInText)) {
       const std::string share = format_share(static_cast<double>(bytes), static_cast<double>(weight.amount));
       lines.push_back(fmt::format("  {:>4}  {}", share, line));
@@ -80,7 +81,9 @@ void add_allocation_sites(const Allocations& allocations, const std::string& lis
   Warnings warnings = allocations.warnings;
   for (Warning& warning : warnings) warning = {warning.code, "--trace: " + warning.message, false, warning.hints};
   if (allocations.types.empty()) {
-    warnings.push_back({"no_allocation_samples", "--trace: the trace has no allocation samples", false,
+    warnings.push_back({"no_allocation_samples",
+                        "--trace: the trace has no allocation samples",
+                        false,
                         {{"Record them.", "heaproot trace collect -p PID --profile alloc -o app.nettrace"}}});
   }
   report.add_warnings(warnings);

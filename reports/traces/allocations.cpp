@@ -57,7 +57,8 @@ struct AllocationState {
 
 AllocatedType name_stacks(const std::string& utf16_name, const SampledType& sampled, const traces::StackTable& table,
                           FrameNames& names) {
-  AllocatedType type{.event_name = utf16_to_utf8(as_bytes(utf16_name)), .large_object_bytes = sampled.large_object_bytes};
+  AllocatedType type{.event_name = utf16_to_utf8(as_bytes(utf16_name)),
+                     .large_object_bytes = sampled.large_object_bytes};
   type.name = type.event_name.empty() ? "[unnamed type]" : respell_event_name(type.event_name);
   // In the order of their ids, so that the frames get the same numbers on every run.
   const std::map<traces::StackId, Weight> ordered(sampled.stacks.begin(), sampled.stacks.end());
@@ -96,9 +97,11 @@ Json Allocations::stack_json(const AllocatingStack& stack) const {
 std::string Allocations::stack_line(const AllocatingStack& stack) const {
   const size_t blamed = blamed_frame(stack);
   std::string line = names[stack.frames[blamed]];
-  for (size_t step = 1; step <= std::min(blamed, kCallersInLine); ++step) line += " <- " + short_method_name(names[stack.frames[blamed - step]]);
+  for (size_t step = 1; step <= std::min(blamed, kCallersInLine); ++step)
+    line += " <- " + short_method_name(names[stack.frames[blamed - step]]);
   const std::string& innermost = names[stack.frames.back()];
-  if (blamed + 1 < stack.frames.size() && !innermost.starts_with('[')) line += " (in " + short_method_name(innermost) + ')';
+  if (blamed + 1 < stack.frames.size() && !innermost.starts_with('['))
+    line += " (in " + short_method_name(innermost) + ')';
   return line;
 }
 

@@ -62,7 +62,9 @@ class CounterSink final : public traces::EventSink {
     const auto chosen = choice_.find(event.type->provider);
     if (chosen != choice_.end() && !chosen->second.empty() && !chosen->second.contains(name)) return;
     const bool is_sum = payload.contains("Increment");
-    const auto text = [&](const char* field) { return payload.value(field, Json()).is_string() ? payload[field] : Json(""); };
+    const auto text = [&](const char* field) {
+      return payload.value(field, Json()).is_string() ? payload[field] : Json("");
+    };
     queue_.push({{"time_ms", traces::to_ms(event.time)},
                  {"provider", event.type->provider},
                  {"name", name},
@@ -136,7 +138,8 @@ class CounterOutput {
     dropped += batch.dropped;
     if (batch.dropped > 0) {
       show_({.warnings = {{"dropped_readings",
-                           fmt::format("dropped {}, because the output was not read in time", format_count(batch.dropped, "reading")),
+                           fmt::format("dropped {}, because the output was not read in time",
+                                       format_count(batch.dropped, "reading")),
                            false}}});
     }
     if (stream_ == nullptr && !batch.items.empty()) show_(readings_table(batch.items));
@@ -171,17 +174,20 @@ Report counters_report(const CountersQuery& query, const CounterChoice& choice, 
                        const CounterOutput& output) {
   Report report = start_trace_report("trace counters", facts, query.session.pid, facts.warnings());
   if (output.dropped > 0) {
-    report.add_warnings({{"dropped_readings", fmt::format("dropped {} in all", format_count(output.dropped, "reading"))}});
+    report.add_warnings(
+        {{"dropped_readings", fmt::format("dropped {} in all", format_count(output.dropped, "reading"))}});
   }
   if (query.stream == nullptr && output.count > output.kept.size()) {
-    report.add_warnings({{"readings_not_kept", fmt::format("the report holds only the last {}; --format csv and jsonl have no limit",
-                                                           format_count(output.kept.size(), "reading"))}});
+    report.add_warnings(
+        {{"readings_not_kept", fmt::format("the report holds only the last {}; --format csv and jsonl have no limit",
+                                           format_count(output.kept.size(), "reading"))}});
   }
   for (const auto& [provider, counters] : choice) {
     if (output.providers_heard.contains(provider)) continue;
-    report.add_warnings({{"no_readings",
-                          fmt::format("no reading came from {}: check the spelling, and wait longer than the interval", provider),
-                          false}});
+    report.add_warnings(
+        {{"no_readings",
+          fmt::format("no reading came from {}: check the spelling, and wait longer than the interval", provider),
+          false}});
   }
   report.result.update({{"count", output.count}, {"dropped", output.dropped}, {"readings", output.kept}});
   report.summary = fmt::format("{} in {}, {} dropped.", format_count(output.count, "reading"),
@@ -189,7 +195,8 @@ Report counters_report(const CountersQuery& query, const CounterChoice& choice, 
   report.blocks.emplace_back(Paragraph{report.summary});
   std::map<std::pair<std::string, std::string>, std::vector<const Json*>> series;
   for (const Json& reading : output.kept) {
-    if (query.figures && reading["value"].is_number()) series[{reading["provider"], reading["name"]}].push_back(&reading);
+    if (query.figures && reading["value"].is_number())
+      series[{reading["provider"], reading["name"]}].push_back(&reading);
   }
   for (const auto& [name, readings] : series) report.figures.emplace_back(counter_chart(readings));
   return report;
@@ -206,18 +213,21 @@ Result<Report> watch_counters(const CountersQuery& query, const std::function<vo
   options.should_stop = [&] { return output_ended || (query.session.should_stop && query.session.should_stop()); };
   // Counters come at any level, and this one keeps out the source's other events.
   constexpr uint32_t kCritical = 1;
-  const std::string interval = fmt::format("EventCounterIntervalSec={}", std::chrono::duration<double>(query.interval).count());
+  const std::string interval =
+      fmt::format("EventCounterIntervalSec={}", std::chrono::duration<double>(query.interval).count());
   for (const auto& [provider, counters] : choice) options.providers.push_back({provider, 0, kCritical, interval});
   HR_TRY(session, traces::Session::start(std::move(options)));
 
   BoundedQueue<Json> queue(query.queue_capacity);
   std::future<Result<traces::TraceFacts>> reader = std::async(std::launch::async, [&] {
-    const std::unique_ptr<BoundedQueue<Json>, void (*)(BoundedQueue<Json>*)> closer(&queue, [](auto* ended) { ended->close(); });
+    const std::unique_ptr<BoundedQueue<Json>, void (*)(BoundedQueue<Json>*)> closer(
+        &queue, [](auto* ended) { ended->close(); });
     CounterSink sink(choice, queue);
     return traces::read_nettrace([&](ByteBuffer out) { return session.read(out); }, sink);
   });
   // If the output throws, this stops the reader before its future waits for it.
-  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> stopper(&output_ended, [](auto* flag) { *flag = true; });
+  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> stopper(&output_ended,
+                                                                                 [](auto* flag) { *flag = true; });
   CounterOutput output(query.stream, show);
   HR_CHECK(output.drain(queue));
   HR_TRY(facts, reader.get());

@@ -92,9 +92,10 @@ Table events_table(const Json& rows) {
   for (const Json& row : rows) {
     std::string payload = payload_text(row["payload"]);
     if (payload.size() > kWidestPayload) payload.replace(kWidestPayload, std::string::npos, "...");
-    table.rows.push_back({fmt::format("{:.3f}", row["time_ms"].get<double>()), row["thread"].dump(),
-                          row["activity"].is_null() ? "" : row["activity"].get<std::string>(), row["name"].get<std::string>(),
-                          row["duration_ms"].is_null() ? "" : format_ms(row["duration_ms"].get<double>()), std::move(payload)});
+    table.rows.push_back(
+        {fmt::format("{:.3f}", row["time_ms"].get<double>()), row["thread"].dump(),
+         row["activity"].is_null() ? "" : row["activity"].get<std::string>(), row["name"].get<std::string>(),
+         row["duration_ms"].is_null() ? "" : format_ms(row["duration_ms"].get<double>()), std::move(payload)});
   }
   return table;
 }
@@ -114,8 +115,8 @@ Table add_counts(const std::map<EventName, EventTally>& tallies, Report& report)
                       {"mean_duration_ms", timed ? Json(mean) : Json()},
                       {"max_duration_ms", timed ? Json(tally.longest_ms) : Json()}});
     if (table.rows.size() == kCountsInText) continue;
-    table.rows.push_back({format_count(tally.count), timed ? format_ms(mean) : "", timed ? format_ms(tally.longest_ms) : "",
-                          name.second, name.first});
+    table.rows.push_back({format_count(tally.count), timed ? format_ms(mean) : "",
+                          timed ? format_ms(tally.longest_ms) : "", name.second, name.first});
   }
   if (ranked.size() > kCountsInText)
     table.rows.push_back({"", "", "", "and " + format_count(ranked.size() - kCountsInText, "other kind"), ""});
@@ -127,7 +128,8 @@ Table add_counts(const std::map<EventName, EventTally>& tallies, Report& report)
 Result<Report> trace_events_report(const std::string& path, const EventsQuery& query, const QueryOptions& options) {
   EventLister lister(query, options.top);
   if (query.stream != nullptr)
-    query.stream->set_columns({"time_ms", "pid", "thread", "provider", "name", "id", "activity", "duration_ms", "payload"});
+    query.stream->set_columns(
+        {"time_ms", "pid", "thread", "provider", "name", "id", "activity", "duration_ms", "payload"});
   HR_TRY(facts, traces::read_trace_file(path, lister, options.input.work));
   HR_CHECK(lister.status);
 

@@ -59,13 +59,15 @@ Table add_collections(const Collections& collections, Report& report) {
   report.records.columns = {"number",     "generation",   "reason",      "type",           "start_ms",   "duration_ms",
                             "pause_ms",   "before_bytes", "after_bytes", "promoted_bytes", "gen0_bytes", "gen1_bytes",
                             "gen2_bytes", "loh_bytes",    "poh_bytes",   "pinned_objects"};
-  Table table{{{"GC"}, {"At"}, {"Gen"}, {"Pause"}, {"Before"}, {"After"}, {"Promoted"}, {"Reason", Table::Content::Text}}};
+  Table table{
+      {{"GC"}, {"At"}, {"Gen"}, {"Pause"}, {"Before"}, {"After"}, {"Promoted"}, {"Reason", Table::Content::Text}}};
   for (const Collection* one : collections) {
     report.records.rows.push_back(collection_json(*one));
-    table.rows.push_back({std::to_string(one->number), format_ms(traces::to_ms(one->start)), std::to_string(one->generation),
-                          one->pause ? format_ms(pause_ms_of(one)) : "", one->before ? format_bytes(*one->before) : "",
-                          one->after ? format_bytes(one->total_after()) : "", one->after ? format_bytes(one->promoted) : "",
-                          gc_label("GcReason", one->reason) + (one->is_background() ? ", background" : "")});
+    table.rows.push_back(
+        {std::to_string(one->number), format_ms(traces::to_ms(one->start)), std::to_string(one->generation),
+         one->pause ? format_ms(pause_ms_of(one)) : "", one->before ? format_bytes(*one->before) : "",
+         one->after ? format_bytes(one->total_after()) : "", one->after ? format_bytes(one->promoted) : "",
+         gc_label("GcReason", one->reason) + (one->is_background() ? ", background" : "")});
   }
   report.result["collections"] = report.records.rows;
   return table;
@@ -85,7 +87,8 @@ Table add_generations(const Collections& collections, Report& report) {
       longest = std::max(longest, pause_ms_of(one));
     }
     list.push_back({{"generation", generation}, {"count", count}, {"pause_ms", sum}, {"max_pause_ms", longest}});
-    if (count > 0) table.rows.push_back({std::to_string(generation), format_count(count), format_ms(sum), format_ms(longest)});
+    if (count > 0)
+      table.rows.push_back({std::to_string(generation), format_count(count), format_ms(sum), format_ms(longest)});
   }
   return table;
 }
@@ -103,20 +106,23 @@ void add_pauses(std::vector<traces::Nanoseconds> pauses, traces::Nanoseconds dur
   report.result["time_in_gc_percent"] = percent;
   facts.rows.push_back({"Time in GC", fmt::format("{:.1f}%: paused for {} of {}", percent, format_ms(total),
                                                   format_ms(traces::to_ms(duration)))});
-  facts.rows.push_back({"Pauses", fmt::format("median {}, p90 {}, p99 {}, longest {}", format_ms(percentile(50)),
-                                              format_ms(percentile(90)), format_ms(percentile(99)), format_ms(percentile(100)))});
+  facts.rows.push_back(
+      {"Pauses", fmt::format("median {}, p90 {}, p99 {}, longest {}", format_ms(percentile(50)),
+                             format_ms(percentile(90)), format_ms(percentile(99)), format_ms(percentile(100)))});
 }
 
 void add_allocation_rate(const std::optional<AllocatedBytes>& allocated, Table& facts, Report& report) {
   report.result["allocation"] = nullptr;
   if (!allocated || allocated->span <= 0) return;
-  const auto rate = static_cast<Bytes>(std::min(static_cast<double>(allocated->bytes) / seconds_of(allocated->span), 1e18));
+  const auto rate =
+      static_cast<Bytes>(std::min(static_cast<double>(allocated->bytes) / seconds_of(allocated->span), 1e18));
   report.result["allocation"] = {{"bytes", allocated->bytes},
                                  {"span_ms", traces::to_ms(allocated->span)},
                                  {"bytes_per_second", rate},
                                  {"source", allocated->from_ticks ? "ticks" : "heap_sizes"}};
-  facts.rows.push_back({"Allocation", fmt::format("~{}/s, ~{} in {}", format_bytes(rate), format_bytes(allocated->bytes),
-                                                  format_ms(traces::to_ms(allocated->span)))});
+  facts.rows.push_back(
+      {"Allocation", fmt::format("~{}/s, ~{} in {}", format_bytes(rate), format_bytes(allocated->bytes),
+                                 format_ms(traces::to_ms(allocated->span)))});
 }
 
 ChartFigure::Line heap_line(std::string name, const Collections& collections) {
@@ -180,8 +186,12 @@ void add_gc_charts(const Collections& ended, const Collections& sized, const Col
   if (!full.empty()) heap.lines.push_back(heap_line("generation 2", thinned(full)));
   if (!heap.lines.empty()) report.figures.emplace_back(std::move(heap));
 
-  ChartFigure pauses{ended.size() > kMostChartPoints ? "The longest pauses" : "Pauses", "Time", Unit::Seconds,
-                     Unit::Milliseconds, true, {{"generation 0"}, {"generation 1"}, {"generation 2"}}};
+  ChartFigure pauses{ended.size() > kMostChartPoints ? "The longest pauses" : "Pauses",
+                     "Time",
+                     Unit::Seconds,
+                     Unit::Milliseconds,
+                     true,
+                     {{"generation 0"}, {"generation 1"}, {"generation 2"}}};
   for (const Collection* one : longest_pauses(ended, kMostChartPoints)) {
     pauses.lines[one->generation].x.push_back(seconds_of(one->start));
     pauses.lines[one->generation].y.push_back(pause_ms_of(one));
@@ -218,10 +228,10 @@ Result<Report> trace_gc_report(const TraceInput& input, const QueryOptions& opti
     return report;
   }
 
-  report.summary = fmt::format("{} paused the program for {}, {:.1f}% of the trace{}.", format_count(ended.size(), "collection"),
-                               format_ms(report.result["pauses"]["total_ms"].get<double>()),
-                               report.result["time_in_gc_percent"].get<double>(),
-                               grows ? "; the heap after generation 2 is growing" : "");
+  report.summary = fmt::format(
+      "{} paused the program for {}, {:.1f}% of the trace{}.", format_count(ended.size(), "collection"),
+      format_ms(report.result["pauses"]["total_ms"].get<double>()), report.result["time_in_gc_percent"].get<double>(),
+      grows ? "; the heap after generation 2 is growing" : "");
   report.blocks = {std::move(facts), std::move(generations)};
   if (ended.size() > options.top)
     report.blocks.emplace_back(Paragraph{fmt::format("The {} with the longest pauses:", format_count(options.top))});

@@ -93,7 +93,8 @@ Result<Report> trace_jit_report(const TraceInput& input, const QueryOptions& opt
   Table tier_table{{{"Time"}, {"Methods"}, {"Native"}, {"Tier", Table::Content::Text}}};
   for (const auto& [tier, sum] : by_tier) {
     tiers.push_back({{"tier", tier}, {"count", sum.methods}, {"jit_ms", sum.ms}, {"native_bytes", sum.native_bytes}});
-    tier_table.rows.push_back({format_ms(sum.ms), format_count(sum.methods), format_bytes(sum.native_bytes), std::string(tier)});
+    tier_table.rows.push_back(
+        {format_ms(sum.ms), format_count(sum.methods), format_bytes(sum.native_bytes), std::string(tier)});
   }
 
   std::ranges::stable_sort(done, std::greater(), &Compilation::time);
@@ -109,8 +110,9 @@ Result<Report> trace_jit_report(const TraceInput& input, const QueryOptions& opt
                                    {"il_bytes", one.il_bytes},
                                    {"native_bytes", one.method.code.size()},
                                    {"thread", one.thread}});
-    table.rows.push_back({format_ms(traces::to_ms(one.time)), format_ms(traces::to_ms(one.start)), format_bytes(one.il_bytes),
-                          format_bytes(one.method.code.size()), std::string(one.tier()), name});
+    table.rows.push_back({format_ms(traces::to_ms(one.time)), format_ms(traces::to_ms(one.start)),
+                          format_bytes(one.il_bytes), format_bytes(one.method.code.size()), std::string(one.tier()),
+                          name});
   }
   report.result.update({{"count", total.methods},
                         {"jit_ms", total.ms},
@@ -122,8 +124,9 @@ Result<Report> trace_jit_report(const TraceInput& input, const QueryOptions& opt
     say_none_recorded("compilations", "jit", report);
     return report;
   }
-  report.summary = fmt::format("The JIT compiled {} in {}, from {} of IL to {} of code.", format_count(total.methods, "method"),
-                               format_ms(total.ms), format_bytes(total.il_bytes), format_bytes(total.native_bytes));
+  report.summary =
+      fmt::format("The JIT compiled {} in {}, from {} of IL to {} of code.", format_count(total.methods, "method"),
+                  format_ms(total.ms), format_bytes(total.il_bytes), format_bytes(total.native_bytes));
   report.blocks = {Paragraph{report.summary}, std::move(tier_table), std::move(table)};
   if (done.size() > options.top)
     report.blocks.emplace_back(Paragraph{"and " + format_count(done.size() - options.top, "quicker method")});

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/traces/growing_file.h"
 #include "dumpreader/base/text.h"
+#include "dumpreader/traces/growing_file.h"
 #include "dumpreader/traces/ipc/runtime_dump.h"
 #include "dumpreader/traces/nettrace/nettrace_reader.h"
 #include "reports/traces/trace_report.h"
@@ -29,7 +29,8 @@ class KindsSink final : public traces::EventSink {
 
 void add_next_steps(const KindsSink& kinds, const std::string& output, Report& report) {
   const auto offer = [&](traces::Meaning meaning, const char* reason, const char* command) {
-    if (std::ranges::count(kinds.meanings, meaning) > 0) report.hints.push_back({reason, command_line({"trace", command, output})});
+    if (std::ranges::count(kinds.meanings, meaning) > 0)
+      report.hints.push_back({reason, command_line({"trace", command, output})});
   };
   offer(traces::Meaning::AllocationTick, "See which code allocates.", "alloc");
   offer(traces::Meaning::GcStart, "See what collections cost.", "gc");
@@ -40,24 +41,27 @@ void add_next_steps(const KindsSink& kinds, const std::string& output, Report& r
 Json providers_json(const std::vector<traces::Provider>& providers, const KindsSink& kinds, Report& report) {
   Json list = Json::array();
   for (const traces::Provider& provider : providers) {
-    list.push_back({{"name", provider.name}, {"keywords", format_address(provider.keywords)}, {"level", provider.level}});
+    list.push_back(
+        {{"name", provider.name}, {"keywords", format_address(provider.keywords)}, {"level", provider.level}});
     // The runtime accepts any name, since an EventSource may be created later.
-    const bool is_built_in = provider.name.starts_with("Microsoft-Windows-DotNET") || provider.name.ends_with("TplEventSource");
+    const bool is_built_in =
+        provider.name.starts_with("Microsoft-Windows-DotNET") || provider.name.ends_with("TplEventSource");
     if (!is_built_in && std::ranges::count(kinds.providers, ascii_lowercase(provider.name)) == 0)
-      report.add_warnings({{"silent_provider", fmt::format("no event came from {}; is it spelt right?", provider.name), false}});
+      report.add_warnings(
+          {{"silent_provider", fmt::format("no event came from {}; is it spelt right?", provider.name), false}});
   }
   return list;
 }
 
 }  // namespace
 
-Result<Report> record_trace(const traces::SessionOptions& session, const std::string& output, const QueryOptions& options,
-                            const std::function<void(const Report&)>& show) {
+Result<Report> record_trace(const traces::SessionOptions& session, const std::string& output,
+                            const QueryOptions& options, const std::function<void(const std::string&)>& tell) {
   HR_TRY(running, traces::Session::start(session));
   HR_TRY(file, GrowingFile::create(output));
   const double seconds = std::chrono::duration<double>(session.duration.value_or(std::chrono::seconds(0))).count();
-  show({.blocks = {Paragraph{fmt::format("Recording process {}{}. Ctrl-C ends the recording.", session.pid,
-                                         session.duration ? fmt::format(" for {:g} s", seconds) : "")}}});
+  tell(fmt::format("recording process {}{}; Ctrl-C ends the recording", session.pid,
+                   session.duration ? fmt::format(" for {:g} s", seconds) : ""));
 
   // The stream is parsed on its way, which costs little and tells whether it is whole.
   const auto start = std::chrono::steady_clock::now();
@@ -91,9 +95,10 @@ Result<Report> record_trace(const traces::SessionOptions& session, const std::st
   Json providers = providers_json(session.providers, kinds, report);
   report.result["providers"] = std::move(providers);
   report.records = {{"output", "file_bytes", "events", "lost_events", "process_ended"}, Json::array({row})};
-  report.summary = fmt::format("Wrote {} ({}): {} in {}, {} lost{}.", output, format_bytes(size),
-                               format_count(facts->events, "event"), format_ms(traces::to_ms(facts->duration)),
-                               format_count(facts->lost_events), running.ended_by_itself() ? "; the process has ended" : "");
+  report.summary =
+      fmt::format("Wrote {} ({}): {} in {}, {} lost{}.", output, format_bytes(size),
+                  format_count(facts->events, "event"), format_ms(traces::to_ms(facts->duration)),
+                  format_count(facts->lost_events), running.ended_by_itself() ? "; the process has ended" : "");
   report.blocks.emplace_back(Paragraph{report.summary});
   return report;
 }

@@ -141,12 +141,13 @@ TreeFigure flame_graph(std::string title, const WeightedStacks& stacks, const Fr
   while (nodes.size() > kMostFlameNodes) nodes = call_tree(stacks, share *= 2);
   TreeFigure figure{std::move(title), unit};
   for (const CallNode& node : nodes)
-    figure.nodes.push_back({node.parent, node.depth == 0 ? "all" : names[node.frame], static_cast<double>(node.total) * scale});
+    figure.nodes.push_back(
+        {node.parent, node.depth == 0 ? "all" : names[node.frame], static_cast<double>(node.total) * scale});
   return figure;
 }
 
-Status write_stack_exports(const StackExports& exports, const WeightedStacks& stacks, const FrameNames& names, Unit unit,
-                           double scale, Report& report) {
+Status write_stack_exports(const StackExports& exports, const WeightedStacks& stacks, const FrameNames& names,
+                           Unit unit, double scale, Report& report) {
   const auto write = [&](const std::string& path, const std::string& text) -> Status {
     HR_CHECK(replace_file(path, as_bytes(text), static_cast<std::filesystem::perms>(0666)));
     report.blocks.emplace_back(Paragraph{fmt::format("Wrote {}.", path)});

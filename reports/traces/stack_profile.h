@@ -61,10 +61,11 @@ struct CallNode {
 std::vector<CallNode> call_tree(const WeightedStacks& stacks, double smallest_share);
 
 /// `scale` turns an amount into `unit`.
-TreeFigure flame_graph(std::string title, const WeightedStacks& stacks, const FrameNames& names, Unit unit, double scale);
+TreeFigure flame_graph(std::string title, const WeightedStacks& stacks, const FrameNames& names, Unit unit,
+                       double scale);
 
 /// Folded stacks hold whole amounts, and speedscope's the amounts times `scale`, in `unit`.
-Status write_stack_exports(const StackExports& exports, const WeightedStacks& stacks, const FrameNames& names, Unit unit,
-                           double scale, Report& report);
+Status write_stack_exports(const StackExports& exports, const WeightedStacks& stacks, const FrameNames& names,
+                           Unit unit, double scale, Report& report);
 
 }  // namespace heaproot

@@ -62,7 +62,9 @@ struct SampleProfile {
   Json threads = Json::array();
 
   double ms(uint64_t count) const { return static_cast<double>(count) * interval_ms; }
-  std::string share(uint64_t count) const { return format_share(static_cast<double>(count), static_cast<double>(samples)); }
+  std::string share(uint64_t count) const {
+    return format_share(static_cast<double>(count), static_cast<double>(samples));
+  }
 };
 
 SampleProfile profile_of(const SampleState& state, const StacksQuery& query) {
@@ -72,7 +74,8 @@ SampleProfile profile_of(const SampleState& state, const StacksQuery& query) {
     uint64_t running = 0;
     for (const auto& [key, count] : thread.stacks) {
       if (key.second) running += count;
-      if (key.second || query.wall_clock) profile.stacks[profile.names.resolve(state.table, key.first)] += {count, count};
+      if (key.second || query.wall_clock)
+        profile.stacks[profile.names.resolve(state.table, key.first)] += {count, count};
     }
     profile.cpu_samples += running;
     profile.wall_samples += thread.samples;
@@ -99,7 +102,8 @@ std::vector<MethodSamples> rank_methods(const SampleProfile& profile) {
       if (std::exchange(last_counted[frame], &weight) != &weight) methods[frame].total += weight.samples;
     }
   }
-  std::ranges::stable_sort(methods, std::greater(), [](const MethodSamples& one) { return std::pair(one.self, one.total); });
+  std::ranges::stable_sort(methods, std::greater(),
+                           [](const MethodSamples& one) { return std::pair(one.self, one.total); });
   return methods;
 }
 
@@ -170,15 +174,16 @@ Result<Report> trace_stacks_report(const TraceInput& input, const StacksQuery& q
   if (!trace.pid) {
     say_none_recorded("samples from EventPipe", "cpu", report);
   } else if (profile.samples == 0) {
-    report.summary = fmt::format("None of {} caught a thread in managed code.", format_count(profile.wall_samples, "sample"));
+    report.summary =
+        fmt::format("None of {} caught a thread in managed code.", format_count(profile.wall_samples, "sample"));
     report.blocks.emplace_back(Paragraph{report.summary});
   } else {
     report.summary = fmt::format("{} has {} of {}.", methods.rows.front().back(), methods.rows.front()[1],
                                  format_count(profile.samples, "sample"));
-    report.blocks.emplace_back(Paragraph{
-        fmt::format("{}  ~{} on {}, from {} {} apart", kind, format_ms(profile.ms(profile.samples)),
-                    format_count(profile.threads.size(), "thread"), format_count(profile.samples, "sample"),
-                    format_ms(profile.interval_ms))});
+    report.blocks.emplace_back(
+        Paragraph{fmt::format("{}  ~{} on {}, from {} {} apart", kind, format_ms(profile.ms(profile.samples)),
+                              format_count(profile.threads.size(), "thread"), format_count(profile.samples, "sample"),
+                              format_ms(profile.interval_ms))});
     report.blocks.emplace_back(std::move(methods));
     report.blocks.emplace_back(call_tree_table(profile));
     if (options.figures) {
@@ -187,8 +192,10 @@ Result<Report> trace_stacks_report(const TraceInput& input, const StacksQuery& q
     }
   }
   if (trace.pid && !query.wall_clock)
-    report.hints.push_back({"See where threads wait.", command_line({"trace", "stacks", input.path, "--mode", "wall"})});
-  HR_CHECK(write_stack_exports(query.exports, profile.stacks, profile.names, Unit::Milliseconds, profile.interval_ms, report));
+    report.hints.push_back(
+        {"See where threads wait.", command_line({"trace", "stacks", input.path, "--mode", "wall"})});
+  HR_CHECK(write_stack_exports(query.exports, profile.stacks, profile.names, Unit::Milliseconds, profile.interval_ms,
+                               report));
   return report;
 }
 

@@ -30,7 +30,8 @@ std::string process_label(uint32_t pid, const traces::TraceFacts& facts) {
 
 }  // namespace
 
-Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work, bool (*wants)(const traces::EventType&),
+Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work,
+                                      bool (*wants)(const traces::EventType&),
                                       const std::function<void(const traces::Event&)>& on_event) {
   ForwardingSink sink(wants, on_event);
   return traces::read_trace_file(path, sink, work);
@@ -74,16 +75,14 @@ Report start_trace_report(std::string command, const traces::TraceFacts& facts, 
                           const Warnings& warnings) {
   Report report{.command = std::move(command)};
   report.add_warnings(warnings);
-  report.result["trace"] = {{"format", facts.format},
-                            {"start_time", facts.start_time},
-                            {"duration_ms", traces::to_ms(facts.duration)},
-                            {"events", facts.events},
-                            {"lost_events", facts.lost_events},
-                            {"lost_buffers", facts.lost_buffers},
-                            {"cut_off", facts.cut_off}};
+  report.result["trace"] = {
+      {"format", facts.format},  {"start_time", facts.start_time},   {"duration_ms", traces::to_ms(facts.duration)},
+      {"events", facts.events},  {"lost_events", facts.lost_events}, {"lost_buffers", facts.lost_buffers},
+      {"cut_off", facts.cut_off}};
   if (pid) {
     const auto name = facts.process_names.find(*pid);
-    report.result["process"] = {{"pid", *pid}, {"name", name == facts.process_names.end() ? Json() : Json(name->second)}};
+    report.result["process"] = {{"pid", *pid},
+                                {"name", name == facts.process_names.end() ? Json() : Json(name->second)}};
   } else {
     report.result["process"] = nullptr;
   }

@@ -27,15 +27,16 @@ struct ProcessTrace {
 };
 
 /// Reads the file with a sink that forwards to `on_event` what `wants` accepts.
-Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work, bool (*wants)(const traces::EventType&),
+Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work,
+                                      bool (*wants)(const traces::EventType&),
                                       const std::function<void(const traces::Event&)>& on_event);
 
 /// State has `static bool wants(const EventType&)`, `add(const Event&)` and `amount()`. Each process gets its own.
 template <typename State>
 Result<ProcessTrace<State>> analyse_process(const TraceInput& input, const Work& work) {
   std::map<uint32_t, State> states;
-  HR_TRY(facts, scan_trace(input.path, work, State::wants,
-                           [&](const traces::Event& event) { states[event.pid].add(event); }));
+  HR_TRY(facts,
+         scan_trace(input.path, work, State::wants, [&](const traces::Event& event) { states[event.pid].add(event); }));
   std::map<uint32_t, uint64_t> amounts;
   for (const auto& [id, state] : states) amounts[id] = state.amount();
   Warnings warnings = facts.warnings();

@@ -8,15 +8,17 @@ class TraceAllocCommand final : public TraceFileCommand {
   Description describe() const override {
     return {.name = "trace alloc",
             .question = "Which types are allocated, and by which code?",
-            .examples = {"heaproot trace alloc app.nettrace", "heaproot trace alloc app.nettrace --type 'byte[]' -o flames.html",
+            .examples = {"heaproot trace alloc app.nettrace",
+                         "heaproot trace alloc app.nettrace --type 'byte[]' -o flames.html",
                          "heaproot trace alloc app.nettrace --speedscope alloc.speedscope.json"},
             .rows_for_people = 10};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all = export_options(query_.exports);
-    all.insert(all.begin(), {{"--type", "PATTERN", "Only these types; C# spellings and * are accepted", &query_.pattern},
-                             {"--stacks", "N", "The most stacks for each type in JSON; 0 for all (default: 10)", &stacks_}});
+    all.insert(all.begin(),
+               {{"--type", "PATTERN", "Only these types; C# spellings and * are accepted", &query_.pattern},
+                {"--stacks", "N", "The most stacks for each type in JSON; 0 for all (default: 10)", &stacks_}});
     return trace_options(all);
   }
 

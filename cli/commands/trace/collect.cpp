@@ -20,26 +20,30 @@ class TraceCollectCommand final : public Command {
 
   std::vector<Option> options() override {
     std::vector<Option> all = process_.options();
-    all.insert(all.end(),
-               {{"--profile", "NAMES", "gc, alloc, cpu or jit, with commas (default: alloc, unless --providers is given)", &profiles_},
-                {"--providers", "LIST", "Name[:Keywords[:Level[:key=value]]],... as for dotnet-trace, or *Name", &providers_},
-                {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
-                {"--buffer-size", "SIZE", "The most that the process may hold of unsent events (default: 256 MiB)", &buffer_},
-                {"--no-rundown", "", "End at once, without the names of methods", &no_rundown_}});
+    all.insert(
+        all.end(),
+        {{"--profile", "NAMES", "gc, alloc, cpu or jit, with commas (default: alloc, unless --providers is given)",
+          &profiles_},
+         {"--providers", "LIST", "Name[:Keywords[:Level[:key=value]]],... as for dotnet-trace, or *Name", &providers_},
+         {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
+         {"--buffer-size", "SIZE", "The most that the process may hold of unsent events (default: 256 MiB)", &buffer_},
+         {"--no-rundown", "", "End at once, without the names of methods", &no_rundown_}});
     return all;
   }
 
   std::vector<std::string> inputs() const override { return {}; }
 
   Result<Report> run(const Context& context) override {
-    if (context.output.empty() || context.output == "-") return fail(ErrorCode::Usage, "-o must name the .nettrace file to write");
+    if (context.output.empty() || context.output == "-")
+      return fail(ErrorCode::Usage, "-o must name the .nettrace file to write");
     HR_TRY(providers, chosen_providers());
     HR_TRY(duration, parse_recording_time(duration_));
     HR_TRY(buffer, parse_size(buffer_));
     if (buffer < 1'000'000) return fail(ErrorCode::Usage, "--buffer-size takes a size of 1MB or more, such as 512MB");
     HR_TRY(pid, process_.resolve());
     catch_interrupts();
-    return record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output, context.query, context.show);
+    return record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output,
+                        context.query, context.tell);
   }
 
  private:

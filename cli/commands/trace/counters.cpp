@@ -10,20 +10,23 @@ namespace {
 class TraceCountersCommand final : public Command {
  public:
   Description describe() const override {
-    return {.name = "trace counters",
-            .question = "Show the counters of a running process as they change",
-            .examples = {"heaproot trace counters -p 4711", "heaproot trace counters -n Shop --interval 5s -o counters.csv",
-                         "heaproot trace counters -n Shop --counters 'System.Runtime[gc-heap-size]' --format jsonl"},
-            .streams_rows = true};
+    return {
+        .name = "trace counters",
+        .question = "Show the counters of a running process as they change",
+        .examples = {"heaproot trace counters -p 4711", "heaproot trace counters -n Shop --interval 5s -o counters.csv",
+                     "heaproot trace counters -n Shop --counters 'System.Runtime[gc-heap-size]' --format jsonl"},
+        .streams_rows = true};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all = process_.options();
-    all.insert(all.end(),
-               {{"--counters", "LIST", "Provider or Provider[counter,...], with commas (default: System.Runtime)", &query_.counters},
-                {"--interval", "TIME", "Between readings, in whole seconds (default: 1s)", &interval_},
-                {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
-                {"--queue", "N", "Readings that may wait for slow output before some are dropped (default: 10000)", &queue_}});
+    all.insert(
+        all.end(),
+        {{"--counters", "LIST", "Provider or Provider[counter,...], with commas (default: System.Runtime)",
+          &query_.counters},
+         {"--interval", "TIME", "Between readings, in whole seconds (default: 1s)", &interval_},
+         {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
+         {"--queue", "N", "Readings that may wait for slow output before some are dropped (default: 10000)", &queue_}});
     return all;
   }
 

@@ -21,7 +21,8 @@ class TraceEventsCommand final : public Command {
   std::vector<Option> options() override {
     EventFilter& filter = query_.filter;
     return {trace_file_option(path_),
-            {"--provider", "PATTERN", "Part of the provider's name, with * for anything; may be repeated", &filter.providers},
+            {"--provider", "PATTERN", "Part of the provider's name, with * for anything; may be repeated",
+             &filter.providers},
             {"--name", "PATTERN", "The same for the event's name", &filter.names},
             {"--from", "TIME", "Since the trace began; a bare number is milliseconds", &from_},
             {"--to", "TIME", "The same, for the last event", &to_},
@@ -48,7 +49,8 @@ class TraceEventsCommand final : public Command {
     }
     if (!filter.activity.empty() && !filter.activity.starts_with("//")) {
       const std::optional<traces::Guid> guid = traces::parse_guid(filter.activity);
-      if (!guid) return fail(ErrorCode::Usage, "--activity takes a path such as //1/6 or a GUID, not '" + filter.activity + "'");
+      if (!guid)
+        return fail(ErrorCode::Usage, "--activity takes a path such as //1/6 or a GUID, not '" + filter.activity + "'");
       filter.activity = traces::format_guid(*guid);
     }
     query_.show_values = context.show_values;

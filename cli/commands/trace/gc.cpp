@@ -8,7 +8,8 @@ class TraceGcCommand final : public TraceFileCommand {
   Description describe() const override {
     return {.name = "trace gc",
             .question = "What do garbage collections cost, and does the heap grow?",
-            .examples = {"heaproot trace gc app.nettrace", "heaproot trace gc PerfViewData.etl.zip --process Shop -o gc.html"}};
+            .examples = {"heaproot trace gc app.nettrace",
+                         "heaproot trace gc PerfViewData.etl.zip --process Shop -o gc.html"}};
   }
 
   std::vector<Option> options() override { return trace_options(); }

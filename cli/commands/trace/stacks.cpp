@@ -16,14 +16,16 @@ class TraceStacksCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override {
     std::vector<Option> all = export_options(query_.exports);
-    all.insert(all.begin(), {{"--mode", "MODE", "cpu (default): threads in managed code; wall: waiting ones too", &mode_},
-                             {"--thread", "ID", "Only this thread", &thread_}});
+    all.insert(all.begin(),
+               {{"--mode", "MODE", "cpu (default): threads in managed code; wall: waiting ones too", &mode_},
+                {"--thread", "ID", "Only this thread", &thread_}});
     return trace_options(all);
   }
 
   Result<Report> run(const Context& context) override {
     HR_CHECK(check_exports(query_.exports, trace().path));
-    if (mode_ != "cpu" && mode_ != "wall") return fail(ErrorCode::Usage, "--mode takes cpu or wall, not '" + mode_ + "'");
+    if (mode_ != "cpu" && mode_ != "wall")
+      return fail(ErrorCode::Usage, "--mode takes cpu or wall, not '" + mode_ + "'");
     query_.wall_clock = mode_ == "wall";
     if (thread_) {
       HR_TRY(thread, parse_count("--thread", *thread_, 0, SIZE_MAX));

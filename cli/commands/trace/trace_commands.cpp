@@ -13,9 +13,9 @@ namespace heaproot {
 
 std::vector<std::unique_ptr<Command>> make_trace_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {make_trace_collect_command, make_trace_gc_command, make_trace_alloc_command,
-                          make_trace_stacks_command, make_trace_jit_command, make_trace_events_command,
-                          make_trace_counters_command}) {
+  for (const auto make :
+       {make_trace_collect_command, make_trace_gc_command, make_trace_alloc_command, make_trace_stacks_command,
+        make_trace_jit_command, make_trace_events_command, make_trace_counters_command}) {
     commands.push_back(make());
   }
   return commands;
@@ -40,7 +40,8 @@ std::vector<Option> export_options(StackExports& exports) {
 
 Status check_exports(const StackExports& exports, const std::string& input) {
   std::error_code ignored;
-  if (std::filesystem::equivalent(input, exports.speedscope, ignored) || std::filesystem::equivalent(input, exports.folded, ignored))
+  if (std::filesystem::equivalent(input, exports.speedscope, ignored) ||
+      std::filesystem::equivalent(input, exports.folded, ignored))
     return fail(ErrorCode::Usage, fmt::format("the export would replace the input {}; choose another name", input));
   return {};
 }

@@ -84,7 +84,8 @@ class EtlReader {
     std::array<uint8_t, 2> state{};
     file_.read(44, state);
     if (const uint16_t format = Cursor(state).u16(); format != kLznt1 && format != kXpressHuffman) return {};
-    return fail(ErrorCode::UnsupportedVersion, "the buffers are compressed with LZNT1 or Huffman codes, not plain Xpress",
+    return fail(ErrorCode::UnsupportedVersion,
+                "the buffers are compressed with LZNT1 or Huffman codes, not plain Xpress",
                 {{"Rewrite the trace on Windows without compression.", "xperf -merge IN.etl OUT.etl"}});
   }
 
@@ -95,7 +96,9 @@ class EtlReader {
       const std::optional<EtlBuffer> buffer = read_buffer_header(file_, offset);
       if (!buffer) {
         // A file of a fixed size ends in unused buffers. Uncompressed ones all have one size, so the rest can be found.
-        if ((buffers_expected_ == 0 || buffers_.size() < buffers_expected_) && offset + kBufferHeaderSize <= file_.size()) ++facts_.damaged_blocks;
+        if ((buffers_expected_ == 0 || buffers_.size() < buffers_expected_) &&
+            offset + kBufferHeaderSize <= file_.size())
+          ++facts_.damaged_blocks;
         if (any_compressed || buffer_size_ < kKiB) break;
         offset += buffer_size_;
         continue;
@@ -130,8 +133,14 @@ class EtlReader {
 
   void add_record(const EtlRecord& record) {
     const EventType& type = types_.type_of(record);
-    Event event{&type,          clock_.time_of(record.ticks), record.pid,     record.pointer_size,
-                record.thread,  record.activity,              record.payload, record.stack,
+    Event event{&type,
+                clock_.time_of(record.ticks),
+                record.pid,
+                record.pointer_size,
+                record.thread,
+                record.activity,
+                record.payload,
+                record.stack,
                 record.stack_word};
     ++facts_.events;
     facts_.duration = std::max(facts_.duration, event.time);

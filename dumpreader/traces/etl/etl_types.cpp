@@ -30,26 +30,27 @@ std::string builtin_provider_name(const Guid& provider) {
 EventType describe_kernel_event(const EtlRecord& record) {
   enum Group : uint8_t { Header = 0x00, Process = 0x03, Thread = 0x05, Image = 0x14 };
   static const std::map<int, std::string_view> kGroups = {
-      {Header, "EventTrace"}, {0x01, "DiskIO"},   {0x02, "Memory"}, {Process, "Process"}, {0x04, "FileIO"},
-      {Thread, "Thread"},     {0x06, "TcpIp"},    {0x08, "UdpIp"},  {0x09, "Registry"},   {0x0B, "SystemConfig"},
-      {0x0F, "PerfInfo"},     {0x10, "Heap"},     {Image, "Image"}, {0x18, "StackWalk"},  {0x1A, "ALPC"}};
-  static const std::map<int, std::string_view> kNames = {{0x010A, "DiskIO/Read"},     {0x010B, "DiskIO/Write"},
-                                                         {0x030A, "Image/Load"},      {0x140A, "Image/Load"},
-                                                         {0x1402, "Image/Unload"},    {0x0524, "Thread/CSwitch"},
-                                                         {0x0F2E, "PerfInfo/Sample"}, {0x1820, "StackWalk/Stack"}};
+      {Header, "EventTrace"}, {0x01, "DiskIO"}, {0x02, "Memory"}, {Process, "Process"}, {0x04, "FileIO"},
+      {Thread, "Thread"},     {0x06, "TcpIp"},  {0x08, "UdpIp"},  {0x09, "Registry"},   {0x0B, "SystemConfig"},
+      {0x0F, "PerfInfo"},     {0x10, "Heap"},   {Image, "Image"}, {0x18, "StackWalk"},  {0x1A, "ALPC"}};
+  static const std::map<int, std::string_view> kNames = {
+      {0x010A, "DiskIO/Read"},  {0x010B, "DiskIO/Write"},   {0x030A, "Image/Load"},      {0x140A, "Image/Load"},
+      {0x1402, "Image/Unload"}, {0x0524, "Thread/CSwitch"}, {0x0F2E, "PerfInfo/Sample"}, {0x1820, "StackWalk/Stack"}};
   const int group = record.id >> 8;
   const auto opcode = static_cast<uint8_t>(record.id);
   const bool is_lifetime = opcode >= 1 && opcode <= 4;
   EventType type{.provider = "Windows Kernel", .id = record.id, .version = record.version, .built_in = true};
   const auto group_name = kGroups.find(group);
-  type.set_name(group_name != kGroups.end() ? std::string(group_name->second) : fmt::format("Group({})", group), opcode);
+  type.set_name(group_name != kGroups.end() ? std::string(group_name->second) : fmt::format("Group({})", group),
+                opcode);
   if (const auto name = kNames.find(record.id); name != kNames.end()) type.name = name->second;
   // A process or a thread is not started by the thread that it ends on.
   type.opcode = Opcode::Other;
   if (record.id == Header) {
     type.fields = parse_schema_notation(
         "BufferSize:u32 Version:u32 ProviderVersion:u32 NumberOfProcessors:u32 EndTime:time TimerResolution:u32 "
-        "MaxFileSize:u32 LogFileMode:u32 BuffersWritten:u32 StartBuffers:u32 PointerSize:u32 EventsLost:u32 CPUSpeed:u32");
+        "MaxFileSize:u32 LogFileMode:u32 BuffersWritten:u32 StartBuffers:u32 PointerSize:u32 EventsLost:u32 "
+        "CPUSpeed:u32");
   } else if (group == Process && is_lifetime && record.version >= 3) {
     type.meaning = Meaning::ProcessInfo;
     type.fields = parse_schema_notation("UniqueProcessKey:ptr ProcessID:u32 ParentID:u32 SessionID:u32 ExitStatus:i32");
@@ -88,7 +89,8 @@ void EtlTypes::add_manifest_chunk(const EtlRecord& record) {
 void EtlTypes::learn(const EtlRecord& record) {
   static const Guid kMetadata = *parse_guid(kMergedMetadata);
   if (record.kind == EtlRecord::Kind::Modern && record.id == kManifestEvent) add_manifest_chunk(record);
-  if (record.kind != EtlRecord::Kind::Classic || record.opcode != kEventInfoType || record.provider != kMetadata) return;
+  if (record.kind != EtlRecord::Kind::Classic || record.opcode != kEventInfoType || record.provider != kMetadata)
+    return;
   if (std::optional<EventInfo> info = describe_by_event_info(record.payload))
     add_description(info->provider, std::move(info->type));
 }
@@ -98,7 +100,8 @@ EventType EtlTypes::describe(const EtlRecord& record) const {
   EventType type{.provider = builtin_provider_name(record.provider), .id = record.id, .version = record.version};
   const bool is_modern = record.kind == EtlRecord::Kind::Modern;
   if (is_modern && describe_runtime_event(type)) return type;
-  if (const auto name = provider_names_.find(record.provider); name != provider_names_.end()) type.provider = name->second;
+  if (const auto name = provider_names_.find(record.provider); name != provider_names_.end())
+    type.provider = name->second;
   if (const std::string_view name = Cursor(record.traits, 2).c_string(); !name.empty()) type.provider = name;
   if (!record.schema.empty()) {
     describe_by_tracelogging(record.schema, record.opcode, type);

@@ -137,7 +137,8 @@ void add_property(Cursor property, ByteView info, const std::vector<uint32_t>& p
   Field field = field_of_in_type(name, (flags & IsStruct) != 0 ? 0 : property.u16());
   const uint16_t count = property.seek(16).u16();
   const uint16_t length = property.u16();
-  const bool is_sized = field.type == FieldType::RawByte || field.type == FieldType::Utf16 || field.type == FieldType::Utf8;
+  const bool is_sized =
+      field.type == FieldType::RawByte || field.type == FieldType::Utf16 || field.type == FieldType::Utf8;
   const bool has_length = is_sized && (length > 0 || (flags & LengthInField) != 0);
   if (has_length || count > 1 || (flags & CountInField) != 0) {
     Field array{name, FieldType::Array, 1, Extent::Fixed, has_length ? length : count};
@@ -171,7 +172,8 @@ void describe_by_tracelogging(ByteView schema, uint8_t opcode, EventType& type) 
     const uint32_t members = read_tracelogging_field(cursor, type.fields);
     open.push_back({first, type.fields.size() - 1, members});
     for (; !open.empty() && open.back().members_left == 0; open.pop_back()) {
-      for (size_t position = open.back().first; position <= open.back().last; ++position) close_field(type.fields, position);
+      for (size_t position = open.back().first; position <= open.back().last; ++position)
+        close_field(type.fields, position);
     }
   }
   if (!cursor.ok() || !open.empty()) type.fields.clear();

@@ -147,8 +147,8 @@ Result<ExchangeFolder> make_exchange_folder(uint32_t pid) {
   const ExchangeFolder& parent = connection.folder;
   // The path through /proc ends with the process, which may be before the folder is removed.
   std::error_code ignored;
-  const bool is_shared = parent.target_path.starts_with('/') &&
-                         std::filesystem::equivalent(parent.own_path, parent.target_path, ignored);
+  const bool is_shared =
+      parent.target_path.starts_with('/') && std::filesystem::equivalent(parent.own_path, parent.target_path, ignored);
   std::string path = (is_shared ? parent.target_path : parent.own_path) + "/heaproot-XXXXXX";
   if (::mkdtemp(path.data()) == nullptr) {
     return fail(errno == EACCES ? ErrorCode::PermissionDenied : ErrorCode::Io,

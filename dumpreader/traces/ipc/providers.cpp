@@ -57,7 +57,8 @@ Result<Provider> parse_provider(std::string_view text) {
   Provider provider{std::string(name), keywords, level};
   while (!text.empty()) {
     const std::string_view argument = take_part(text, ';');
-    if (!argument.starts_with('@')) provider.arguments += (provider.arguments.empty() ? "" : ";") + std::string(argument);
+    if (!argument.starts_with('@'))
+      provider.arguments += (provider.arguments.empty() ? "" : ";") + std::string(argument);
   }
   return provider;
 }

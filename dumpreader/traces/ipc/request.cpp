@@ -30,7 +30,8 @@ std::u16string to_utf16(std::string_view utf8) {
 }
 
 tl::unexpected<Error> closed_by(uint32_t pid) {
-  return fail(ErrorCode::Io, fmt::format("process {} closed its diagnostics channel without an answer; it may have ended", pid));
+  return fail(ErrorCode::Io,
+              fmt::format("process {} closed its diagnostics channel without an answer; it may have ended", pid));
 }
 
 Status read_whole(Channel& channel, ByteBuffer out, uint32_t pid, std::chrono::seconds patience) {

@@ -162,7 +162,8 @@ bool BlockDecoder::add_event(const Row& row, ByteView payload) {
 
 void BlockDecoder::read_stacks(Cursor& cursor) {
   uint32_t id = cursor.u32();
-  for (uint32_t count = cursor.u32(); count > 0 && cursor.ok(); --count) stacks_[id++] = as_text(cursor.take(cursor.u32()));
+  for (uint32_t count = cursor.u32(); count > 0 && cursor.ok(); --count)
+    stacks_[id++] = as_text(cursor.take(cursor.u32()));
 }
 
 void BlockDecoder::read_sequence_point(Cursor& cursor) {

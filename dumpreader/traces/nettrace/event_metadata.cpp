@@ -16,9 +16,9 @@ constexpr uint32_t kFixedArrayCode = 22;
 FieldType type_of_code(uint32_t code, FieldListing listing) {
   using enum FieldType;
   constexpr uint32_t kDateTime = 16;
-  constexpr std::array kTypes = {Unknown, Struct,  Unknown,  Bool32,    Char16, Int8,    UInt8,   Int16,   UInt16,
-                                 Int32,   UInt32,  Int64,    UInt64,    Float,  Double,  Unknown, FileTime, GuidValue,
-                                 Utf16,   Array,   VarInt,   VarUInt,   Array,  Char8,   Unknown, Unknown, Bool8};
+  constexpr std::array kTypes = {Unknown, Struct, Unknown, Bool32,  Char16, Int8,   UInt8,   Int16,    UInt16,
+                                 Int32,   UInt32, Int64,   UInt64,  Float,  Double, Unknown, FileTime, GuidValue,
+                                 Utf16,   Array,  VarInt,  VarUInt, Array,  Char8,  Unknown, Unknown,  Bool8};
   if (code == kDateTime && listing == FieldListing::Version6) return SystemTime;
   return code < kTypes.size() ? kTypes[code] : Unknown;
 }

@@ -118,8 +118,9 @@ Result<TraceFacts> read_nettrace(const ByteStream& stream, EventSink& sink) {
   if (!is_sized) ending = read_objects(window, decoder);
   if (is_sized && major <= kNewestNettrace) ending = read_sized_blocks(window, decoder);
   if (ending == Ending::TooNew) {
-    return fail(ErrorCode::UnsupportedVersion,
-                fmt::format("this .nettrace is of a version after {}, the newest that heaproot reads", kNewestNettrace));
+    return fail(
+        ErrorCode::UnsupportedVersion,
+        fmt::format("this .nettrace is of a version after {}, the newest that heaproot reads", kNewestNettrace));
   }
   if (!decoder.has_header()) {
     if (window.ended()) return fail(ErrorCode::Truncated, "the trace is cut off before its first event");
