@@ -26,8 +26,10 @@ void EventType::set_name(std::string_view task, uint8_t opcode_number) {
   if (!name.empty()) name += '/';
   if (opcode_number < kOpcodes.size()) {
     name += kOpcodes[opcode_number];
+  } else if (task.empty() || built_in) {
+    name += fmt::format("Opcode({})", opcode_number);
   } else {
-    name += opcode_number == kReceive ? "Receive" : fmt::format("Opcode({})", opcode_number);
+    name += opcode_number == kReceive ? "Receive" : std::to_string(opcode_number);
   }
 }
 

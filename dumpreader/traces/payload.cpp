@@ -12,14 +12,14 @@ constexpr size_t kDeepestValue = 32;
 /// A payload has at most 64 KB, but arrays of empty structs could yield any number of values.
 constexpr size_t kMostValues = 200'000;
 
-/// EventSource describes two things to EventPipe otherwise than it writes them: the booleans of Write<T> have one byte,
-/// and the byte arrays of WriteEvent a 32-bit length.
-enum class Quirk : uint8_t { None, NarrowBooleans, WideByteCounts };
-
 class PayloadDecoder {
  public:
-  PayloadDecoder(const Event& event, Quirk quirk)
-      : event_(event), fields_(event.type->fields), quirk_(quirk), cursor_(event.payload), numbers_(fields_.size()) {}
+  PayloadDecoder(const Event& event, size_t bool32_size)
+      : event_(event),
+        fields_(event.type->fields),
+        bool32_size_(bool32_size),
+        cursor_(event.payload),
+        numbers_(fields_.size()) {}
 
   /// Whether the schema and the payload ended together.
   bool run() {
@@ -81,8 +81,7 @@ class PayloadDecoder {
     const FieldType type = fields_[element].type;
     uint64_t count = field.length;
     if (field.extent == Extent::EarlierField) count = field.length < numbers_.size() ? numbers_[field.length] : 0;
-    if (field.extent == Extent::Prefixed)
-      count = cursor_.sized(quirk_ == Quirk::WideByteCounts && type == FieldType::UInt8 ? 4 : 2);
+    if (field.extent == Extent::Prefixed) count = cursor_.u16();
     if (!cursor_.fits(count, 1)) return cursor_.invalidate();
     if (type == FieldType::RawByte) {
       payload_.tokens.push_back({field.name, format_hex(cursor_.take(count))});
@@ -111,7 +110,7 @@ class PayloadDecoder {
   Value scalar(const Field& field, uint64_t& remembered) {
     switch (field.type) {
       case FieldType::Bool8: return cursor_.u8() != 0;
-      case FieldType::Bool32: return cursor_.sized(quirk_ == Quirk::NarrowBooleans ? 1 : 4) != 0;
+      case FieldType::Bool32: return cursor_.sized(bool32_size_) != 0;
       case FieldType::Int8: return signed_number(cursor_.read<int8_t>(), remembered);
       case FieldType::Int16: return signed_number(cursor_.read<int16_t>(), remembered);
       case FieldType::Int32: return signed_number(cursor_.read<int32_t>(), remembered);
@@ -145,7 +144,7 @@ class PayloadDecoder {
 
   const Event& event_;
   const Schema& fields_;
-  Quirk quirk_;
+  size_t bool32_size_;
   Cursor cursor_;
   /// The latest value of each integer field, for the arrays whose length it is.
   std::vector<uint64_t> numbers_;
@@ -156,12 +155,11 @@ class PayloadDecoder {
 }  // namespace
 
 Payload decode_payload(const Event& event) {
-  PayloadDecoder plain(event, Quirk::None);
+  PayloadDecoder plain(event, 4);
   if (plain.run() || event.type->built_in) return plain.take();
-  for (const Quirk quirk : {Quirk::NarrowBooleans, Quirk::WideByteCounts}) {
-    if (PayloadDecoder other(event, quirk); other.run()) return other.take();
-  }
-  return plain.take();
+  // EventSource.Write<T> writes a boolean in one byte, and tells EventPipe that it has four.
+  PayloadDecoder narrow(event, 1);
+  return narrow.run() ? narrow.take() : plain.take();
 }
 
 std::string format_hex(ByteView bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }

@@ -62,7 +62,7 @@ Result<Report> trace_alloc_report(const TraceInput& input, const AllocQuery& que
   Weight total;
   for (const AllocatedType& type : found.types) total += type.weight;
 
-  Report report = start_trace_report("trace alloc", found.facts, found.pid, found.warnings);
+  Report report = start_trace_report("trace alloc", found);
   report.records.columns = {"name", "bytes", "samples", "large_object_bytes", "method"};
   ItemList list;
   Bytes remainder = total.amount;

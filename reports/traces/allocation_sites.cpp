@@ -78,8 +78,13 @@ std::vector<Item*> numbered_items(Report& report) {
 
 void add_allocation_sites(const Allocations& allocations, const std::string& list, Report& report) {
   // What the trace lacks takes nothing from the figures on the heap, so it does not make the answer partial.
-  Warnings warnings = allocations.warnings;
-  for (Warning& warning : warnings) warning = {warning.code, "--trace: " + warning.message, false, warning.hints};
+  Warnings warnings = allocations.facts.warnings();
+  warnings.insert(warnings.end(), allocations.warnings.begin(), allocations.warnings.end());
+  for (Warning& warning : warnings) {
+    warning.partial = false;
+    warning.message = "--trace: " + warning.message;
+    if (warning.code == "several_processes") warning.message.replace(warning.message.rfind("--"), 2, "--trace-");
+  }
   if (allocations.types.empty()) {
     warnings.push_back({"no_allocation_samples",
                         "--trace: the trace has no allocation samples",

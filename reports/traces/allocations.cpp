@@ -117,8 +117,7 @@ std::vector<std::pair<std::string, Bytes>> Allocations::stack_lines(const Alloca
 Result<Allocations> read_allocations(const TraceInput& input, const Work& work) {
   HR_TRY(trace, analyse_process<AllocationState>(input, work));
   const AllocationState& state = trace.state;
-  Allocations found{std::move(trace.facts), trace.pid, std::move(trace.warnings),
-                    state.ticks.empty() && !state.randomized.empty()};
+  Allocations found{static_cast<const TraceSubject&>(trace), state.ticks.empty() && !state.randomized.empty()};
   std::map<std::string, const SampledType*> by_name;
   for (const auto& [name, sampled] : found.randomized ? state.randomized : state.ticks) by_name[name] = &sampled;
   WeightedStacks all;

@@ -22,10 +22,7 @@ struct AllocatedType {
   std::vector<AllocatingStack> stacks;
 };
 
-struct Allocations {
-  traces::TraceFacts facts;
-  std::optional<uint32_t> pid;
-  Warnings warnings;
+struct Allocations : TraceSubject {
   /// Whether the samples are .NET 10's random ones, which are used if there are no ticks.
   bool randomized = false;
   FrameNames names;

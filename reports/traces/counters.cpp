@@ -172,7 +172,7 @@ ChartFigure counter_chart(const std::vector<const Json*>& readings) {
 
 Report counters_report(const CountersQuery& query, const CounterChoice& choice, const traces::TraceFacts& facts,
                        const CounterOutput& output) {
-  Report report = start_trace_report("trace counters", facts, query.session.pid, facts.warnings());
+  Report report = start_trace_report("trace counters", {facts, query.session.pid});
   if (output.dropped > 0) {
     report.add_warnings(
         {{"dropped_readings", fmt::format("dropped {} in all", format_count(output.dropped, "reading"))}});

@@ -133,7 +133,7 @@ Result<Report> trace_events_report(const std::string& path, const EventsQuery& q
   HR_TRY(facts, traces::read_trace_file(path, lister, options.input.work));
   HR_CHECK(lister.status);
 
-  Report report = start_trace_report("trace events", facts, query.filter.pid, facts.warnings());
+  Report report = start_trace_report("trace events", {facts, query.filter.pid});
   report.summary = fmt::format("{} of {} match.", format_count(lister.matched), format_count(facts.events, "event"));
   report.result["matched"] = lister.matched;
   Table counts = add_counts(lister.tallies, report);

@@ -46,7 +46,7 @@ class GcHistory {
   static bool wants(const traces::EventType& type);
   /// In time order.
   void add(const traces::Event& event);
-  uint64_t amount() const { return collections_.size() + (tick_bytes_ > 0 ? 1 : 0); }
+  uint64_t amount() const { return collections_.size(); }
 
   /// Those whose start is in the trace. The last may have no end.
   const std::vector<Collection>& collections() const { return collections_; }

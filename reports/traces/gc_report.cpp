@@ -214,7 +214,7 @@ Result<Report> trace_gc_report(const TraceInput& input, const QueryOptions& opti
     if (one.after && one.generation == 2) full.push_back(&one);
   }
 
-  Report report = start_trace_report("trace gc", trace.facts, trace.pid, trace.warnings);
+  Report report = start_trace_report("trace gc", trace);
   report.result["count"] = ended.size();
   report.result["unfinished"] = history.collections().size() - ended.size();
   Table facts{{{"", Table::Content::Text}, {"", Table::Content::Text}}, {{"Collections", format_count(ended.size())}}};

@@ -80,7 +80,7 @@ ChartFigure jit_chart(const std::vector<Compilation>& done) {
 Result<Report> trace_jit_report(const TraceInput& input, const QueryOptions& options) {
   HR_TRY(trace, analyse_process<JitState>(input, options.input.work));
   std::vector<Compilation>& done = trace.state.done;
-  Report report = start_trace_report("trace jit", trace.facts, trace.pid, trace.warnings);
+  Report report = start_trace_report("trace jit", trace);
   if (options.figures && !done.empty()) report.figures.emplace_back(jit_chart(done));
 
   JitTotal total;

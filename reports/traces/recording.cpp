@@ -84,7 +84,7 @@ Result<Report> record_trace(const traces::SessionOptions& session, const std::st
   HR_CHECK(written);
   if (!facts) return tl::unexpected(facts.error());
 
-  Report report = start_trace_report("trace collect", *facts, session.pid, facts->warnings());
+  Report report = start_trace_report("trace collect", {*facts, session.pid});
   add_next_steps(kinds, output, report);
   const Json row = {{"output", output},
                     {"file_bytes", size},

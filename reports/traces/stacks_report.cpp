@@ -159,7 +159,7 @@ Result<Report> trace_stacks_report(const TraceInput& input, const StacksQuery& q
                 {{"The JSON lists the threads.", command_line({"trace", "stacks", input.path, "--format", "json"})}});
   }
   const SampleProfile profile = profile_of(trace.state, query);
-  Report report = start_trace_report("trace stacks", trace.facts, trace.pid, trace.warnings);
+  Report report = start_trace_report("trace stacks", trace);
   report.add_warnings(naming_warnings(profile.stacks, profile.names));
   report.result.update({{"mode", query.wall_clock ? "wall" : "cpu"},
                         {"samples", profile.samples},

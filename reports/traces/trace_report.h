@@ -8,21 +8,23 @@
 
 namespace heaproot {
 
-/// Whether `choice`, an id or a name, means that process. An empty one means any.
-bool is_chosen_process(const std::string& choice, uint32_t pid, const traces::TraceFacts& facts);
+/// What a report says about the trace itself.
+struct TraceSubject {
+  traces::TraceFacts facts;
+  /// The process that the answer is about. Nothing if none has any of the events in question.
+  std::optional<uint32_t> pid;
+  /// By process, how many of those events: collections, samples or compilations.
+  std::map<uint32_t, uint64_t> amounts;
+  /// Besides those of the facts.
+  Warnings warnings;
+};
 
-/// `amounts`: by process, how many of the events that the question is about. Nothing if no process has any.
-/// Fails if the process that `input` names has none but another has.
-Result<std::optional<uint32_t>> choose_process(const TraceInput& input, const traces::TraceFacts& facts,
-                                               const std::map<uint32_t, uint64_t>& amounts, Warnings& warnings);
+/// Sets `subject.pid`. Fails if the process that `input` names has none of the events, but another has.
+Status choose_process(const TraceInput& input, TraceSubject& subject);
 
 /// A trace, and what an analysis has gathered about one of its processes.
 template <typename State>
-struct ProcessTrace {
-  traces::TraceFacts facts;
-  std::optional<uint32_t> pid;
-  /// With those of the facts.
-  Warnings warnings;
+struct ProcessTrace : TraceSubject {
   State state;
 };
 
@@ -37,16 +39,17 @@ Result<ProcessTrace<State>> analyse_process(const TraceInput& input, const Work&
   std::map<uint32_t, State> states;
   HR_TRY(facts,
          scan_trace(input.path, work, State::wants, [&](const traces::Event& event) { states[event.pid].add(event); }));
-  std::map<uint32_t, uint64_t> amounts;
-  for (const auto& [id, state] : states) amounts[id] = state.amount();
-  Warnings warnings = facts.warnings();
-  HR_TRY(pid, choose_process(input, facts, amounts, warnings));
-  return ProcessTrace<State>{std::move(facts), pid, std::move(warnings), pid ? std::move(states[*pid]) : State()};
+  ProcessTrace<State> trace{{std::move(facts)}};
+  for (const auto& [pid, state] : states) {
+    if (state.amount() > 0) trace.amounts[pid] = state.amount();
+  }
+  HR_CHECK(choose_process(input, trace));
+  if (trace.pid) trace.state = std::move(states[*trace.pid]);
+  return trace;
 }
 
-/// With `result.trace`, `result.process` and the warnings filled in.
-Report start_trace_report(std::string command, const traces::TraceFacts& facts, std::optional<uint32_t> pid,
-                          const Warnings& warnings);
+/// With `trace`, `process` and `processes` in its result, and with the warnings.
+Report start_trace_report(std::string command, const TraceSubject& subject);
 
 /// Ends a report on a trace that has none of `what`, with how to record them.
 void say_none_recorded(std::string_view what, std::string_view profile, Report& report);

@@ -12,6 +12,9 @@ namespace {
 /// A thread takes the time before it takes its place in a buffer, so a record can be older than the buffer's first.
 constexpr Nanoseconds kDisorder = 100'000'000;
 
+/// An extension of the file's header, which TraceEvent does not list as an event either.
+constexpr uint16_t kPartitionRecord = 0x50;
+
 class EtlReader {
  public:
   EtlReader(const File& file, EventSink& sink, const Work& work)
@@ -125,7 +128,8 @@ class EtlReader {
     const std::vector<uint8_t> bytes = read_buffer_records(file_, buffer);
     Cursor records(bytes);
     while (const std::optional<EtlRecord> record = read_record(records)) {
-      if (record->kind != EtlRecord::Kind::Opaque) add_record(*record);
+      const bool is_header = record->kind == EtlRecord::Kind::Kernel && record->id == kPartitionRecord;
+      if (record->kind != EtlRecord::Kind::Opaque && !is_header) add_record(*record);
     }
     const bool whole = records.ok() && bytes.size() + kBufferHeaderSize == buffer.filled;
     if (!whole && buffer.offset + buffer.stored <= file_.size()) ++facts_.damaged_blocks;

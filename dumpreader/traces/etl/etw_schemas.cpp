@@ -115,12 +115,13 @@ void add_manifest_field(std::string_view element, Schema& schema) {
   schema.push_back(std::move(field));
 }
 
-/// `opcode` is a name, which is that of a number only if it starts with "win:".
+/// `opcode` is a name. Those that Windows defines start with "win:".
 void name_by_opcode(EventType& type, std::string_view task, std::string_view opcode) {
   opcode.remove_prefix(opcode.find(':') + 1);
-  if (opcode == "Start" || opcode == "Stop") return type.set_name(task, opcode == "Start" ? 1 : 2);
-  type.set_name(task, 0);
-  if (!opcode.empty() && opcode != "Info" && type.opcode == Opcode::Other) type.name += '/' + std::string(opcode);
+  if (opcode == "Start") type.opcode = Opcode::Start;
+  if (opcode == "Stop") type.opcode = Opcode::Stop;
+  type.name = task.empty() ? "EventID(" + std::to_string(type.id) + ')' : std::string(task);
+  if (!opcode.empty() && opcode != "Info") type.name += '/' + std::string(opcode);
 }
 
 std::string text_in_info(ByteView info, uint32_t offset) {
