@@ -307,6 +307,8 @@ bool describe_runtime_event(EventType& type) {
     return describe_from(gc_events(), type) || describe_from(code_events(), type) ||
            describe_from(thread_events(), type);
   if (type.provider == kRundownProvider) return describe_from(rundown_events(), type);
+  if (type.provider == kPrivateProvider)
+    return describe_from({{199, "GC/PinPlugAtGCTime", "PlugStart:ptr PlugEnd:ptr GapBeforeSize:size @"}}, type);
   if (type.provider == kSampleProvider)
     return describe_from({{0, "Thread/Sample", "Type:u32=SampleType", "", Meaning::ThreadSample}}, type);
   if (type.provider != kEventPipeProvider) return false;

@@ -52,13 +52,14 @@ def test_nettrace_counts_equal_the_baseline(name):
     theirs = {event: int(count) for event, count in re.findall(r"^([^,\n]+), (\d+), <Event", baseline, re.MULTILINE)}
     ours = counts_of(TRACES / f"{name}.zip")
     # The baselines leave out the rundown of methods, and have one name for the two events on memory pressure.
-    ours = {event: count for event, count in ours.items() if not event.endswith(("DCStopVerbose", "MapDCStop")) or event in theirs}
+    ours = {
+        event: count
+        for event, count in ours.items()
+        if not event.endswith(("DCStopVerbose", "MapDCStop")) or event in theirs
+    }
     if pressure := sum(ours.pop(event) for event in list(ours) if event.endswith("MemoryPressure")):
         ours[f"{tracing.RUNTIME}/GC"] = pressure
-    assert sorted(ours.values()) == sorted(theirs.values())
-    assert {event: ours.get(event) for event in theirs if event in ours or "Unhandled" not in event} == {
-        event: count for event, count in theirs.items() if "Unhandled" not in event
-    }
+    assert ours == theirs
 
 
 def shown_as(value, text: str) -> bool:

@@ -24,7 +24,9 @@ def app():
 
 def test_a_duration_ends_the_recording_and_a_silent_provider_is_named(app, tmp_path):
     trace = tmp_path / "app.nettrace"
-    answer = envelope("trace", "collect", "-p", app.pid, "-o", trace, "--duration", "200ms", "--providers", "Traced-Shoop")
+    answer = envelope(
+        "trace", "collect", "-p", app.pid, "-o", trace, "--duration", "200ms", "--providers", "Traced-Shoop"
+    )
     assert answer["complete"] and warning_codes(answer) == {"silent_provider"}
     assert not answer["result"]["process_ended"] and answer["result"]["trace"]["duration_ms"] >= 200
     assert result("trace", "events", trace, "--name", "DCStopVerbose")["matched"] > 10
@@ -44,7 +46,9 @@ def test_the_gc_profile_gives_the_allocation_rate_from_heap_sizes(app, tmp_path)
 
 
 def test_random_samples_of_net10_are_scaled_to_bytes(app, tmp_path):
-    with tracing.recording(app.pid, tmp_path / "random", "--providers", "Microsoft-Windows-DotNETRuntime:80000000000:4"):
+    with tracing.recording(
+        app.pid, tmp_path / "random", "--providers", "Microsoft-Windows-DotNETRuntime:80000000000:4"
+    ):
         allocated = -app.heap_bytes + app.round()
     answer = result("trace", "alloc", tmp_path / "random")
     assert answer["sampling"] == "random" and answer["bytes"] == pytest.approx(allocated, rel=0.15)
@@ -64,7 +68,9 @@ def test_the_process_runs_on_if_the_recorder_is_killed(app, tmp_path):
 
 def test_lost_events_are_counted_and_a_crash_leaves_a_partial_trace(tmp_path):
     with harness.start("Traced", "flood") as flood:
-        with tracing.recording(flood.pid, tmp_path / "lossy", "--providers=Traced-Shop", "--buffer-size=1MB") as recording:
+        with tracing.recording(
+            flood.pid, tmp_path / "lossy", "--providers=Traced-Shop", "--buffer-size=1MB"
+        ) as recording:
             recording.child.send_signal(signal.SIGSTOP)
             flood.round()
             recording.child.send_signal(signal.SIGCONT)
@@ -90,7 +96,9 @@ def start_counters(pid: int, *options) -> subprocess.Popen:
 
 def test_counters_arrive_while_the_process_runs(app):
     choice = "System.Runtime[gen-2-gc-count,working-set]"
-    lines, table, text = (start_counters(app.pid, "--counters", choice, "--format", f) for f in ("jsonl", "csv", "text"))
+    lines, table, text = (
+        start_counters(app.pid, "--counters", choice, "--format", f) for f in ("jsonl", "csv", "text")
+    )
     try:
         readings = [json.loads(lines.stdout.readline())]
         app.round()
@@ -102,7 +110,10 @@ def test_counters_arrive_while_the_process_runs(app):
         for child in (lines, table, text):
             child.send_signal(signal.SIGINT)
         outputs = [child.communicate(timeout=60)[0] for child in (lines, table, text)]
-    assert {(r["name"], r["kind"], r["unit"]) for r in readings} == {("gen-2-gc-count", "sum", ""), ("working-set", "mean", "MB")}
+    assert {(r["name"], r["kind"], r["unit"]) for r in readings} == {
+        ("gen-2-gc-count", "sum", ""),
+        ("working-set", "mean", "MB"),
+    }
     assert row["provider"] == "System.Runtime" and float(row["value"]) >= 0
     assert heading.startswith("At ") and outputs[2].endswith(", 0 dropped.\n")
     assert [child.returncode for child in (lines, table, text)] == [0, 0, 0]
@@ -137,7 +148,10 @@ def test_collect_via_ipc_equals_collect_by_ptrace(major, tmp_path):
 def test_a_process_without_a_channel_is_explained_and_no_file_is_lost(tmp_path):
     output = tmp_path / "old.nettrace"
     output.write_text("earlier")
-    with harness.start("Traced", "mixed", env={"DOTNET_EnableDiagnostics": "0"}) as closed, socket.socket(socket.AF_UNIX) as other:
+    with (
+        harness.start("Traced", "mixed", env={"DOTNET_EnableDiagnostics": "0"}) as closed,
+        socket.socket(socket.AF_UNIX) as other,
+    ):
         # A socket of the right name that belongs to another process is not used.
         other.bind(str(closed.folder / f"dotnet-diagnostic-{closed.pid}-1-socket"))
         other.listen()

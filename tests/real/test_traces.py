@@ -101,7 +101,11 @@ def test_one_diff_names_the_field_and_the_allocating_method(traced):
     root = result("diff", traced.before, traced.after, "--trace", traced.trace)["growth_roots"][0]
     site = root["allocations"][0]
     assert root["name"] == "Traced.Checkout.s_receipts"
-    assert (site["type"], site["sampled"], site["matched_by"]) == ("Traced.Checkout+Receipt<System.Decimal>", True, "type")
+    assert (site["type"], site["sampled"], site["matched_by"]) == (
+        "Traced.Checkout+Receipt<System.Decimal>",
+        True,
+        "type",
+    )
     assert site["stacks"][0]["method"] == "Traced.Checkout.PrintReceipt"
     first_root = run("diff", traced.before, traced.after, "--trace", traced.trace).stdout.split("\n\n")[1]
     for words in ("s_receipts", "sampled, matched by type", "Traced.Checkout.PrintReceipt <- Checkout.KeepReceipts"):
@@ -134,7 +138,9 @@ def test_filters(traced):
     ]:
         expected = list(filter(passes, everything))
         assert expected and tracing.events_of(traced.trace, "--provider", "Traced", *options) == expected
-    rows = list(csv.DictReader(run("trace", "events", traced.trace, "--provider", "Traced", "--format=csv").stdout.split("\n")))
+    rows = list(
+        csv.DictReader(run("trace", "events", traced.trace, "--provider", "Traced", "--format=csv").stdout.split("\n"))
+    )
     assert [json.loads(row["payload"]) for row in rows] == [event["payload"] for event in everything]
 
 
@@ -160,7 +166,10 @@ def test_payloads_hold_what_the_program_wrote(traced):
 
 def test_the_command_line_is_private(traced, tmp_path):
     assert stat.S_IMODE(traced.trace.stat().st_mode) == 0o600
-    assert " mixed" in run("trace", "events", traced.trace, "--name", "ProcessInfo", "--show-values", "--format=json").stdout
+    assert (
+        " mixed"
+        in run("trace", "events", traced.trace, "--name", "ProcessInfo", "--show-values", "--format=json").stdout
+    )
     assert " mixed" not in run("trace", "events", traced.trace, "--format", "jsonl").stdout
     assert result("trace", "events", traced.trace, "--text", ".dll mixed")["matched"] == 0
     for name in ("events.json", "events.jsonl"):
@@ -174,7 +183,9 @@ def test_exports_hold_every_byte(traced, tmp_path):
     speedscope = json.loads((tmp_path / "speedscope").read_text())
     (profile,) = speedscope["profiles"]
     names = [frame["name"] for frame in speedscope["shared"]["frames"]]
-    lines = {f"{';'.join(names[f] for f in s)} {w:.0f}" for s, w in zip(profile["samples"], profile["weights"], strict=True)}
+    lines = {
+        f"{';'.join(names[f] for f in s)} {w:.0f}" for s, w in zip(profile["samples"], profile["weights"], strict=True)
+    }
     assert (profile["unit"], profile["endValue"]) == ("bytes", total)
     assert lines == set((tmp_path / "folded").read_text().splitlines())
     assert any("Traced.Garbage.MakeSmall;new System.Char[] " in line for line in lines)

@@ -15,8 +15,8 @@ class CollectingSink final : public traces::EventSink {
   Needs needs() const override { return {.foreign_schemas = true}; }
   bool wants(const traces::EventType& type) override { return type.meaning != traces::Meaning::StackWalk; }
   void on_event(const traces::Event& event) override {
-    events.push_back({event.type->provider + '/' + event.type->name, event.time, compact_json(payload_json(event, true)),
-                      std::string(as_text(event.stack))});
+    events.push_back({event.type->provider + '/' + event.type->name, event.time,
+                      compact_json(payload_json(event, true)), std::string(as_text(event.stack))});
   }
 
   std::vector<SeenEvent> events;

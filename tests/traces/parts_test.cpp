@@ -59,11 +59,13 @@ TEST(EventOrder, TheQueueSortsStablyWhateverIsDeliveredOnTheWay) {
 
 TEST(Providers, TakeTheSyntaxOfDotnetTraceAndPerfView) {
   using ::testing::FieldsAre;
-  const auto parsed = traces::parse_providers(R"(*My-Shop:::@StacksEnabled=true, A:0x1F:Warning:k="a,b;c:d";n=1,A:20:4)");
+  const auto parsed =
+      traces::parse_providers(R"(*My-Shop:::@StacksEnabled=true, A:0x1F:Warning:k="a,b;c:d";n=1,A:20:4)");
   ASSERT_TRUE(parsed);
-  EXPECT_THAT(traces::combine_providers(*parsed),
-              ::testing::ElementsAre(FieldsAre("My-Shop", UINT64_MAX, 5, ""), FieldsAre("A", 0x3F, 4, R"(k="a,b;c:d";n=1)"),
-                                     FieldsAre("System.Threading.Tasks.TplEventSource", 0x80, 4, "")));
+  EXPECT_THAT(
+      traces::combine_providers(*parsed),
+      ::testing::ElementsAre(FieldsAre("My-Shop", UINT64_MAX, 5, ""), FieldsAre("A", 0x3F, 4, R"(k="a,b;c:d";n=1)"),
+                             FieldsAre("System.Threading.Tasks.TplEventSource", 0x80, 4, "")));
   for (const char* wrong : {"", "*", "A:xyz", "A:1:6", "A,,B"}) EXPECT_FALSE(traces::parse_providers(wrong)) << wrong;
 }
 
@@ -72,7 +74,8 @@ TEST(EventNames, MatchThoseOfDumps) {
     return type_match_key(respell_event_name(in_event)) == type_match_key(in_dump);
   };
   EXPECT_EQ(respell_event_name("N.Map`2[N.A[,],N.List`1[N.B]][]"), "N.Map<N.A[,], N.List<N.B>>[]");
-  EXPECT_TRUE(same("Entry[System.Int32,Shop.Quote][]", "System.Collections.Generic.Dictionary<System.Int32, Shop.Quote>+Entry[]"));
+  EXPECT_TRUE(same("Entry[System.Int32,Shop.Quote][]",
+                   "System.Collections.Generic.Dictionary<System.Int32, Shop.Quote>+Entry[]"));
   EXPECT_TRUE(same("AsyncStateMachineBox`1[System.Int32,Shop.Cart+<SaveAsync>d__4]",
                    "System.AsyncTaskMethodBuilder<System.Int32>+AsyncStateMachineBox<Shop.Cart+<SaveAsync>d__4>"));
   EXPECT_TRUE(same("<>c__DisplayClass0_0", "Shop.Cart+<>c__DisplayClass0_0"));
@@ -82,7 +85,8 @@ TEST(EventNames, MatchThoseOfDumps) {
 }
 
 TEST(EventNames, AProgramIsNamedWithoutItsArguments) {
-  EXPECT_EQ(traces::program_of(R"("C:\Program Files\dotnet\dotnet.exe" exec "C:\My App\Shop.dll" --key x.dll)"), "Shop");
+  EXPECT_EQ(traces::program_of(R"("C:\Program Files\dotnet\dotnet.exe" exec "C:\My App\Shop.dll" --key x.dll)"),
+            "Shop");
   EXPECT_EQ(traces::program_of("/app/Shop --password secret.dll"), "Shop");
 }
 

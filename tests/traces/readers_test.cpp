@@ -46,7 +46,8 @@ std::string etw_event(const std::string& provider, uint16_t id, uint8_t version,
 }
 
 std::string etw_tick(uint32_t thread, uint64_t ticks, std::string_view type) {
-  return etw_event(kRuntimeGuid, 10, 2, thread, ticks, TraceBytes().put(0, 10).put(100'000, 8).put(0, 8).text(type).put(0, 4));
+  return etw_event(kRuntimeGuid, 10, 2, thread, ticks,
+                   TraceBytes().put(0, 10).put(100'000, 8).put(0, 8).text(type).put(0, 4));
 }
 
 std::string etw_stack(uint32_t thread, uint64_t ticks, uint64_t address) {
@@ -54,13 +55,15 @@ std::string etw_stack(uint32_t thread, uint64_t ticks, uint64_t address) {
 }
 
 std::string etw_method(uint16_t id, uint64_t ticks, uint64_t address, std::string_view name) {
-  return etw_event(kRuntimeGuid, id, 1, 9, ticks,
-                   TraceBytes().put(0, 16).put(address, 8).put(16, 4).put(0, 8).text("Shop.Cart").text(name).text("").put(0, 2));
+  return etw_event(
+      kRuntimeGuid, id, 1, 9, ticks,
+      TraceBytes().put(0, 16).put(address, 8).put(16, 4).put(0, 8).text("Shop.Cart").text(name).text("").put(0, 2));
 }
 
 std::string etw_buffer(const std::string& records, bool compressed = false) {
   TraceBytes body;
-  for (size_t start = 0; start < records.size(); start += 32) body.put(0, compressed ? 4 : 0).raw(records.substr(start, 32));
+  for (size_t start = 0; start < records.size(); start += 32)
+    body.put(0, compressed ? 4 : 0).raw(records.substr(start, 32));
   TraceBytes out;
   out.put(72 + body.bytes.size(), 4).put(0, 40).put(3, 4).put(72 + records.size(), 4).put(compressed ? 0x40 : 0, 20);
   return out.raw(body.bytes).bytes;
@@ -79,10 +82,11 @@ std::string etl_of(const std::vector<std::string>& buffers, uint32_t lost_events
 /// Two processors, whose buffers are out of order. Thread 1 moves between an event and its stack, and the code at
 /// 0x1000 is replaced.
 std::string allocating_etl() {
-  return etl_of({etw_buffer(etw_tick(2, 21, "Shop.Line") + etw_stack(1, 22, 0x1004) + etw_method(144, 30, 0x1000, "Add") +
-                                etw_method(143, 31, 0x1000, "Clear") + etw_tick(1, 40, "Shop.Note") + etw_stack(1, 41, 0x1004),
-                            true),
-                 etw_buffer(etw_method(143, 10, 0x1000, "Add") + etw_tick(1, 20, "Shop.Order"))});
+  return etl_of(
+      {etw_buffer(etw_tick(2, 21, "Shop.Line") + etw_stack(1, 22, 0x1004) + etw_method(144, 30, 0x1000, "Add") +
+                      etw_method(143, 31, 0x1000, "Clear") + etw_tick(1, 40, "Shop.Note") + etw_stack(1, 41, 0x1004),
+                  true),
+       etw_buffer(etw_method(143, 10, 0x1000, "Add") + etw_tick(1, 20, "Shop.Order"))});
 }
 
 std::string described_etl() {
@@ -93,8 +97,10 @@ std::string described_etl() {
   const std::string schema = "\0Basket\0lines\0\xD8\x02name\0\x02gift\0\x84\x03"s + "code\0\x14"s;
   return etl_of({etw_buffer(
       etw_event(kShopGuid, 3, 0, 1, 10, TraceBytes().text("/cart").put(2, 4).put(0xBEEF, 2)) +
-      etw_event(kShopGuid, 0, 0, 1, 20, TraceBytes().put(2, 2).text("a", 1).put(1, 1).text("b", 1).put(0, 1).put(255, 4), schema) +
-      chunk(0, R"(<provider name="Shop" guid=""><event value="3" version="0" task="Request" opcode="win:Start" templ)") +
+      etw_event(kShopGuid, 0, 0, 1, 20,
+                TraceBytes().put(2, 2).text("a", 1).put(1, 1).text("b", 1).put(0, 1).put(255, 4), schema) +
+      chunk(0,
+            R"(<provider name="Shop" guid=""><event value="3" version="0" task="Request" opcode="win:Start" templ)") +
       chunk(1, R"(ate="T"/><template tid="T"><data name="url" inType="win:UnicodeString"/>
                   <data name="size" inType="win:UInt32"/><data name="body" inType="win:Binary" length="size"/>)"))});
 }
@@ -109,14 +115,23 @@ std::string small_nettrace() {
   };
   const auto row = [](uint32_t type, uint32_t sequence, uint64_t thread, uint64_t ticks, const TraceBytes& payload) {
     TraceBytes out;
-    out.put(0, 4).put(type, 4).put(sequence, 4).put(thread, 8).put(thread, 8).put(0, 4).put(1, 4).put(ticks, 8).put(0, 32);
+    out.put(0, 4)
+        .put(type, 4)
+        .put(sequence, 4)
+        .put(thread, 8)
+        .put(thread, 8)
+        .put(0, 4)
+        .put(1, 4)
+        .put(ticks, 8)
+        .put(0, 32);
     return out.put(payload.bytes.size(), 4).raw(payload.bytes).pad(4).bytes;
   };
   const std::string heading = TraceBytes().put(20, 20).bytes;
   file.raw("Nettrace").put(20, 4).raw("!FastSerialization.1");
   object("Trace", TraceBytes().put(0, 24).put(1'000'000, 8).put(8, 4).put(7, 12).bytes);
   TraceBytes type;
-  type.put(1, 4).text("Shop").put(5, 4).text("Sale").put(0, 16).put(1, 4).put(1, 4).put(1, 4).put(9, 4).text("id").text("item");
+  type.put(1, 4).text("Shop").put(5, 4).text("Sale").put(0, 16).put(1, 4).put(1, 4).put(1, 4).put(9, 4).text("id").text(
+      "item");
   object("MetadataBlock", heading + row(0, 0, 0, 0, type));
   object("StackBlock", TraceBytes().put(1, 4).put(1, 4).put(8, 4).raw("a stack!").bytes);
   object("EventBlock", heading + row(1, 1, 1, 10, TraceBytes().put(1, 4)) + row(1, 4, 1, 30, TraceBytes().put(3, 4)) +
@@ -128,14 +143,14 @@ std::string small_nettrace() {
 class TraceReaders : public ::testing::Test {
  protected:
   ScratchFolder folder;
-  std::string path = folder.file("trace");
+  std::string path = folder.path("trace");
 };
 
 TEST_F(TraceReaders, NettraceEventsComeInTimeOrderAndGapsAreCounted) {
   const SeenTrace trace = read_trace_bytes(path, small_nettrace());
   ASSERT_TRUE(trace.facts);
-  EXPECT_THAT(trace.events, ElementsAre(Field(&SeenEvent::payload, R"({"item":{"id":1}})"), Field(&SeenEvent::time, 20'000),
-                                        Field(&SeenEvent::stack, "a stack!")));
+  EXPECT_THAT(trace.events, ElementsAre(Field(&SeenEvent::payload, R"({"item":{"id":1}})"),
+                                        Field(&SeenEvent::time, 20'000), Field(&SeenEvent::stack, "a stack!")));
   EXPECT_EQ(trace.facts->lost_events, 3U);
   EXPECT_FALSE(trace.facts->cut_off);
 }
@@ -149,8 +164,9 @@ TEST_F(TraceReaders, EtlStacksFollowTheirThreadAndNameTheCodeOfTheirTime) {
   ASSERT_TRUE(report);
   std::map<std::string, std::string> methods;
   for (const Json& type : report->result["types"]) methods[type["name"]] = type["method"];
-  EXPECT_EQ(methods, (std::map<std::string, std::string>{
-                         {"Shop.Order", "Shop.Cart.Add"}, {"Shop.Line", "[no stack]"}, {"Shop.Note", "Shop.Cart.Clear"}}));
+  EXPECT_EQ(methods,
+            (std::map<std::string, std::string>{
+                {"Shop.Order", "Shop.Cart.Add"}, {"Shop.Line", "[no stack]"}, {"Shop.Note", "Shop.Cart.Clear"}}));
 }
 
 TEST_F(TraceReaders, EtlEventsAreDecodedByALaterManifestOrByThemselves) {
@@ -167,7 +183,8 @@ TEST_F(TraceReaders, EtlLossAndDamageAreReportedAndTheRestIsRead) {
   const SeenTrace trace = read_trace_bytes(path, etl_of({etw_buffer(tick + "rubbish!" + tick), etw_buffer(tick)}, 12));
   ASSERT_TRUE(trace.facts);
   EXPECT_EQ(trace.events.size(), 3U);
-  EXPECT_THAT(trace.facts->warnings(), ElementsAre(Field(&Warning::code, "lost_events"), Field(&Warning::code, "damaged_trace")));
+  EXPECT_THAT(trace.facts->warnings(),
+              ElementsAre(Field(&Warning::code, "lost_events"), Field(&Warning::code, "damaged_trace")));
 }
 
 TEST_F(TraceReaders, EveryCutIsAnErrorOrAPartialAnswer) {
