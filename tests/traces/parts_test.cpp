@@ -3,6 +3,7 @@
 #include <random>
 
 #include "dumpreader/base/cursor.h"
+#include "dumpreader/sources/live/refusal.h"
 #include "dumpreader/traces/encoding.h"
 #include "dumpreader/traces/event_queue.h"
 #include "dumpreader/traces/ipc/providers.h"
@@ -67,6 +68,11 @@ TEST(Providers, TakeTheSyntaxOfDotnetTraceAndPerfView) {
       ::testing::ElementsAre(FieldsAre("My-Shop", UINT64_MAX, 5, ""), FieldsAre("A", 0x3F, 4, R"(k="a,b;c:d";n=1)"),
                              FieldsAre("System.Threading.Tasks.TplEventSource", 0x80, 4, "")));
   for (const char* wrong : {"", "*", "A:xyz", "A:1:6", "A,,B"}) EXPECT_FALSE(traces::parse_providers(wrong)) << wrong;
+}
+
+TEST(Channel, ARefusalToAttachPointsToIt) {
+  EXPECT_EQ(explain_refusal({.pid = 7, .yama_scope = 1}).hints.back().command,
+            "heaproot collect -p 7 -o app.hrsnap --via ipc");
 }
 
 TEST(EventNames, MatchThoseOfDumps) {
