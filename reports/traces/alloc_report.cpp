@@ -87,7 +87,7 @@ Result<Report> trace_alloc_report(const TraceInput& input, const AllocQuery& que
   } else {
     const AllocatedType& first = found.types.front();
     report.summary =
-        fmt::format("About {} were allocated, by {}; {} is {} of it.", format_bytes(total.amount),
+        fmt::format("About {} were allocated, going by {}; {} is {} of it.", format_bytes(total.amount),
                     format_count(total.samples, "sample"), first.name,
                     format_share(static_cast<double>(first.weight.amount), static_cast<double>(total.amount)));
     report.blocks.emplace_back(

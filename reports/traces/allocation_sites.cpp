@@ -102,8 +102,11 @@ void add_allocation_sites(const Allocations& allocations, const std::string& lis
     const bool has_types = !entries[index].value("types", Json()).empty();
     Json& sites = entries[index]["allocations"] = Json::array();
     for (const Match& match : matches) sites.push_back(match_json(allocations, match));
-    if (index < items.size() && has_types && !by_key.empty())
-      std::ranges::move(match_lines(allocations, matches), std::back_inserter(items[index]->details));
+    if (index >= items.size() || !has_types || by_key.empty()) continue;
+    // The advice stays last.
+    std::vector<std::string>& details = items[index]->details;
+    const std::vector<std::string> lines = match_lines(allocations, matches);
+    details.insert(details.end() - (details.empty() ? 0 : 1), lines.begin(), lines.end());
   }
 }
 

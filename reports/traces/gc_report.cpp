@@ -156,7 +156,7 @@ bool add_heap_trend(const Collections& full, Table& facts, Report& report) {
   const double fitted = slope * (line.x.back() - line.x.front());
   const double measured = line.y.back() - line.y.front();
   const double noise = kSmallestTrendShare * std::ranges::max(line.y);
-  std::string trend = "steady";
+  std::string trend = std::max(std::abs(fitted), std::abs(measured)) > noise ? "varying" : "steady";
   if (std::min(fitted, measured) > noise) trend = "growing";
   if (std::max(fitted, measured) < -noise) trend = "shrinking";
   if (full.size() < 3) trend = "unknown";
@@ -168,7 +168,8 @@ bool add_heap_trend(const Collections& full, Table& facts, Report& report) {
           {"trend", trend}};
   std::string text = format_bytes(full.back()->total_after());
   if (full.size() > 1) text = format_bytes(full.front()->total_after()) + " -> " + text;
-  if (full.size() > 2) text += fmt::format(", {} ({}/s)", trend, format_bytes_change(rate));
+  if (full.size() > 2) text += ", " + trend;
+  if (trend == "growing" || trend == "shrinking") text += fmt::format(" ({}/s)", format_bytes_change(rate));
   facts.rows.push_back({"Heap after gen 2", text});
   return trend == "growing";
 }
