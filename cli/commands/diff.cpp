@@ -26,11 +26,7 @@ class DiffCommand final : public Command {
     return all;
   }
 
-  std::vector<std::string> inputs() const override {
-    std::vector<std::string> all = inputs_;
-    if (trace_.path) all.push_back(*trace_.path);
-    return all;
-  }
+  std::vector<std::string> inputs() const override { return trace_.with_trace(inputs_); }
 
   Result<Report> run(const Context& context) override {
     if (inputs_.size() < 2) {

@@ -112,6 +112,23 @@ def test_one_diff_names_the_field_and_the_allocating_method(traced):
         assert words in first_root
 
 
+def test_triage_names_the_allocating_method_too(traced):
+    findings = result("triage", traced.after, "--trace", traced.trace)["findings"]
+    (suspect,) = [finding for finding in findings if "s_receipts" in finding["subject"] and finding["types"]]
+    assert suspect["allocations"][0]["stacks"][0]["method"] == "Traced.Checkout.PrintReceipt"
+    paragraphs = run("triage", traced.after, "--trace", traced.trace).stdout.split("\n\n")
+    assert any("s_receipts" in text and "Checkout.PrintReceipt" in text for text in paragraphs)
+
+
+def test_html_has_charts_and_flame_graphs(traced):
+    for command, words in [
+        ("gc", "Heap after each collection"),
+        ("alloc", "new System.Char[]"),
+        ("stacks", "by call stack"),
+    ]:
+        assert words in run("trace", command, traced.trace, "--format", "html").stdout
+
+
 def test_concurrent_requests_are_isolated_by_activity(traced):
     shop = tracing.events_of(traced.trace, "--provider", "traced-shop", "--name", "Request")
     assert [event["name"] for event in shop[:2]] == ["Request/Start"] * 2, "the requests did not overlap"

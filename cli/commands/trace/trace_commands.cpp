@@ -55,6 +55,11 @@ std::optional<TraceInput> TraceChoice::input() const {
   return path ? std::optional(TraceInput{*path, process}) : std::nullopt;
 }
 
+std::vector<std::string> TraceChoice::with_trace(std::vector<std::string> others) const {
+  if (path) others.push_back(*path);
+  return others;
+}
+
 Result<Report> with_row_stream(const Context& context, const std::function<Result<Report>(RowStream*)>& query) {
   if (context.row_format.empty()) return query(nullptr);
   // The file is made at the first line, so that a command that fails before it leaves the old one.

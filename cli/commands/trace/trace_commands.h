@@ -45,6 +45,8 @@ struct TraceChoice {
 
   std::vector<Option> options();
   std::optional<TraceInput> input() const;
+  /// For `Command::inputs`.
+  std::vector<std::string> with_trace(std::vector<std::string> others) const;
 };
 
 /// Runs `query` with a stream to stdout or to `-o` if the format is csv or jsonl, and else with none.
