@@ -1,6 +1,8 @@
 #include "reports/triage/triage.h"
 
 #include "cli/command_list.h"
+#include "cli/commands/trace/trace_commands.h"
+#include "reports/traces/allocation_sites.h"
 
 namespace heaproot {
 namespace {
@@ -15,11 +17,21 @@ class TriageCommand final : public SingleInputCommand {
         .rows_for_people = 10};
   }
 
-  std::vector<Option> options() override { return {input_option()}; }
+  std::vector<Option> options() override {
+    std::vector<Option> all = trace_.options();
+    all.insert(all.begin(), input_option());
+    return all;
+  }
+
+  std::vector<std::string> inputs() const override { return trace_.with_trace({input()}); }
 
   Result<Report> run(const Context& context) override {
-    return triage_report(input(), context.show_values, context.query);
+    return with_allocation_sites(trace_.input(), "findings", context.query.input.work,
+                                 [&] { return triage_report(input(), context.show_values, context.query); });
   }
+
+ private:
+  TraceChoice trace_;
 };
 
 }  // namespace
