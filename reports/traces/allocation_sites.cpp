@@ -95,18 +95,18 @@ void add_allocation_sites(const Allocations& allocations, const std::string& lis
 
   std::map<std::string, const AllocatedType*> by_key;
   for (const AllocatedType& type : allocations.types) by_key.emplace(type_match_key(type.name), &type);
-  const std::vector<Item*> items = numbered_items(report);
-  Json& entries = report.result[list];
-  for (size_t index = 0; index < entries.size(); ++index) {
-    const std::vector<Match> matches = sampled_types_of(entries[index], by_key);
-    const bool has_types = !entries[index].value("types", Json()).empty();
-    Json& sites = entries[index]["allocations"] = Json::array();
+  std::vector<Item*> items = numbered_items(report);
+  for (Json& entry : report.result[list]) {
+    const std::vector<Match> matches = sampled_types_of(entry, by_key);
+    Json& sites = entry["allocations"] = Json::array();
     for (const Match& match : matches) sites.push_back(match_json(allocations, match));
-    if (index >= items.size() || !has_types || by_key.empty()) continue;
+    const auto item = std::ranges::find(items, entry.value("name", entry.value("subject", "")), &Item::name);
+    if (item == items.end() || entry.value("types", Json()).empty() || by_key.empty()) continue;
     // The advice stays last.
-    std::vector<std::string>& details = items[index]->details;
+    std::vector<std::string>& details = (*item)->details;
     const std::vector<std::string> lines = match_lines(allocations, matches);
     details.insert(details.end() - (details.empty() ? 0 : 1), lines.begin(), lines.end());
+    items.erase(item);
   }
 }
 

@@ -6,7 +6,7 @@
 namespace heaproot {
 
 /// Gives each entry of `report.result[list]` that has `types[].name` its `allocations`, and the item that shows it a
-/// few lines. The items are those of the report's numbered lists, which must be in the order of the entries.
+/// few lines. That item is in a numbered list, and is named as the entry's `name` or `subject`.
 void add_allocation_sites(const Allocations& allocations, const std::string& list, Report& report);
 
 /// Runs `query` and does the above if there is a `trace`, which is read first, so that a wrong file fails at once.
