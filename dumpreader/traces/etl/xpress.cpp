@@ -1,22 +1,20 @@
 #include "dumpreader/traces/etl/xpress.h"
 
-#include <optional>
-
 #include "dumpreader/base/cursor.h"
 
 namespace heaproot::traces {
 namespace {
 
+constexpr uint8_t kNoNibble = 16;
+
 /// A length starts in 3 bits and, while those are all set, goes on in a nibble, a byte, and 2 or 4 bytes that hold it
 /// whole. Two lengths share the byte of their nibbles.
-uint64_t read_match_length(Cursor& cursor, uint64_t first_bits, std::optional<uint8_t>& spare_nibble) {
+uint64_t read_match_length(Cursor& cursor, uint64_t first_bits, uint8_t& spare_nibble) {
   constexpr uint64_t kShortest = 3;
   if (first_bits < 7) return kShortest + first_bits;
-  uint64_t nibble = 0;
-  if (spare_nibble) {
-    nibble = *spare_nibble;
-    spare_nibble.reset();
-  } else {
+  uint64_t nibble = spare_nibble;
+  spare_nibble = kNoNibble;
+  if (nibble == kNoNibble) {
     const uint8_t both = cursor.u8();
     nibble = both & 0xF;
     spare_nibble = both >> 4;
@@ -31,7 +29,7 @@ uint64_t read_match_length(Cursor& cursor, uint64_t first_bits, std::optional<ui
 
 size_t unpack_xpress(ByteView packed, ByteBuffer out) {
   Cursor cursor(packed);
-  std::optional<uint8_t> spare_nibble;
+  uint8_t spare_nibble = kNoNibble;
   size_t size = 0;
   while (size < out.size()) {
     const uint32_t matches = cursor.u32();
