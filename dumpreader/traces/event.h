@@ -142,6 +142,8 @@ class EventSink {
  public:
   struct Needs {
     bool time_order = true;
+    /// Whether allocation ticks need it too. They can be most of a trace, and a sum does not.
+    bool ticks_in_order = true;
     /// The schemas that an ETW trace carries for other providers. They cost a pass over the file.
     bool foreign_schemas = false;
   };

@@ -1,16 +1,20 @@
 #include "dumpreader/traces/event_queue.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heaproot::traces {
 namespace {
 
 /// The runtime writes a sequence point about every 10 MB.
 constexpr Bytes kMostBytesWaiting = 256 * kMiB;
+constexpr size_t kLargestKeptBuffer = 1024;
 
 }  // namespace
 
-StoredEvent::StoredEvent(const Event& event) : event_(event) {
+void StoredEvent::assign(const Event& event) {
+  event_ = event;
+  bytes_.clear();
   bytes_.reserve(event.payload.size() + event.stack.size());
   bytes_.insert(bytes_.end(), event.payload.begin(), event.payload.end());
   bytes_.insert(bytes_.end(), event.stack.begin(), event.stack.end());
@@ -21,15 +25,21 @@ StoredEvent::StoredEvent(const Event& event) : event_(event) {
 void EventQueue::push(const Event& event) {
   size_t slot = slots_.size();
   if (free_slots_.empty()) {
-    slots_.emplace_back(event);
+    slots_.push_back({StoredEvent(event), kNoSlot});
   } else {
     slot = free_slots_.back();
     free_slots_.pop_back();
-    slots_[slot] = StoredEvent(event);
+    slots_[slot].stored.assign(event);
+    slots_[slot].next = kNoSlot;
   }
-  held_ += slots_[slot].footprint();
-  order_.push_back({event.time, arrivals_++, slot});
-  std::push_heap(order_.begin(), order_.end(), std::greater<>());
+  held_ += slots_[slot].stored.footprint();
+  if (last_slot_ != kNoSlot && slots_[last_slot_].stored.event().time <= event.time) {
+    slots_[last_slot_].next = slot;
+  } else {
+    order_.push_back({event.time, arrivals_++, slot});
+    std::push_heap(order_.begin(), order_.end(), std::greater<>());
+  }
+  last_slot_ = slot;
   while (held_ > kMostBytesWaiting) deliver_first();
 }
 
@@ -39,12 +49,21 @@ void EventQueue::deliver_until(Nanoseconds time) {
 
 void EventQueue::deliver_first() {
   std::pop_heap(order_.begin(), order_.end(), std::greater<>());
-  const size_t slot = order_.back().slot;
-  order_.pop_back();
-  StoredEvent stored = std::move(slots_[slot]);
+  Place& run = order_.back();
+  const size_t slot = std::exchange(run.slot, slots_[run.slot].next);
+  if (run.slot == kNoSlot) {
+    order_.pop_back();
+  } else {
+    run.time = slots_[run.slot].stored.event().time;
+    std::push_heap(order_.begin(), order_.end(), std::greater<>());
+  }
+  if (slot == last_slot_) last_slot_ = kNoSlot;
   free_slots_.push_back(slot);
+  StoredEvent& stored = slots_[slot].stored;
   held_ -= stored.footprint();
+  const bool is_large = stored.footprint() > kLargestKeptBuffer;
   deliver_(stored);
+  if (is_large) stored = StoredEvent(Event());
 }
 
 }  // namespace heaproot::traces

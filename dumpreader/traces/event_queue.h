@@ -11,7 +11,9 @@ namespace heaproot::traces {
 /// An event with a copy of its bytes.
 class StoredEvent {
  public:
-  explicit StoredEvent(const Event& event);
+  explicit StoredEvent(const Event& event) { assign(event); }
+  /// Keeps its memory. `event` must not point into it.
+  void assign(const Event& event);
 
   /// Its views last as long as this object.
   const Event& event() const { return event_; }
@@ -32,7 +34,8 @@ class EventQueue {
  public:
   explicit EventQueue(std::function<void(StoredEvent&)> deliver) : deliver_(std::move(deliver)) {}
 
-  /// O(log n). Events of equal times keep their order. If too many wait, the earliest is delivered at once.
+  /// O(log r) for r sorted runs that wait. Events of equal times keep their order. If too many wait, the earliest is
+  /// delivered at once.
   void push(const Event& event);
   void deliver_until(Nanoseconds time);
   void deliver_all() { deliver_until(INT64_MAX); }
@@ -49,12 +52,21 @@ class EventQueue {
     }
   };
 
+  struct Slot {
+    StoredEvent stored;
+    /// The event that arrived next, if it is no earlier.
+    size_t next;
+  };
+  static constexpr size_t kNoSlot = SIZE_MAX;
+
   void deliver_first();
 
   std::function<void(StoredEvent&)> deliver_;
-  /// A heap, earliest first.
+  /// A heap of the first events of the runs, earliest first.
   std::vector<Place> order_;
-  std::vector<StoredEvent> slots_;
+  std::vector<Slot> slots_;
+  /// The latest to arrive, while it waits.
+  size_t last_slot_ = kNoSlot;
   std::vector<size_t> free_slots_;
   uint64_t arrivals_ = 0;
   Bytes held_ = 0;

@@ -44,7 +44,7 @@ struct AllocatedBytes {
 class GcHistory {
  public:
   static bool wants(const traces::EventType& type);
-  /// In time order.
+  /// In time order, allocation ticks aside.
   void add(const traces::Event& event);
   uint64_t amount() const { return collections_.size(); }
 

@@ -152,9 +152,11 @@ bool add_heap_trend(const Collections& full, Table& facts, Report& report) {
   if (full.empty()) return false;
   const ChartFigure::Line line = heap_line("", full);
   const double slope = slope_of(line);
-  // The fit and the two ends must agree.
+  // The fit must agree with the floors of the first and the last third: garbage and free space only add to a size.
+  const size_t third = std::max<size_t>(line.y.size() / 3, 1);
   const double fitted = slope * (line.x.back() - line.x.front());
-  const double measured = line.y.back() - line.y.front();
+  const double measured =
+      std::ranges::min(std::span(line.y).last(third)) - std::ranges::min(std::span(line.y).first(third));
   const double noise = kSmallestTrendShare * std::ranges::max(line.y);
   std::string trend = std::max(std::abs(fitted), std::abs(measured)) > noise ? "varying" : "steady";
   if (std::min(fitted, measured) > noise) trend = "growing";
@@ -204,7 +206,7 @@ void add_gc_charts(const Collections& ended, const Collections& sized, const Col
 }  // namespace
 
 Result<Report> trace_gc_report(const TraceInput& input, const QueryOptions& options) {
-  HR_TRY(trace, analyse_process<GcHistory>(input, options.input.work));
+  HR_TRY(trace, analyse_process<GcHistory>(input, options.input.work, {.ticks_in_order = false}));
   const GcHistory& history = trace.state;
   Collections ended;
   Collections sized;

@@ -12,13 +12,17 @@ namespace {
 
 class ForwardingSink final : public traces::EventSink {
  public:
-  ForwardingSink(bool (*filter)(const traces::EventType&), const std::function<void(const traces::Event&)>& receiver)
-      : filter_(filter), receiver_(receiver) {}
+  ForwardingSink(Needs required, bool (*filter)(const traces::EventType&),
+                 const std::function<void(const traces::Event&)>& receiver)
+      : needs_(required), filter_(filter), receiver_(receiver) {}
+
+  Needs needs() const override { return needs_; }
 
   bool wants(const traces::EventType& type) override { return filter_(type); }
   void on_event(const traces::Event& event) override { receiver_(event); }
 
  private:
+  Needs needs_;
   bool (*filter_)(const traces::EventType&);
   const std::function<void(const traces::Event&)>& receiver_;
 };
@@ -45,10 +49,10 @@ bool is_chosen_process(const std::string& choice, uint32_t pid, const traces::Tr
 
 }  // namespace
 
-Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work,
+Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work, traces::EventSink::Needs needs,
                                       bool (*wants)(const traces::EventType&),
                                       const std::function<void(const traces::Event&)>& on_event) {
-  ForwardingSink sink(wants, on_event);
+  ForwardingSink sink(needs, wants, on_event);
   return traces::read_trace_file(path, sink, work);
 }
 

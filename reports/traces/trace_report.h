@@ -29,16 +29,17 @@ struct ProcessTrace : TraceSubject {
 };
 
 /// Reads the file with a sink that forwards to `on_event` what `wants` accepts.
-Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work,
+Result<traces::TraceFacts> scan_trace(const std::string& path, const Work& work, traces::EventSink::Needs needs,
                                       bool (*wants)(const traces::EventType&),
                                       const std::function<void(const traces::Event&)>& on_event);
 
 /// State has `static bool wants(const EventType&)`, `add(const Event&)` and `amount()`. Each process gets its own.
 template <typename State>
-Result<ProcessTrace<State>> analyse_process(const TraceInput& input, const Work& work) {
+Result<ProcessTrace<State>> analyse_process(const TraceInput& input, const Work& work,
+                                            traces::EventSink::Needs needs = {}) {
   std::map<uint32_t, State> states;
-  HR_TRY(facts,
-         scan_trace(input.path, work, State::wants, [&](const traces::Event& event) { states[event.pid].add(event); }));
+  HR_TRY(facts, scan_trace(input.path, work, needs, State::wants,
+                           [&](const traces::Event& event) { states[event.pid].add(event); }));
   ProcessTrace<State> trace{{std::move(facts)}};
   for (const auto& [pid, state] : states) {
     if (state.amount() > 0) trace.amounts[pid] = state.amount();

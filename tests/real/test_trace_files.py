@@ -51,11 +51,11 @@ def test_nettrace_counts_equal_the_baseline(name):
     baseline = (TRACES / f"{name}.baseline.txt").read_text("utf-8-sig")
     theirs = {event: int(count) for event, count in re.findall(r"^([^,\n]+), (\d+), <Event", baseline, re.MULTILINE)}
     ours = counts_of(TRACES / f"{name}.zip")
-    # The baselines leave out the rundown of methods, and have one name for the two events on memory pressure.
+    # The baselines leave out IL maps and the rundown of methods, and give both events on memory pressure one name.
     ours = {
         event: count
         for event, count in ours.items()
-        if not event.endswith(("DCStopVerbose", "MapDCStop")) or event in theirs
+        if not event.endswith(("DCStopVerbose", "MapDCStop", "ILToNativeMap")) or event in theirs
     }
     if pressure := sum(ours.pop(event) for event in list(ours) if event.endswith("MemoryPressure")):
         ours[f"{tracing.RUNTIME}/GC"] = pressure

@@ -84,7 +84,8 @@ def test_lost_events_are_counted_and_a_crash_leaves_a_partial_trace(tmp_path):
     lost = answer["result"]["trace"]["lost_events"]
     assert warning_codes(answer) == {"lost_events"} and not answer["complete"]
     assert lost > 10_000 and lost == recording.answer["result"]["lost_events"]
-    assert lost + answer["result"]["matched"] == 20_000
+    # A few of the events with which providers announce themselves are lost too.
+    assert 20_000 <= lost + answer["result"]["matched"] <= 20_005
     assert crash.answer["result"]["process_ended"] and "truncated" in warning_codes(crash.answer)
     assert envelope("trace", "events", tmp_path / "crash", "--name", "Step", "--top", 1)["result"]["matched"] > 100
 

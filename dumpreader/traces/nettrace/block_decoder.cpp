@@ -10,7 +10,7 @@ namespace heaproot::traces {
 BlockDecoder::BlockDecoder(EventSink& sink, bool is_version_6)
     : sink_(sink),
       is_version_6_(is_version_6),
-      in_time_order_(sink.needs().time_order),
+      needs_(sink.needs()),
       facts_{.format = "nettrace"},
       queue_([&sink](StoredEvent& stored) { sink.on_event(stored.event()); }) {}
 
@@ -156,7 +156,8 @@ bool BlockDecoder::add_event(const Row& row, ByteView payload) {
   }
   if (!type.wanted) return true;
   if (const auto stack = stacks_.find(row.stack); stack != stacks_.end()) event.stack = as_bytes(stack->second);
-  (row.sorted || !in_time_order_) ? sink_.on_event(event) : queue_.push(event);
+  const bool needs_order = needs_.time_order && (needs_.ticks_in_order || type.meaning != Meaning::AllocationTick);
+  (row.sorted || !needs_order) ? sink_.on_event(event) : queue_.push(event);
   return true;
 }
 

@@ -71,7 +71,7 @@ class BlockDecoder {
 
   EventSink& sink_;
   bool is_version_6_;
-  bool in_time_order_;
+  EventSink::Needs needs_;
   bool has_header_ = false;
   Clock clock_;
   uint32_t pid_ = 0;
