@@ -1,5 +1,8 @@
 #include "dumpreader/traces/stack_table.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "dumpreader/base/text.h"
@@ -7,6 +10,10 @@
 #include "dumpreader/traces/runtime_payloads.h"
 
 namespace heaproot::traces {
+
+size_t StackTable::StackHash::operator()(std::string_view bytes) const {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
 
 bool StackTable::names_code(const EventType& type) {
   return type.meaning == Meaning::MethodLoad || type.meaning == Meaning::MethodUnload ||

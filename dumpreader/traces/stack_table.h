@@ -41,8 +41,9 @@ class StackTable {
     Nanoseconds first_seen = 0;
     uint64_t unloads_seen = 0;
   };
-  struct TextHash : std::hash<std::string_view> {
+  struct StackHash {
     using is_transparent = void;
+    size_t operator()(std::string_view bytes) const;
   };
 
   static std::vector<Address> addresses_of(const Stack& stack);
@@ -56,7 +57,7 @@ class StackTable {
   /// These may overlap, having been there at different times.
   std::multimap<Address, Code> unloaded_;
   Bytes largest_unloaded_ = 0;
-  std::unordered_map<std::string, StackId, TextHash, std::equal_to<>> ids_;
+  std::unordered_map<std::string, StackId, StackHash, std::equal_to<>> ids_;
   std::vector<Stack> stacks_;
 };
 

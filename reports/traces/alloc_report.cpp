@@ -9,21 +9,23 @@ namespace {
 
 constexpr size_t kStacksInText = 3;
 
-Json allocated_type_json(const Allocations& found, const AllocatedType& type, size_t most_stacks) {
+/// A JSON object copies its members as it grows, so the large ones are added last, here and in the result.
+void add_allocated_type(const Allocations& found, const AllocatedType& type, size_t most_stacks, Json& types,
+                        Records& records) {
   Json stacks = Json::array();
   Bytes listed = 0;
   for (const AllocatingStack& stack : std::span(type.stacks).first(std::min(type.stacks.size(), most_stacks))) {
     stacks.push_back(found.stack_json(stack));
     listed += stack.weight.amount;
   }
-  return {{"name", type.name},
-          {"event_name", type.event_name},
-          {"bytes", type.weight.amount},
-          {"samples", type.weight.samples},
-          {"large_object_bytes", type.large_object_bytes},
-          {"method", stacks.front()["method"]},
-          {"stacks", std::move(stacks)},
-          {"other_stacks_bytes", type.weight.amount - listed}};
+  records.rows.push_back({{"name", type.name},
+                          {"event_name", type.event_name},
+                          {"bytes", type.weight.amount},
+                          {"samples", type.weight.samples},
+                          {"large_object_bytes", type.large_object_bytes},
+                          {"method", stacks.front()["method"]},
+                          {"other_stacks_bytes", type.weight.amount - listed}});
+  types.emplace_back(records.rows.back())["stacks"] = std::move(stacks);
 }
 
 Item allocated_type_item(const Allocations& found, const AllocatedType& type, Bytes total) {
@@ -65,9 +67,10 @@ Result<Report> trace_alloc_report(const TraceInput& input, const AllocQuery& que
   Report report = start_trace_report("trace alloc", found);
   report.records.columns = {"name", "bytes", "samples", "large_object_bytes", "method"};
   ItemList list;
+  Json types = Json::array();
   Bytes remainder = total.amount;
   for (const AllocatedType& type : std::span(found.types).first(std::min(found.types.size(), options.top))) {
-    report.records.rows.push_back(allocated_type_json(found, type, query.stacks));
+    add_allocated_type(found, type, query.stacks, types, report.records);
     list.items.push_back(allocated_type_item(found, type, total.amount));
     remainder -= type.weight.amount;
   }
@@ -75,9 +78,10 @@ Result<Report> trace_alloc_report(const TraceInput& input, const AllocQuery& que
   report.result.update({{"sampling", found.randomized ? "random" : "tick"},
                         {"samples", total.samples},
                         {"bytes", total.amount},
-                        {"types", report.records.rows},
+
                         {"remainder_bytes", remainder},
                         {"remainder_types", other_types}});
+  report.result["types"] = std::move(types);
 
   if (!has_samples) {
     say_none_recorded("allocation samples", "alloc", report);

@@ -29,6 +29,12 @@ struct SampledType {
 /// By name, which stays UTF-16 until the end.
 using SampledTypes = std::unordered_map<std::string, SampledType>;
 
+struct Tally {
+  const traces::EventType* event_type = nullptr;
+  SampledTypes::value_type* type = nullptr;
+  Weight* weight = nullptr;
+};
+
 struct AllocationState {
   static bool wants(const traces::EventType& type) {
     return type.meaning == traces::Meaning::AllocationTick || type.meaning == traces::Meaning::AllocationSampled ||
@@ -39,10 +45,16 @@ struct AllocationState {
     if (traces::StackTable::names_code(*event.type)) return table.learn(event);
     const std::optional<traces::AllocationSample> sample = traces::read_allocation(event);
     if (!sample) return;
-    name_buffer = as_text(sample->type_name);
-    SampledType& type = (event.type->meaning == traces::Meaning::AllocationTick ? ticks : randomized)[name_buffer];
-    type.stacks[table.intern(event)] += {sample->bytes, 1};
-    if (sample->large) type.large_object_bytes += sample->bytes;
+    const traces::StackId stack = table.intern(event);
+    if (stack >= latest.size()) latest.resize(stack + 1);
+    Tally& tally = latest[stack];
+    if (tally.event_type != event.type || tally.type->first != as_text(sample->type_name)) {
+      SampledTypes& types = event.type->meaning == traces::Meaning::AllocationTick ? ticks : randomized;
+      auto& type = *types.try_emplace(std::string(as_text(sample->type_name))).first;
+      tally = {event.type, &type, &type.second.stacks[stack]};
+    }
+    *tally.weight += {sample->bytes, 1};
+    if (sample->large) tally.type->second.large_object_bytes += sample->bytes;
     ++samples;
   }
 
@@ -52,7 +64,8 @@ struct AllocationState {
   SampledTypes ticks;
   SampledTypes randomized;
   uint64_t samples = 0;
-  std::string name_buffer;
+  /// By stack, where its latest sample went. Most stacks allocate one type, so this saves two look-ups.
+  std::vector<Tally> latest;
 };
 
 AllocatedType name_stacks(const std::string& utf16_name, const SampledType& sampled, const traces::StackTable& table,
@@ -107,7 +120,16 @@ std::string Allocations::stack_line(const AllocatingStack& stack) const {
 
 std::vector<std::pair<std::string, Bytes>> Allocations::stack_lines(const AllocatedType& type, size_t most) const {
   std::map<std::string, Bytes> merged;
-  for (const AllocatingStack& stack : type.stacks) merged[stack_line(stack)] += stack.weight.amount;
+  // Stacks that differ only beyond the line are merged first, since making a line is slow.
+  std::map<std::vector<FrameId>, std::pair<const AllocatingStack*, Bytes>> alike;
+  for (const AllocatingStack& stack : type.stacks) {
+    const size_t blamed = blamed_frame(stack);
+    auto& [example, bytes] = alike[{
+        stack.frames.begin() + static_cast<ptrdiff_t>(blamed - std::min(blamed, kCallersInLine)), stack.frames.end()}];
+    example = &stack;
+    bytes += stack.weight.amount;
+  }
+  for (const auto& [frames, group] : alike) merged[stack_line(*group.first)] += group.second;
   std::vector<std::pair<std::string, Bytes>> lines(merged.begin(), merged.end());
   std::ranges::stable_sort(lines, std::greater(), [](const auto& line) { return line.second; });
   lines.resize(std::min(lines.size(), most));

@@ -96,7 +96,7 @@ def assert_same_events(trace: Path, theirs: list[dict]) -> int:
     for our, their in zip(sorted(ours, key=kind), sorted(theirs, key=kind), strict=True):
         assert abs(our["time_ms"] - their["time_ms"]) < 1e-4, (our, their)
         assert our["activity"] == (their["activity"] and re.sub(r"^/#\d+", "/", their["activity"]).rstrip("/"))
-        if their["name"].startswith("EventID(") or our["id"] != their["id"]:
+        if their["name"].startswith("EventID(") or our["name"] == "GC/DynamicEvent":
             continue
         payload = their["payload"].get("", their["payload"])
         if not isinstance(payload, dict):  # It fails on the booleans of EventSource.Write<T>.
