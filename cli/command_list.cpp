@@ -10,7 +10,7 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_check_command());
   commands.push_back(make_soak_command());
   commands.push_back(make_triage_command());
-commands.push_back(make_info_command());
+  commands.push_back(make_info_command());
   commands.push_back(make_types_command());
   commands.push_back(make_dominators_command());
   commands.push_back(make_paths_command());

@@ -46,7 +46,7 @@ class GcHeapReader {
            memory_.pointer(variable(at_.alloc_allocated)), memory_.pointer(variable(at_.finalize_queue))});
     }
     if (sort_segments(heap_.segments) > 0) heap_.segments_lost = true;
-std::vector<AddressRange> contexts;
+    std::vector<AddressRange> contexts;
     for (const ManagedThread& thread : runtime_.threads) contexts.push_back(thread.allocation_context);
     heap_.runs = split_into_runs(heap_.segments, std::move(contexts), layout_.object);
     return std::move(heap_);
@@ -82,9 +82,9 @@ std::vector<AddressRange> contexts;
     for (const SegmentKind kind : kOrder) {
       const Address generation = *fields.generation_table + static_cast<Bytes>(kind) * generation_size;
       add_list(memory_.pointer(generation, *start_segment), kind, fields);
-const auto allocation_start = field_offset(at_.generation_field_offsets, kAllocationStartField);
-if (heap_.regions || kind > SegmentKind::Gen1 || !allocation_start) continue;
-if (const MaybeAddress start = memory_.pointer(generation, *allocation_start)) heap_.young_starts[*start] = kind;
+      const auto allocation_start = field_offset(at_.generation_field_offsets, kAllocationStartField);
+      if (heap_.regions || kind > SegmentKind::Gen1 || !allocation_start) continue;
+      if (const MaybeAddress start = memory_.pointer(generation, *allocation_start)) heap_.young_starts[*start] = kind;
     }
   }
 

@@ -14,8 +14,8 @@ enum class SegmentKind : uint8_t { Gen0, Gen1, Gen2, Large, Pinned, Frozen };
 struct Segment {
   AddressRange objects;
   SegmentKind kind = SegmentKind::Gen2;
-/// The GC's record of it.
-Address header = 0;
+  /// The GC's record of it.
+  Address header = 0;
 };
 
 /// Objects end to end, with nothing between them: a segment, less the allocation contexts in it.
@@ -35,10 +35,10 @@ struct GcHeap {
   /// Some list of segments could not be followed to its end.
   bool segments_lost = false;
   /// The segments were found by their shape, so that generations are unknown and all count as the oldest.
-bool salvaged = false;
-/// Without regions: where in a segment of generation 2 each younger one starts.
-std::map<Address, SegmentKind> young_starts;
-/// Both sorted by address, and disjoint.
+  bool salvaged = false;
+  /// Without regions: where in a segment of generation 2 each younger one starts.
+  std::map<Address, SegmentKind> young_starts;
+  /// Both sorted by address, and disjoint.
   std::vector<Segment> segments;
   std::vector<ObjectRun> runs;
   std::vector<Address> finalize_queues;

@@ -72,22 +72,23 @@ std::optional<Crash> find_crash(const Target& target, const SignalledThread& sig
   if (signalled.writer == Writer::Debugger && signal == kTrapSignal) return std::nullopt;  // A breakpoint.
 
   Crash crash{.code = signal, .thread = signalled.thread.id};
-  std::optional<SignalInfo> info = signalled.info;
-  if (info && info->number != signal) info.reset();
+  SignalInfo info = signalled.info.value_or(SignalInfo{});
+  bool informed = info.number == signal;
   if (signalled.writer != Writer::Createdump) {
     if (!signalled.thread.registers.empty()) crash.instruction_pointer = signalled.thread.instruction_pointer;
   } else if (const auto frame = find_signal_frame(target, signalled.thread, signal)) {
     // The thread itself is waiting for createdump.
     crash.instruction_pointer = frame->instruction_pointer;
     info = frame->info;
-  } else if (info && info->code <= 0) {
+    informed = true;
+  } else if (info.code <= 0) {
     // The runtime gave up without any signal, as for an unhandled exception, and createdump made the note up.
-    info.reset();
+    informed = false;
   }
-  if (!info) return crash;
-  if (info->code <= 0 && target.pid && static_cast<uint32_t>(info->detail) != *target.pid) return std::nullopt;
+  if (!informed) return crash;
+  if (info.code <= 0 && target.pid && static_cast<uint32_t>(info.detail) != *target.pid) return std::nullopt;
   const bool is_access = signal == kSegmentationSignal || signal == kBusSignal;
-  if (is_access && info->code > 0 && info->code != kFaultWithoutAddress) crash.fault_address = info->detail;
+  if (is_access && info.code > 0 && info.code != kFaultWithoutAddress) crash.fault_address = info.detail;
   return crash;
 }
 

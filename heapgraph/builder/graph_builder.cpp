@@ -160,11 +160,12 @@ uint64_t remove_dangling_edges(HeapGraph& graph) {
 
 }  // namespace
 
-Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable) {
+Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings,
+                              std::vector<AddressRange>& unreadable) {
   ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
   const HeapCensus census = take_census(heap, work, &index);
   index.finish();
-unreadable = census.unreadable;
+  unreadable = census.unreadable;
   std::ranges::move(census.warnings(), std::back_inserter(warnings));
 
   const Found<Handle> handles = read_handles(heap.memory, heap.runtime);
@@ -204,15 +205,15 @@ unreadable = census.unreadable;
   add_roots(heap, handles, index, graph, warnings);
   label_dependent_edges(heap, dependents, graph);
   if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {
-    warnings.push_back(
-        {"dangling_references",
-         fmt::format("{} from live objects lead to no object, so what lay behind has no known holder",
-                     format_count(lost, "reference")),
-         true,
-         {collect_dump_hint()}});
+    warnings.push_back({"dangling_references",
+                        fmt::format("{} from live objects lead to no object, so what lay behind has no known holder",
+                                    format_count(lost, "reference")),
+                        true,
+                        {collect_dump_hint()}});
   }
-// Each of those warnings means that a holder may be missing.
-if (!warnings.empty() || heap.gc.collecting || heap.gc.segments_lost) add_lost_root(graph);
-return graph; }
+  // Each of those warnings means that a holder may be missing.
+  if (!warnings.empty() || heap.gc.collecting || heap.gc.segments_lost) add_lost_root(graph);
+  return graph;
+}
 
 }  // namespace heaproot

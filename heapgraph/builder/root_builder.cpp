@@ -107,11 +107,12 @@ class RootBuilder {
       if (!root.targets.empty()) graph_.roots.push_back(std::move(root));
     }
     if (lost_.empty()) return;
-    warnings.push_back({"missing_roots",
-                        fmt::format("some roots could not be read ({}), so what no other root reaches may be live or garbage",
-                                    fmt::join(lost_, ", ")),
-                        true,
-                        {collect_dump_hint()}});
+    warnings.push_back(
+        {"missing_roots",
+         fmt::format("some roots could not be read ({}), so what no other root reaches may be live or garbage",
+                     fmt::join(lost_, ", ")),
+         true,
+         {collect_dump_hint()}});
   }
 
  private:

@@ -66,8 +66,8 @@ struct GrowthRoot {
   std::optional<Bytes> error_bytes;
   /// By the size of their change.
   std::vector<TypeChange> types;
-/// The field's place.
-PlaceId anchor = kTopPlace;
+  /// The field's place.
+  PlaceId anchor = kTopPlace;
 };
 
 struct DiffOptions {

@@ -248,7 +248,8 @@ GrowthRoot GrowthRootBuilder::build(PlaceId anchor) const {
                   .tier = start.tier,
                   .bytes = Series(tree_.heap_count),
                   .objects = Series(tree_.heap_count),
-                  .entries = entries_of(gathering), .anchor = anchor};
+                  .entries = entries_of(gathering),
+                  .anchor = anchor};
   for (const PlaceId member : members_[anchor]) {
     for (size_t heap = 0; heap < tree_.heap_count; ++heap) {
       root.bytes[heap] += tree_.places[member].measures[heap].bytes;

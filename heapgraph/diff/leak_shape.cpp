@@ -69,13 +69,16 @@ constexpr LeakShape kRuntimeTables{
     "The runtime never frees these. Avoid String.Intern on data, and reuse generated code."};
 constexpr LeakShape kLiterals{
     "literals", "literals", "", "", "Literals and Type objects of code that ran for the first time.", true};
-constexpr LeakShape kLost{"lost_root", "objects", "object", "objects", "Its holder is in the damaged part of the dump, or it is garbage. Collect another dump."};
+constexpr LeakShape kLost{"lost_root", "objects", "object", "objects",
+                          "Its holder is in the damaged part of the dump, or it is garbage. Collect another dump."};
 constexpr LeakShape kArrayPool{"array_pool", "ArrayPool", "", "", "Buffers kept for reuse, and trimmed when idle.",
                                true};
 constexpr LeakShape kMemoryPool{
     "memory_pool", "Kestrel's memory pool", "", "", "Buffers kept for reuse after a peak in traffic.", true};
 
-constexpr std::array kRarelyMeant = {&kEvent, &kScope, &kRegistrations, &kTimers, &kContinuations, &kSemaphore, &kLoadContexts, &kDynamicAssemblies, &kFinalizer, &kHandles, &kChannel};
+constexpr std::array kRarelyMeant = {&kEvent,         &kScope,     &kRegistrations, &kTimers,
+                                     &kContinuations, &kSemaphore, &kLoadContexts,  &kDynamicAssemblies,
+                                     &kFinalizer,     &kHandles,   &kChannel};
 
 const LeakShape& shape_of_family(Family family) {
   switch (family) {
@@ -173,7 +176,9 @@ const LeakShape& recognise_shape(const OwnershipTree& tree, PlaceId anchor, Plac
   return *shape_at(tree, gathering);
 }
 
-const LeakShape& shape_named(std::string_view code) { return **std::ranges::find(kRarelyMeant, code, &LeakShape::code); }
+const LeakShape& shape_named(std::string_view code) {
+  return **std::ranges::find(kRarelyMeant, code, &LeakShape::code);
+}
 bool is_rarely_meant(const LeakShape& shape) { return std::ranges::count(kRarelyMeant, &shape) > 0; }
 bool is_pooled(const OwnershipTree& tree, PlaceId place) { return pool_on_path(tree, place) != nullptr; }
 

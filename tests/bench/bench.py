@@ -11,9 +11,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench_traces import traces
+from soak_tally import soak_tally
+
 import harness
 from product import HEAPROOT, result, run
-from soak_tally import soak_tally
 
 CUSTOMERS = 300_000
 CAPTURE_CUSTOMERS = 88_700
@@ -139,7 +141,13 @@ def capture(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"analysis": analysis, "scaling": scaling, "capture": capture, "soak": lambda _: soak_tally()}
+    parts = {
+        "analysis": analysis,
+        "scaling": scaling,
+        "capture": capture,
+        "soak": lambda _: soak_tally(),
+        "traces": traces,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     for name in parser.parse_args().parts or parts:
