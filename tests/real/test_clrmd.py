@@ -13,9 +13,9 @@ def rows_of(path):
     return [line.split("\t") for line in path.read_text().splitlines()]
 
 
-def assert_same_graph(dump, folder, dac=None, dependent_handles=True):
+def assert_same_graph(dump, folder, dac=None, dependent_handles=True, oracle=harness.oracle):
     ours = listing("objects", dump)
-    theirs = rows_of(harness.oracle.list_objects(dump, folder / "objects", dac))
+    theirs = rows_of(oracle.list_objects(dump, folder / "objects", dac))
     assert len(ours) == len(theirs) > 5000
     edges = listing("fields", dump)
     if not dependent_handles:
@@ -27,12 +27,14 @@ def assert_same_graph(dump, folder, dac=None, dependent_handles=True):
     for row, expected in zip(ours, theirs, strict=True):
         if row[2] == "(fnptr)[]" and expected[2] == "":
             expected[2] = row[2]  # From .NET 8 on, ClrMD has no name for an array of function pointers.
+        if row[2] == "Emitted.Holder" and expected[2] == "" and oracle is not harness.oracle:
+            expected[2] = row[2]  # On Windows it has none for emitted types, whose names the Zoo declares.
         assert row == expected
 
     names = {(address, target): set() for address, _, target in edges}
     for address, name, target in edges:
         names[address, target].add(name)
-    fields = rows_of(harness.oracle.list_fields(dump, folder / "fields", dac))
+    fields = rows_of(oracle.list_fields(dump, folder / "fields", dac))
     assert len(fields) > 1000
     assert [row for row in fields if row[1] not in names[row[0], row[2]]] == []
 

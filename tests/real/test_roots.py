@@ -24,12 +24,16 @@ def is_subsequence(names, path):
 def test_each_planted_object_has_its_root(runtime, gc, dumps):
     with harness.start("Zoo", runtime=runtime, gc=gc) as app:
         dump = app.dump(dumps / "zoo.core")
+    assert_planted_roots(dump, app.declared)
+
+
+def assert_planted_roots(dump, declared):
     paths = defaultdict(list)
     for group in result("paths", dump, "--type", "*", "--top", 0)["paths"]:
         paths[group["type"]].append(group)
     everything = type_table(dump, "--all")
 
-    for planted in app.declared["planted"]:
+    for planted in declared["planted"]:
         groups = paths[planted["type"]]
         assert everything[planted["type"]][0] == planted["count"], planted
         if planted["root_kind"] == "none":

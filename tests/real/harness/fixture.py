@@ -12,7 +12,7 @@ class Fixture(Process):
     def _await_ready(self) -> None:
         self.declared = None
         line = self.read_line()
-        if line.startswith("{"):
+        if line.startswith(("{", "[")):
             self.declared = json.loads(line)
             line = self.read_line()
         self._accept(line, "ready")

@@ -6,9 +6,9 @@ from .fixture import Fixture
 from .toolchain import REPO, RUNTIMES, environment, run
 
 
-def publish_single_file(runtime: int = 10) -> Path:
+def publish_single_file(runtime: int = 10, platform: str = "linux-x64") -> Path:
     """Returns the executable. The SDK picks the patch, which is that of RUNTIMES for 6, 7 and 10 only."""
-    return Path(run([REPO / "scripts/publish-single-file", runtime]).strip())
+    return Path(run([REPO / "scripts/publish-single-file", runtime, platform]).strip())
 
 
 def start_single_file(runtime: int = 10) -> Fixture:
