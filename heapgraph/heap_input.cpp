@@ -4,6 +4,7 @@
 
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
+#include "dumpreader/sources/minidump.h"
 #include "heapgraph/builder/live_input.h"
 #include "heapgraph/builder/target_input.h"
 #include "heapgraph/gcdump/gcdump.h"
@@ -17,14 +18,8 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
   if (input.format == FileFormat::Snapshot)
     return open_snapshot_file(input.file, path, input.compression, options.work);
   if (input.format == FileFormat::Gcdump) return open_gcdump_file(input.file, path, input.compression, options.work);
-  if (input.format != FileFormat::Elf) {
-    return fail(
-        ErrorCode::UnsupportedRuntime,
-        std::string(input.format == FileFormat::Minidump ? "this is a Windows minidump" : "this is a macOS file") +
-            "; heaproot reads Linux cores",
-        {{"Open it on its own OS with dotnet-dump.", "dotnet-dump analyze DUMP"}});
-  }
-  HR_TRY(target, open_elf_core(std::move(input.file)));
+  if (input.format == FileFormat::MachO) return apple_dump_refusal();
+  HR_TRY(target, (input.format == FileFormat::Minidump ? open_minidump : open_elf_core)(std::move(input.file)));
   return open_target_input(std::move(target), {path, input.compression, input.cut_off}, options);
 }
 

@@ -118,9 +118,9 @@ std::optional<Metadata> Assemblies::read_emitted(Address module) {
 }
 
 std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std::string& path, Assembly& assembly) {
-  // The path comes from the dump, and opening a pipe would block.
+  // The path comes from the dump: it may not be valid text, and opening a pipe would block.
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  if (printable(path) != path || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   const auto file = File::open(path);
   if (!file) return std::nullopt;
   assembly.rejected_file = path;
@@ -132,7 +132,11 @@ std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std
   std::vector<uint8_t> bytes(headers->metadata_size);
   if (!read(headers->metadata_in_file, bytes)) return std::nullopt;
 
-  const auto timestamp = read_pe_timestamp(image.read);
+  auto timestamp = read_pe_timestamp(image.read);
+  // A minidump lists the timestamps of its modules even if it has none of their bytes.
+  for (const NativeModule& module : target_.modules) {
+    if (!timestamp && module.range.start == image.base && module.pe_timestamp != 0) timestamp = module.pe_timestamp;
+  }
   if (timestamp && *timestamp != headers->timestamp) return std::nullopt;
   if (!agrees(read_captured(memory_.space(), image.metadata_address(*headers), bytes.size()), bytes))
     return std::nullopt;
@@ -178,7 +182,9 @@ std::vector<std::string> Assemblies::candidate_files(const std::string& recorded
   const auto [first, last] = binaries_index_->equal_range(ascii_lowercase(base_name(recorded_path)));
   for (auto entry = first; entry != last; ++entry) candidates.push_back(entry->second);
   std::ranges::sort(candidates);
-  candidates.push_back(recorded_path);
+  // On Windows, opening a network path that a dump names would sign the user in to that server.
+  if (recorded_path.find_first_not_of("/\\") < 2 && !recorded_path.starts_with("\\??"))
+    candidates.push_back(recorded_path);
   return candidates;
 }
 

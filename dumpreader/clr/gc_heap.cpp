@@ -46,7 +46,7 @@ class GcHeapReader {
            memory_.pointer(variable(at_.alloc_allocated)), memory_.pointer(variable(at_.finalize_queue))});
     }
     if (sort_segments(heap_.segments) > 0) heap_.segments_lost = true;
-    std::vector<AddressRange> contexts;
+    std::vector<AddressRange> contexts = runtime_.shared_contexts;
     for (const ManagedThread& thread : runtime_.threads) contexts.push_back(thread.allocation_context);
     heap_.runs = split_into_runs(heap_.segments, std::move(contexts), layout_.object);
     return std::move(heap_);

@@ -8,7 +8,7 @@ namespace heaproot {
 namespace {
 
 constexpr uint32_t kLargestBaseSize = 1U << 28;  // Field offsets have 27 bits.
-constexpr uint32_t kMostFields = 0xFFFF;
+constexpr uint32_t kLargestFieldCount = 0xFFFF;
 constexpr uint32_t kHasModuleOverride = 0x10;
 
 }  // namespace
@@ -110,7 +110,7 @@ uint32_t MethodTables::field_count(const MethodTable& type, int offset) const {
   const int position = layout_.ee_class.counts_position;
   if (position == kAbsent) return memory_.u16(type.ee_class, offset).value_or(0);
   const auto counts = memory_.u8(type.ee_class, position);
-  return counts ? std::min(memory_.u32(type.ee_class, *counts + offset).value_or(0), kMostFields) : 0;
+  return counts ? std::min(memory_.u32(type.ee_class, *counts + offset).value_or(0), kLargestFieldCount) : 0;
 }
 
 uint32_t MethodTables::own_instance_field_count(const MethodTable& type) const {

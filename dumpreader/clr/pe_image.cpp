@@ -34,6 +34,10 @@ std::optional<FileHeader> read_file_header(const ImageReader& read) {
   return FileHeader{start + kFileHeaderSize, Cursor(bytes, 6).u16(), Cursor(bytes, 8).u32(), Cursor(bytes, 20).u16()};
 }
 
+std::vector<uint8_t> read_sections(const ImageReader& read, const FileHeader& header) {
+  return read_bytes(read, header.end + header.optional_header_size, header.section_count * kSectionHeaderSize);
+}
+
 std::optional<uint64_t> file_offset_of(uint32_t rva, ByteView sections) {
   for (Cursor table(sections); table.fits(1, kSectionHeaderSize);) {
     Cursor section(table.take(kSectionHeaderSize), 12);
@@ -51,12 +55,26 @@ std::optional<uint32_t> read_pe_timestamp(const ImageReader& read) {
   return header ? std::optional(header->timestamp) : std::nullopt;
 }
 
+std::vector<AddressRange> read_pe_writable_sections(const ImageReader& read) {
+  constexpr uint32_t kWritable = 0x80000000;
+  const auto header = read_file_header(read);
+  if (!header) return {};
+  const auto sections = read_sections(read, *header);
+  std::vector<AddressRange> ranges;
+  for (Cursor table(sections); table.fits(1, kSectionHeaderSize);) {
+    Cursor section(table.take(kSectionHeaderSize), 8);
+    const Bytes size = section.u32();
+    const Address start = section.u32();
+    if ((section.seek(36).u32() & kWritable) != 0) ranges.push_back({start, start + size});
+  }
+  return ranges;
+}
+
 std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded) {
   const auto header = read_file_header(read);
   if (!header) return std::nullopt;
   const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
-  const auto sections =
-      read_bytes(read, header->end + header->optional_header_size, header->section_count * kSectionHeaderSize);
+  const auto sections = read_sections(read, *header);
 
   const size_t directories = Cursor(optional_header).u16() == 0x20B ? 112 : 96;
   const uint32_t cli_rva = Cursor(optional_header, directories + 8 * kCliDirectory).u32();

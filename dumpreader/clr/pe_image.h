@@ -1,8 +1,9 @@
-// Finds the metadata in an assembly, in memory or on disk.
+// Finds the metadata in an assembly and the variables in a library, in memory or on disk.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "dumpreader/base/units.h"
 
@@ -25,5 +26,8 @@ std::optional<uint32_t> read_pe_timestamp(const ImageReader& read);
 
 /// `loaded` says whether `read` sees the image laid out by section.
 std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded);
+
+/// The writable sections, as offsets into the loaded image. Empty if its headers cannot be read.
+std::vector<AddressRange> read_pe_writable_sections(const ImageReader& read);
 
 }  // namespace heaproot

@@ -8,6 +8,8 @@
 #include "dumpreader/base/text.h"
 #include "dumpreader/clr/method_table.h"
 #include "dumpreader/clr/modules.h"
+#include "dumpreader/clr/other_runtimes.h"
+#include "dumpreader/clr/pe_image.h"
 #include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/input_file.h"
@@ -20,9 +22,35 @@ constexpr Bytes kGenerationCount = 5;
 constexpr uint32_t kKindAndComponentSize = 0x800FFFFF;
 
 const NativeModule* module_named(const Target& target, std::string_view name) {
-  const auto found =
-      std::ranges::find_if(target.modules, [&](const NativeModule& module) { return base_name(module.path) == name; });
+  const auto found = std::ranges::find_if(target.modules, [&](const NativeModule& module) {
+    const std::string_view own = base_name(module.path);
+    return target.os == Os::Windows ? ascii_lowercase(own) == ascii_lowercase(name) : own == name;
+  });
   return found == target.modules.end() ? nullptr : &*found;
+}
+
+const NativeModule* runtime_library(const Target& target) {
+  return module_named(target, target.os == Os::Windows ? "coreclr.dll" : "libcoreclr.so");
+}
+
+/// Where a module keeps its global variables, as far as can be told. Never empty.
+std::vector<AddressRange> variables_of(const Target& target, MemoryReader& memory, const NativeModule& module) {
+  const AddressRange whole = module.range;
+  if (target.os == Os::Linux) {
+    std::vector<AddressRange> ranges = elf::writable_ranges(*target.memory, whole.start);
+    // Without its headers, take the module's tail and what follows it.
+    if (ranges.empty()) ranges = {{whole.end - std::min(whole.size(), kMiB), whole.end + kMiB}};
+    return ranges;
+  }
+  std::vector<AddressRange> ranges = read_pe_writable_sections(
+      [&](uint64_t offset, ByteBuffer out) { return memory.read(whole.start + offset, out); });
+  for (AddressRange& range : ranges) range = {whole.start + range.start, whole.start + range.end};
+  if (!ranges.empty()) return ranges;
+  // A dump without the headers has little of the module but its data section, if it has that.
+  constexpr Bytes kSmallestDataSection = 32 * kKiB;
+  ranges = target.memory->captured(whole);
+  std::erase_if(ranges, [](AddressRange range) { return range.size() < kSmallestDataSection; });
+  return ranges.empty() ? std::vector{whole} : ranges;
 }
 
 struct Globals {
@@ -33,9 +61,7 @@ struct Globals {
 };
 
 Globals read_globals(const Target& target, MemoryReader& memory, const NativeModule& module) {
-  std::vector<AddressRange> ranges = elf::writable_ranges(*target.memory, module.range.start);
-  // Without its headers, take the module's tail and what follows it.
-  if (ranges.empty()) ranges = {{module.range.end - std::min(module.range.size(), kMiB), module.range.end + kMiB}};
+  const std::vector<AddressRange> ranges = variables_of(target, memory, module);
   std::vector<Address> values;
   Bytes allowance = kLargestGlobals;
   for (const AddressRange range : ranges) {
@@ -143,10 +169,14 @@ class Discovery {
     const auto is_running = [](const ManagedThread& thread) {
       return thread.os_id != 0 && thread.stack.size() >= 16 * kKiB && thread.stack.size() <= 4 * kGiB;
     };
-    return first([&](Address value) {
-      const auto threads = read_threads(memory_, layout_, value, kMainAndFinalizer);
+    const auto starts_well = [&](Address value, size_t limit) {
+      const auto threads = read_threads(memory_, layout_, value, limit);
       return threads && std::ranges::any_of(*threads, is_running);
-    });
+    };
+    // A list that is whole is the better proof, but that of a running process or a damaged dump may not be.
+    const Address whole =
+        first([&](Address value) { return starts_well(value, kMainAndFinalizer) && starts_well(value, SIZE_MAX); });
+    return whole != 0 ? whole : first([&](Address value) { return starts_well(value, kMainAndFinalizer); });
   }
 
   MemoryReader& memory_;
@@ -154,7 +184,8 @@ class Discovery {
   const std::vector<Address>& globals_;
 };
 
-tl::unexpected<Error> no_runtime(const Target& target) {
+tl::unexpected<Error> no_runtime(const Target& target, const std::vector<AddressRange>& program_variables = {}) {
+  if (auto other = other_runtime(target, program_variables)) return tl::unexpected(std::move(*other));
   if (target.missing_bytes > 0) return heap_not_captured(target, "the data that would show a .NET runtime");
   if (is_bundle(target)) {
     return fail(
@@ -178,7 +209,7 @@ int major_version(std::string_view version) {
 }
 
 std::string shared_runtime_version(const Target& target) {
-  const NativeModule* module = module_named(target, "libcoreclr.so");
+  const NativeModule* module = runtime_library(target);
   return module == nullptr ? "" : shared_runtime_version(module->path);
 }
 
@@ -193,13 +224,16 @@ bool refresh_lists(MemoryReader& memory, Runtime& runtime) {
   if (!modules || !threads) return false;
   runtime.modules = std::move(*modules);
   runtime.threads = std::move(*threads);
+  runtime.shared_contexts = find_shared_contexts(memory, *runtime.layout, runtime.threads, runtime.variables);
   return true;
 }
 
 tl::unexpected<Error> unsupported_runtime(const std::string& what) {
   return fail(
       ErrorCode::UnsupportedRuntime,
-      fmt::format("{}, so any figures would be guesses; heaproot reads .NET 6 to 10 on Linux x64", what),
+      fmt::format("{}, so any figures would be guesses; heaproot reads .NET 6 to 10 on Linux x64 and arm64, and on "
+                  "Windows x64 and x86",
+                  what),
       {{"Open the dump with the runtime's own debugger library instead.", "dotnet-dump analyze DUMP"},
        {"Or make a table from the runtime's symbols, and give it as --layout.", "heaproot layout derive --help"}});
 }
@@ -214,11 +248,14 @@ tl::unexpected<Error> heap_not_captured(const Target& target, const std::string&
   }
   return fail(ErrorCode::NoHeap,
               fmt::format("the dump lacks {}; a mini or triage dump holds little more than stacks", what),
-              {collect_dump_hint(), {"For dumps on a crash, set DOTNET_DbgMiniDumpType=2.", ""}});
+              {collect_dump_hint(),
+               target.os == Os::Windows
+                   ? Hint{"Task Manager and `procdump -ma` write full dumps; for WER, set DumpType to 2.", ""}
+                   : Hint{"For dumps on a crash, set DOTNET_DbgMiniDumpType=2.", ""}});
 }
 
 Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given) {
-  const NativeModule* library = module_named(target, "libcoreclr.so");
+  const NativeModule* library = runtime_library(target);
   const NativeModule* host = library != nullptr ? library : module_named(target, base_name(target.executable));
   if (host == nullptr) return no_runtime(target);
 
@@ -234,6 +271,7 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const
     if (auto runtime = Discovery(memory, layout, globals).run()) {
       runtime->module_path = host->path;
       runtime->version = version;
+      runtime->variables = std::ranges::max(variables_of(target, memory, *host), {}, &AddressRange::size);
       return std::move(*runtime);
     }
   }
@@ -241,7 +279,11 @@ Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const
   if (given != nullptr && (library != nullptr || is_bundle(target)) && plentiful && target.missing_bytes == 0)
     return layout_does_not_fit(target, *given, major_version(version));
   const bool has_gc = similar != nullptr && Discovery(memory, *similar, globals).gc_variables() != 0;
-  if (library == nullptr && !has_gc) return no_runtime(target);
+  if (library == nullptr) {
+    // NativeAOT has the same GC as a single-file app.
+    const std::vector<AddressRange> variables = variables_of(target, memory, *host);
+    if (!has_gc || other_runtime(target, variables)) return no_runtime(target, variables);
+  }
   if (similar == nullptr) {
     return unsupported_runtime(fmt::format("this is a {} {} process", os_name(target.os), arch_name(target.arch)));
   }

@@ -14,10 +14,12 @@ namespace heaproot {
 
 struct Runtime {
   const RuntimeLayout* layout = nullptr;
-  /// libcoreclr, or a single-file app's executable.
+  /// The CoreCLR library, or a single-file app's executable.
   std::string module_path;
   /// "8.0.15", where the runtime's folder tells.
   std::string version;
+  /// Its data section.
+  AddressRange variables;
   Address gc_variables = 0;
   Address free_type = 0;
   Address string_type = 0;
@@ -30,6 +32,8 @@ struct Runtime {
   std::vector<Address> handle_segments;
   std::vector<Address> modules;
   std::vector<ManagedThread> threads;
+  /// Allocation contexts that belong to no thread. Those outside the heap mean nothing.
+  std::vector<AddressRange> shared_contexts;
 };
 
 /// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`. A `given` table is the only one tried.

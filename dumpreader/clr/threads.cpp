@@ -30,6 +30,9 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
   if (!at.links_to_threads && memory.pointer(head, pointer) != head) return std::nullopt;
   const MaybeAddress last = at.links_to_threads ? last_link_by_walking(memory, layout, head) : memory.element(head, 2);
   if (!last) return std::nullopt;
+  // A count follows. Without it, the doubly linked lists of Windows' own heap pass for this one.
+  const uint32_t listed = memory.u32(head, int64_t{3} * pointer).value_or(0);
+  if (!at.links_to_threads && (listed == 0 || listed > kMostThreads)) return std::nullopt;
 
   std::vector<ManagedThread> threads;
   Address link = head;
@@ -59,6 +62,28 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
   }
   if (threads.empty()) return std::nullopt;
   return threads;
+}
+
+std::vector<AddressRange> find_shared_contexts(MemoryReader& memory, const RuntimeLayout& layout,
+                                               const std::vector<ManagedThread>& threads, AddressRange variables) {
+  constexpr Bytes kLargestContext = kMiB;
+  constexpr Bytes kLargestVariables = 4 * kMiB;
+  constexpr size_t kMostCandidates = 256;
+  const auto has_allocated = [](const ManagedThread& thread) { return thread.allocated != 0; };
+  if (layout.os != Os::Windows || std::ranges::any_of(threads, has_allocated)) return {};
+  std::vector<AddressRange> found;
+  const Address end = variables.start + std::min(variables.size(), kLargestVariables);
+  for (Address slot = variables.start; slot < end && found.size() < kMostCandidates; slot += layout.pointer_size) {
+    const AddressRange context{memory.pointer(slot).value_or(0), memory.element(slot, 1).value_or(0)};
+    const auto allocated = memory.value<int64_t>(slot, int64_t{2} * layout.pointer_size).value_or(0);
+    if (context.end < context.start || context.size() > kLargestContext || allocated <= 0 ||
+        static_cast<Bytes>(allocated) < context.size() || memory.pointer(context.start) != 0 ||
+        memory.pointer(context.end) != 0) {
+      continue;
+    }
+    if (std::ranges::all_of(memory.words(context), [](Address word) { return word == 0; })) found.push_back(context);
+  }
+  return found;
 }
 
 }  // namespace heaproot

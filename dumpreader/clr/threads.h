@@ -25,4 +25,9 @@ struct ManagedThread {
 std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store,
                                                        size_t limit = SIZE_MAX);
 
+/// On Windows with one processor, threads have no allocation contexts and share one among the runtime's `variables`.
+/// Returns all that have its shape there: the bounds of zeroed memory, and a count of bytes that covers them.
+std::vector<AddressRange> find_shared_contexts(MemoryReader& memory, const RuntimeLayout& layout,
+                                               const std::vector<ManagedThread>& threads, AddressRange variables);
+
 }  // namespace heaproot

@@ -24,7 +24,8 @@ std::vector<uint8_t> first_bytes(const File& file) {
 
 std::string describe_foreign(ByteView bytes) {
   const std::string_view text = as_text(bytes);
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatures = {{
+      {"\xCF\xFA\xED\xFE", "a macOS program or library, not a dump"},
       {"MZ", "a Windows program or a .NET assembly, not a dump"},
       {"\xFD"
        "7zXZ"sv,
@@ -50,12 +51,11 @@ std::string describe_foreign(ByteView bytes) {
 }  // namespace
 
 FileFormat format_of(ByteView first_bytes) {
-  constexpr std::array<std::pair<std::string_view, FileFormat>, 10> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, FileFormat>, 9> kSignatures = {{
       {kSnapshotSignature, FileFormat::Snapshot},
       {kGcdumpSignature, FileFormat::Gcdump},
       {"\177ELF", FileFormat::Elf},
       {"MDMP", FileFormat::Minidump},
-      {"\xCF\xFA\xED\xFE", FileFormat::MachO},
       {"\x1F\x8B", FileFormat::Gzip},
       {"\x28\xB5\x2F\xFD", FileFormat::Zstd},
       {"\x50\x2A\x4D\x18", FileFormat::Zstd},  // The skippable frame that pzstd starts with.
@@ -65,7 +65,10 @@ FileFormat format_of(ByteView first_bytes) {
   for (const auto& [signature, format] : kSignatures) {
     if (as_text(first_bytes).starts_with(signature)) return format;
   }
-  return FileFormat::Unknown;
+  constexpr uint32_t kMachO = 0xFEEDFACF;
+  constexpr uint32_t kMachOCore = 4;
+  Cursor header(first_bytes);
+  return header.u32() == kMachO && header.seek(12).u32() == kMachOCore ? FileFormat::MachO : FileFormat::Unknown;
 }
 
 Result<InputFile> open_input_file(const std::string& path, const Work& work) {
