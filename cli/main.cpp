@@ -131,9 +131,8 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace heaproot
 
 int main(int argc, char** argv) {
-  heaproot::report_file_size_limit_as_error();
   try {
-    return heaproot::run({argv + 1, argv + argc});
+    return heaproot::run(heaproot::prepare_process(argc, argv));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "heaproot: internal error: %s\n", error.what());
     return heaproot::kUnusableInput;

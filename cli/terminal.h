@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heaproot {
 
@@ -14,8 +15,8 @@ bool is_terminal(std::FILE* stream);
 /// The processors that this process may use.
 unsigned usable_processors();
 
-/// So that `ulimit -f` fails a write instead of killing the process.
-void report_file_size_limit_as_error();
+/// Sets up the process and its standard streams, and returns its arguments in UTF-8, without the program's name.
+std::vector<std::string> prepare_process(int argc, char** argv);
 
 /// From now on the first Ctrl-C or SIGTERM only makes `was_interrupted` true. A second ends the process.
 void catch_interrupts();

@@ -14,7 +14,10 @@ volatile std::sig_atomic_t interrupted = 0;
 
 }  // namespace
 
-void report_file_size_limit_as_error() { std::signal(SIGXFSZ, SIG_IGN); }
+std::vector<std::string> prepare_process(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // So that `ulimit -f` fails a write instead of killing the process.
+  return {argv + 1, argv + argc};
+}
 
 void catch_interrupts() {
   struct sigaction action{};

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dumpreader/base/shell.h"
+
 namespace heaproot {
 
 bool Report::complete() const { return std::ranges::none_of(warnings, &Warning::partial); }
@@ -18,17 +20,8 @@ void Report::add_warnings(const Warnings& more) {
 }
 
 std::string command_line(const std::vector<std::string>& arguments) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=@%";
   std::string line = "heaproot";
-  for (const std::string& argument : arguments) {
-    if (!argument.empty() && argument.find_first_not_of(kPlain) == std::string::npos) {
-      line += " " + argument;
-      continue;
-    }
-    line += " '";
-    for (const char letter : argument) line += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    line += "'";
-  }
+  for (const std::string& argument : arguments) line += " " + shell_word(argument);
   return line;
 }
 

@@ -11,7 +11,8 @@ namespace heaproot {
 using Clock = std::chrono::steady_clock;
 
 /// Its memory is read as it is at each moment, by the map of the moment of opening, and it has no threads.
-/// Reading faults no page into the process: what it has not touched comes from the file behind it, or is zero.
+/// On Linux, reading faults no page into the process: what it has not touched comes from the file behind it, or is
+/// zero.
 Result<Target> open_live_process(uint32_t pid);
 
 /// Stops every thread, calls `use` with them, and lets them go. They run on whatever happens: if `use` throws, if one

@@ -50,21 +50,6 @@ std::vector<DotnetProcess> list_dotnet_processes() {
   return found;
 }
 
-Result<uint32_t> find_dotnet_process(const std::string& name) {
-  std::vector<uint32_t> pids;
-  for (const DotnetProcess& process : list_dotnet_processes()) {
-    const std::string wanted = ascii_lowercase(name);
-    if (wanted == ascii_lowercase(process.name) || wanted == ascii_lowercase(process.name) + ".dll")
-      pids.push_back(process.pid);
-  }
-  if (pids.size() == 1) return pids.front();
-  const Hint list{"List the .NET processes.", "heaproot ps"};
-  if (pids.empty()) return fail(ErrorCode::NoSuchProcess, fmt::format("no .NET process is named {}", name), {list});
-  return fail(ErrorCode::Usage,
-              fmt::format("several processes are named {} ({}); choose one with -p", name, fmt::join(pids, ", ")),
-              {list});
-}
-
 std::optional<uint64_t> process_start_time(uint32_t pid) {
   const std::string stat = procfs::read_text(procfs::path_of(pid, "stat")).value_or("");
   // The fields follow the name, which may hold anything. The first is the state and the twentieth the start time.
@@ -78,11 +63,6 @@ std::optional<uint64_t> process_start_time(uint32_t pid) {
 std::optional<Bytes> resident_size(uint32_t pid) {
   const auto kibibytes = procfs::number_after(procfs::read_text(procfs::path_of(pid, "status")).value_or(""), "VmRSS:");
   return kibibytes ? std::optional(*kibibytes * kKiB) : std::nullopt;
-}
-
-tl::unexpected<Error> no_such_process(uint32_t pid) {
-  return fail(ErrorCode::NoSuchProcess, fmt::format("there is no process {}, or it has ended", pid),
-              {{"List the .NET processes. One in a container has another id here than inside.", "heaproot ps"}});
 }
 
 }  // namespace heaproot

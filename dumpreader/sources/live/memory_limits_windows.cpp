@@ -1,0 +1,27 @@
+#include "dumpreader/base/win32.h"
+// windows.h must come first.
+#include <algorithm>
+
+#include "dumpreader/base/file.h"
+#include "dumpreader/sources/live/memory_limits.h"
+
+namespace heaproot {
+
+// Windows tells the limits of a job only to the processes in it.
+std::optional<MemoryLimit> cgroup_limit(const std::string& /*process*/, const std::string& /*root*/) {
+  return std::nullopt;
+}
+
+Bytes available_memory(const std::string& /*root*/) {
+  MEMORYSTATUSEX memory{sizeof memory};
+  ::GlobalMemoryStatusEx(&memory);
+  // The second is what this process may still commit.
+  return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
+}
+
+Bytes available_temporary_disk() {
+  ULARGE_INTEGER room{};
+  return ::GetDiskFreeSpaceExW(win32::widen(temporary_folder()).c_str(), &room, nullptr, nullptr) ? room.QuadPart : 0;
+}
+
+}  // namespace heaproot
