@@ -9,6 +9,7 @@ with harness.start("Leaks", "event", "leaky", runtime=8) as app:
 from . import oracle
 from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
 from .fixture import Fixture, leak_shapes, start
+from .other_linux import OtherLinux
 from .powershell import start_powershell
 from .single_file import publish_single_file, start_single_file
 from .toolchain import (
@@ -21,8 +22,10 @@ from .toolchain import (
     dotnet_tool,
     environment,
     gc_modes,
+    run_script,
 )
 from .webshop import start_webshop
+from .wine import Wine
 
 __all__ = [
     "MAJORS",
@@ -33,6 +36,8 @@ __all__ = [
     "SMALL_ADDRESS_SPACE",
     "Fixture",
     "HarnessError",
+    "OtherLinux",
+    "Wine",
     "dotnet_tool",
     "environment",
     "gc_modes",
@@ -40,6 +45,7 @@ __all__ = [
     "leak_shapes",
     "oracle",
     "publish_single_file",
+    "run_script",
     "start",
     "start_powershell",
     "start_single_file",

@@ -47,7 +47,7 @@ OTHER_PATCHES = ["8.0.0", "8.0.34", "9.0.23", "10.0.0", "10.0.15"]
 UNKNOWN_RUNTIME = "11.0.0"
 RUNTIMES |= {v: Runtime(v, TOOLS / f"runtime-{v}/lib/dotnet") for v in [*OTHER_PATCHES, UNKNOWN_RUNTIME]}
 
-_GC_SETTINGS = {
+GC_SETTINGS = {
     "workstation": {},
     "server": {"DOTNET_gcServer": "1"},
     "segments": {"DOTNET_GCName": "libclrgc.so"},
@@ -57,7 +57,7 @@ _GC_SETTINGS = {
 
 def gc_modes(major: int) -> list[str]:
     """The GC modes of a runtime. .NET 6 has no regions, so its two modes already use segments."""
-    return ["workstation", "server"] if major == 6 else list(_GC_SETTINGS)
+    return ["workstation", "server"] if major == 6 else list(GC_SETTINGS)
 
 
 def environment(major: int = 10, gc: str = "workstation") -> dict[str, str]:
@@ -68,7 +68,7 @@ def environment(major: int = 10, gc: str = "workstation") -> dict[str, str]:
         "DOTNET_ROOT": str(RUNTIMES[major].root),
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
-        **_GC_SETTINGS[gc],
+        **GC_SETTINGS[gc],
     }
 
 
@@ -93,3 +93,8 @@ def run(command: list, env: dict[str, str] | None = None, timeout: float = 600) 
     if done.returncode != 0:
         raise HarnessError(f"{' '.join(words)} exited with {done.returncode}\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def run_script(name: str, *args) -> str:
+    """Runs one of scripts/, which may have much to install or build."""
+    return run([REPO / "scripts" / name, *args], timeout=3600)
