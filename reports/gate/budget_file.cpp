@@ -136,7 +136,7 @@ class BudgetReader {
   }
 
   Result<std::string> text_of(const toml::node& node, std::string_view key) const {
-    const std::string text = node.value_exact<std::string>().value_or("");
+    std::string text = node.value_exact<std::string>().value_or("");
     if (text.find_first_not_of(" \t\n") != std::string::npos) return text;
     return problem(line_of(node), fmt::format("{} takes text in quotes, which must not be empty", key));
   }

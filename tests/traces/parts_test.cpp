@@ -102,7 +102,7 @@ TEST(CallTree, EachNodeIsItsOwnWeightAndItsChildren) {
   uint64_t total = 0;
   for (uint64_t amount = 1; amount <= 300; total += amount++) {
     std::vector<FrameId> frames(1 + random() % 5);
-    for (FrameId& frame : frames) frame = random() % 3;
+    for (FrameId& frame : frames) frame = static_cast<FrameId>(random() % 3);
     stacks[frames] += {amount, 1};
   }
   const std::vector<CallNode> nodes = call_tree(stacks, 0);
