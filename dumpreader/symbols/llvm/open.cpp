@@ -9,12 +9,13 @@
 #include <tuple>
 
 #include "dumpreader/symbols/llvm/readers.h"
+#include "dumpreader/symbols/llvm/time_limit.h"
 
 namespace heaproot {
 namespace {
 
-/// LLVM trusts debug information, and may fault or abort on a damaged file. False if it did.
-bool survives(llvm::function_ref<void()> work) {
+/// LLVM trusts debug information, and may fault, abort or loop on a damaged file. False if it did.
+bool survives(Bytes file_size, llvm::function_ref<void()> work) {
   // The handlers are the whole process's.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
@@ -24,6 +25,8 @@ bool survives(llvm::function_ref<void()> work) {
   });
   bool finished = false;
   llvm::CrashRecoveryContext::Enable();
+  // Sound files take a small part of this.
+  std::optional<TimeLimit> limit(std::in_place, std::chrono::seconds(3 + file_size / kMiB));
   llvm::CrashRecoveryContext().RunSafely([&] {
     try {
       work();
@@ -32,6 +35,7 @@ bool survives(llvm::function_ref<void()> work) {
       finished = false;  // A damaged count asked for too much memory.
     }
   });
+  limit.reset();
   llvm::CrashRecoveryContext::Disable();
   return finished;
 }
@@ -39,7 +43,8 @@ bool survives(llvm::function_ref<void()> work) {
 /// Once its reader has failed, a file has no more answers.
 class GuardedFile final : public DebugFile {
  public:
-  explicit GuardedFile(std::unique_ptr<DebugFile> file) : facts_(file->facts()), file_(std::move(file)) {}
+  GuardedFile(std::unique_ptr<DebugFile> file, Bytes size)
+      : facts_(file->facts()), file_(std::move(file)), size_(size) {}
 
   const Facts& facts() const override { return facts_; }
   std::vector<SourceFrame> frames_at(uint64_t offset) override {
@@ -54,12 +59,13 @@ class GuardedFile final : public DebugFile {
   std::invoke_result_t<Question> guarded(Question question) {
     std::invoke_result_t<Question> answer;
     // A reader that was stopped halfway cannot even be destroyed.
-    if (file_ && !survives([&] { answer = question(); })) std::ignore = file_.release();
+    if (file_ && !survives(size_, [&] { answer = question(); })) std::ignore = file_.release();
     return answer;
   }
 
   Facts facts_;
   std::unique_ptr<DebugFile> file_;
+  Bytes size_;
 };
 
 /// It only says which PDB is its own. Exports have no sizes, so they name nothing.
@@ -120,9 +126,10 @@ Result<std::unique_ptr<DebugFile>> open_debug_file(const std::string& path) {
                 "cannot read " + path + ": " + bytes.getError().message());
   }
   Result<std::unique_ptr<DebugFile>> file = fail(ErrorCode::Corrupt, "it is damaged");
-  survives([&] { file = open_by_content(std::move(*bytes)); });
+  const Bytes size = (*bytes)->getBufferSize();
+  survives(size, [&] { file = open_by_content(std::move(*bytes)); });
   if (!file) return fail(file.error().code, "cannot read " + path + ": " + file.error().message);
-  return std::make_unique<GuardedFile>(std::move(*file));
+  return std::make_unique<GuardedFile>(std::move(*file), size);
 }
 
 }  // namespace heaproot

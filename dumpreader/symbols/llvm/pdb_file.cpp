@@ -180,6 +180,10 @@ class PdbFile final : public DebugFile {
   bool scopes_nest(uint32_t rva) const {
     const auto& native = static_cast<const pdb::NativeSession&>(*session_);
     uint16_t index = 0;
+    // It goes to the module by two ways, which damaged section headers make disagree.
+    uint32_t section = 0;
+    uint32_t offset = 0;
+    if (native.addressForRVA(rva, section, offset) && native.getRVAFromSectOffset(section, offset) != rva) return false;
     if (!native.moduleIndexForVA(rva, index)) return true;
     const auto module = llvm::expectedToOptional(native.getModuleDebugStream(index));
     if (!module) return true;
