@@ -130,6 +130,14 @@ struct ComdatFinder final : pdb::ISectionContribVisitor {
   }
 };
 
+/// LLVM goes on with what it has read of a record that it could not read whole.
+bool is_readable_scope(const cv::CVSymbol& symbol) {
+  if (symbol.kind() == cv::S_INLINESITE)
+    return !llvm::errorToBool(cv::SymbolDeserializer::deserializeAs<cv::InlineSiteSym>(symbol).takeError());
+  const bool is_function = symbol.kind() == cv::S_GPROC32 || symbol.kind() == cv::S_LPROC32;
+  return !is_function || !llvm::errorToBool(cv::SymbolDeserializer::deserializeAs<cv::ProcSym>(symbol).takeError());
+}
+
 class PdbFile final : public DebugFile {
  public:
   PdbFile(std::unique_ptr<pdb::IPDBSession> session, const pdb::InfoStream& info, const pdb::DbiStream& modules)
@@ -180,10 +188,6 @@ class PdbFile final : public DebugFile {
   bool scopes_nest(uint32_t rva) const {
     const auto& native = static_cast<const pdb::NativeSession&>(*session_);
     uint16_t index = 0;
-    // It goes to the module by two ways, which damaged section headers make disagree.
-    uint32_t section = 0;
-    uint32_t offset = 0;
-    if (native.addressForRVA(rva, section, offset) && native.getRVAFromSectOffset(section, offset) != rva) return false;
     if (!native.moduleIndexForVA(rva, index)) return true;
     const auto module = llvm::expectedToOptional(native.getModuleDebugStream(index));
     if (!module) return true;
@@ -192,6 +196,7 @@ class PdbFile final : public DebugFile {
     for (auto symbol = symbols.begin(); symbol != symbols.end(); ++symbol) {
       if (!ends.empty() && ends.back() == symbol.offset()) ends.pop_back();
       if (!cv::symbolOpensScope(symbol->kind())) continue;
+      if (!is_readable_scope(*symbol)) return false;
       const uint32_t end = Cursor(symbol->data(), 8).u32();
       if (end <= symbol.offset() || (!ends.empty() && end >= ends.back())) return false;
       ends.push_back(end);
@@ -244,8 +249,9 @@ Result<std::unique_ptr<DebugFile>> open_pdb_file(std::unique_ptr<llvm::MemoryBuf
   if (!info) return fail(ErrorCode::Corrupt, llvm::toString(info.takeError()));
   auto modules = file.getPDBDbiStream();
   if (!modules) return fail(ErrorCode::Corrupt, llvm::toString(modules.takeError()));
-  // This indexes the modules by address.
   session->setLoadAddress(0);
+  // The first search indexes the modules by address, which the check of their scopes needs before any real one.
+  session->findSymbolBySectOffset(0, 0, pdb::PDB_SymType::None);
   return std::make_unique<PdbFile>(std::move(session), *info, *modules);
 }
 
