@@ -21,7 +21,8 @@ std::string_view consequence_of(std::string_view code) {
     return "What no known root reaches may be live or garbage, and a holder may be missing from the paths.";
   if (code == "unreadable_heap" || code == "missing_segments" || code == "gcdump_capped")
     return "Counts and sizes are lower bounds.";
-  if (code == "truncated") return "Native memory is a lower bound.";
+  if (code == "truncated")
+    return "Native memory is a lower bound, and inspections miss their case if the names of fields were lost.";
   if (code == "salvaged")
     return "Generations are unknown, the newest objects may be missing, and a collection may have been under way.";
   return "Nothing is known about the managed heap.";

@@ -52,10 +52,12 @@ def test_core_without_its_end_gives_its_types_and_its_leak(runtime, gc, dumps):
         assert triage["heap"]["garbage_bytes"] == 0
         assert triage["heap"]["live_bytes"] + triage["heap"]["unknown_bytes"] == pytest.approx(live, rel=0.01)
         assert "missing_roots" in {entry["code"] for entry in triage["damage"]}
-        [event] = [finding for finding in triage["findings"] if finding["code"] == "many_subscribers"]
-        assert event["count"] == 15_000
-        # Older runtimes keep what names a static among the libraries.
-        assert runtime < 8 or event["subject"] == app.declared["leaks"][0]["field"]
+        # Older runtimes may keep the records of fields among the libraries, and then lose them too.
+        if runtime >= 8:
+            events = [
+                (found["subject"], found["count"]) for found in triage["findings"] if "subscribers" in found["code"]
+            ]
+            assert events == [(app.declared["leaks"][0]["field"], 15_000)]
     assert "salvaged" in warning_codes(answer)
 
 
