@@ -41,7 +41,8 @@ Finding crash_finding(const ResolvedCrash& crash, const Patient* patient) {
                   .message = crash_sentence(crash),
                   .advice = "Send this report and the dump to the owner of the code at that position.",
                   .data = {{"exception", nullptr}}};
-  for (const auto& row : crash_table(crash).rows) finding.evidence.push_back(fmt::format("{}: {}", row[0], row[1]));
+  for (const auto& row : crash_table(crash).rows)
+    finding.evidence.push_back(row[0].empty() ? row[1] : fmt::format("{}: {}", row[0], row[1]));
   const NodeId exception = patient == nullptr ? kNoNode : exception_of_thread(*patient, crash.crash.thread);
   if (exception == kNoNode) return finding;
   const std::vector<std::string> types = exception_chain(*patient, exception, false);

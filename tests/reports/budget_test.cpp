@@ -48,6 +48,7 @@ TEST(Budget, ErrorsGiveTheLineAndTheCure) {
            {"max_growth = '5 MX'", "line 1: '5 MX' is not a size"},
            {"max_growth = -1", "line 1: max_growth takes a size"},
            {"max_growth = 1.5", "line 1: max_growth takes a size"},
+           {"größe = 1", "line 1"},
            {"no_live = [3]", "line 1: no_live takes text"},
            {"no_live = [“A”]", "straight quotes"},
            {"max_growth = 1\nmax_growth = 2", "line 2"}}) {

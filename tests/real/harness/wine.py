@@ -63,7 +63,10 @@ class Wine(Platform):
         return self.env | {"DOTNET_ROOT": windows_path(runtime.root)}
 
     def tool(self, name: str, *args) -> str:
-        return run(self._fixture_command(name, args), self.environment(runtime_of(self.platform, 10)), timeout=300)
+        # A 32-bit thread may die when Wine 8 suspends it, which these two features do in the background.
+        calm = {"DOTNET_TieredCompilation": "0", "DOTNET_gcConcurrent": "0"}
+        env = self.environment(runtime_of(self.platform, 10)) | calm
+        return run(self._fixture_command(name, args), env, timeout=120)
 
     def start(self, name: str, *args, runtime=10, gc: str = "workstation", env: dict | None = None) -> "WineFixture":
         """`runtime` is a major version, a whole one, or a Runtime."""
