@@ -90,7 +90,9 @@ def test_every_leak_is_named_and_they_rank_first(name, runtime, platforms, dumps
     blamed = [root for root in roots if root["bytes_delta"] > 100_000]
     assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
     for leak in (leak for shape in app.declared for leak in shape["leaks"]):
-        (root,) = [root for root in blamed if (leak["field"] or leak["type"]) in root["name"]]
+        named = [root for root in blamed if (leak["field"] or leak["type"]) in root["name"]]
+        assert len(named) == 1, (leak, [(root["name"], root["bytes_delta"]) for root in roots[:60]])
+        root = named[0]
         assert_names(root, leak)
         blamed.remove(root)
     assert blamed == []
@@ -148,8 +150,9 @@ def test_32_bit_process_in_a_64_bit_dump(platforms, dumps):
 
 def test_single_file_app(platforms, dumps):
     wine = platforms("win-x64")
-    runtime = runtime_of("win-x64", 10)
-    with wine.start_command(wine.command(harness.publish_single_file(10, "win-x64")), runtime) as app:
+    # That of .NET 10 cannot load its own assemblies under Wine 8.
+    runtime = runtime_of("win-x64", 6)
+    with wine.start_command(wine.command(harness.publish_single_file(6, "win-x64")), runtime) as app:
         dump = app.dump(dumps / "single.dmp")
     assert_planted_roots(dump, app.declared)
     assert result("info", dump)["runtime"]["single_file"]
