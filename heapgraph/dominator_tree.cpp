@@ -8,7 +8,9 @@
 #include "heapgraph/dominator_tree.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "dumpreader/sources/memory_need.h"
+#include "heapgraph/group_index.h"
 
 namespace heaproot {
 namespace {
@@ -196,22 +198,17 @@ class Forest {
   std::vector<JoinId> path_;
 };
 
-/// The sources of the edges into join j are `sources[start[j]]` to `sources[start[j + 1]]`.
-struct Predecessors {
-  BulkArray<EdgeId> start;
-  BulkArray<JoinId> sources;
-
-  Predecessors(size_t join_count, BulkArray<JoinEdge> edges) : start(join_count + 1), sources(edges.size()) {
-    for (const JoinEdge edge : edges) ++start[edge.to];
-    std::inclusive_scan(start.begin(), start.end(), start.begin());
-    for (const JoinEdge edge : edges) sources[--start[edge.to]] = edge.from;
-  }
-};
+/// For each join, the sources of the edges into it. It frees `edges`.
+GroupIndex index_predecessors(size_t join_count, BulkArray<JoinEdge> edges) {
+  return {join_count, edges.size(), [&](auto add) {
+            for (const JoinEdge edge : edges) add(edge.to, edge.from);
+          }};
+}
 
 /// Replaces each join's semidominator with its immediate dominator.
 void solve(JoinGraph& graph) {
   BulkArray<Join>& joins = graph.joins;
-  const Predecessors predecessors(joins.size(), std::move(graph.edges));
+  const GroupIndex predecessors = index_predecessors(joins.size(), std::move(graph.edges));
   Forest forest(graph.ancestors);
   // A join waits until all joins after its semidominator are linked. Then `next` is reused, for the join whose
   // dominator it shares, or 0 if that is its semidominator.
@@ -219,9 +216,8 @@ void solve(JoinGraph& graph) {
   BulkArray<JoinId> next = std::move(graph.ancestors);
   for (auto join = static_cast<JoinId>(joins.size() - 1); join > 0; --join) {
     Time& semidominator = joins[join].semidominator;
-    for (EdgeId edge = predecessors.start[join]; edge < predecessors.start[join + 1]; ++edge) {
-      semidominator = std::min(semidominator, forest.evaluate(predecessors.sources[edge]).semidominator);
-    }
+    for (const JoinId source : predecessors[join])
+      semidominator = std::min(semidominator, forest.evaluate(source).semidominator);
     forest.link(join, semidominator);
     const Join* wait_for = joins[join - 1].time <= semidominator
                                ? &joins[join]
@@ -240,10 +236,10 @@ void solve(JoinGraph& graph) {
 }  // namespace
 
 DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work)
-    : object_count_(graph.node_count()),
-      top_(object_count_ + static_cast<NodeId>(graph.roots.size())),
-      parents_(size_t{top_} + 1),
-      order_(BulkArray<NodeId>::with_capacity(parents_.size())) {
+    : object_count_(graph.node_count()), top_(object_count_ + static_cast<NodeId>(graph.roots.size())) {
+  require_memory(kBytesPerNode * top_);
+  parents_ = BulkArray<NodeId>(size_t{top_} + 1);
+  order_ = BulkArray<NodeId>::with_capacity(parents_.size());
   Bitset is_join;
   work.for_each(kStage, 2, [&](size_t task, unsigned) {
     if (task == 0) {

@@ -10,7 +10,9 @@ namespace heaproot {
 /// Its nodes are the graph's objects, then one for each root, then `top()`.
 class DominatorTree {
  public:
-  /// Exact. O(edges * log nodes) at worst and close to linear on heaps; 12 bytes an object.
+  static constexpr Bytes kBytesPerNode = 12;
+
+  /// Exact. O(edges * log nodes) at worst and close to linear on heaps.
   explicit DominatorTree(const HeapGraph& graph, const Work& work = {});
 
   /// The parent of the roots, and of objects that several roots share.

@@ -1,7 +1,12 @@
 #include "heapgraph/heap_graph.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
+
+#include "dumpreader/base/text.h"
+#include "dumpreader/sources/memory_need.h"
 
 namespace heaproot {
 
@@ -17,7 +22,22 @@ std::string_view root_kind_name(RootKind kind) {
   return "other";
 }
 
+Status check_graph_size(uint64_t objects, uint64_t references) {
+  // Ids have 32 bits, and the dominator tree needs some for the roots.
+  constexpr uint64_t kMostObjects = 4'000'000'000;
+  constexpr uint64_t kMostReferences = 4'290'000'000;
+  if (objects <= kMostObjects && references <= kMostReferences) return {};
+  return fail(
+      ErrorCode::LimitExceeded,
+      fmt::format("the heap has {} objects and {} references; a graph holds at most {} and {}", format_count(objects),
+                  format_count(references), format_count(kMostObjects), format_count(kMostReferences)),
+      {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
+}
+
 void HeapGraph::allocate(NodeId nodes, EdgeId edges) {
+  // What dominators or owners take, as measured on the benchmark heap.
+  constexpr Bytes kAnalysisPerNode = 20;
+  require_memory(array_bytes(nodes, edges), kAnalysisPerNode * nodes);
   node_types = BulkArray<TypeId>(nodes);
   sizes = SizeArray(nodes);
   first_edge = BulkArray<EdgeId>(size_t{nodes} + 1);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "dumpreader/base/result.h"
 #include "heapgraph/address_map.h"
 
 namespace heaproot {
@@ -127,6 +128,9 @@ struct Sampling {
   bool scaled = false;
 };
 
+/// Fails with `LimitExceeded` if a graph cannot hold so many.
+Status check_graph_size(uint64_t objects, uint64_t references);
+
 struct HeapGraph {
   std::vector<TypeInfo> types;
   /// Sorted by tier.
@@ -148,6 +152,7 @@ struct HeapGraph {
 
   /// Sizes the arrays for nodes and edges, for the caller to fill.
   void allocate(NodeId nodes, EdgeId edges);
+  static constexpr Bytes array_bytes(Bytes nodes, Bytes edges) { return 12 * nodes + 6 * edges; }
 
   NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
   const TypeInfo& type_of(NodeId node) const { return types[node_types[node]]; }

@@ -26,9 +26,9 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
 }  // namespace
 
 Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options) {
-  if (constexpr std::string_view kProcess = "pid:"; path.starts_with(kProcess)) {
+  if (is_process_input(path)) {
     uint32_t pid = 0;
-    const auto parsed = std::from_chars(path.data() + kProcess.size(), path.data() + path.size(), pid);
+    const auto parsed = std::from_chars(path.data() + kProcessPrefix.size(), path.data() + path.size(), pid);
     if (parsed.ec == std::errc() && parsed.ptr == path.data() + path.size()) return open_live_input(pid, options);
     return fail(ErrorCode::Usage, path + " is not pid: and a number; write ./" + path + " for a file of that name");
   }

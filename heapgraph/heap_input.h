@@ -97,11 +97,17 @@ class HeapInput {
   /// What was found wrong by the calls so far.
   virtual Warnings warnings() const = 0;
 
+  /// About how much of heaproot's own memory it holds on to.
+  virtual Bytes memory_bytes() const = 0;
+
   /// The process's memory, for values. Null if the input has none.
   virtual const AddressSpace* memory() const = 0;
   /// The process as the OS saw it. Null if the input is a graph.
   virtual const Target* target() const { return nullptr; }
 };
+
+inline constexpr std::string_view kProcessPrefix = "pid:";
+inline bool is_process_input(std::string_view path) { return path.starts_with(kProcessPrefix); }
 
 /// `path` is a file or "pid:1234". Succeeds on any dump, even one without .NET. Errors name `path`.
 Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options);

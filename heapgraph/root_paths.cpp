@@ -1,7 +1,6 @@
 #include "heapgraph/root_paths.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 namespace heaproot {
@@ -14,21 +13,13 @@ struct Routes {
   /// The order in which nodes were found, from 1; 0 for those that do not reach the object.
   BulkArray<uint32_t> nearness;
 
-  Routes(const HeapGraph& graph, NodeId object) : next(graph.node_count()), nearness(graph.node_count()) {
-    BulkArray<EdgeId> start(size_t{graph.node_count()} + 1);
-    BulkArray<NodeId> referrers(graph.targets.size());
-    for (const NodeId target : graph.targets) ++start[target];
-    std::inclusive_scan(start.begin(), start.end(), start.begin());
-    for (NodeId node = 0; node < graph.node_count(); ++node) {
-      for (const NodeId target : graph.references(node)) referrers[--start[target]] = node;
-    }
-
+  Routes(const HeapGraph& graph, const GroupIndex& referrers, NodeId object)
+      : next(graph.node_count()), nearness(graph.node_count()) {
     std::vector<NodeId> queue = {object};
     nearness[object] = 1;
     for (size_t done = 0; done < queue.size(); ++done) {
       const NodeId node = queue[done];
-      for (EdgeId edge = start[node]; edge < start[node + 1]; ++edge) {
-        const NodeId referrer = referrers[edge];
+      for (const NodeId referrer : referrers[node]) {
         if (nearness[referrer] != 0) continue;
         queue.push_back(referrer);
         nearness[referrer] = static_cast<uint32_t>(queue.size());
@@ -40,8 +31,16 @@ struct Routes {
 
 }  // namespace
 
-RootPaths find_root_paths(const HeapGraph& graph, NodeId object, size_t limit) {
-  const Routes routes(graph, object);
+GroupIndex index_referrers(const HeapGraph& graph) {
+  return {graph.node_count(), graph.targets.size(), [&](auto add) {
+            for (NodeId node = 0; node < graph.node_count(); ++node) {
+              for (const NodeId target : graph.references(node)) add(target, node);
+            }
+          }};
+}
+
+RootPaths find_root_paths(const HeapGraph& graph, const GroupIndex& referrers, NodeId object, size_t limit) {
+  const Routes routes(graph, referrers, object);
   std::vector<std::tuple<RootTier, uint32_t, size_t, NodeId>> starts;
   for (size_t index = 0; index < graph.roots.size(); ++index) {
     const Root& root = graph.roots[index];

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "heapgraph/group_index.h"
 #include "heapgraph/heap_graph.h"
 
 namespace heaproot {
@@ -20,9 +21,12 @@ struct RootPaths {
   size_t root_count = 0;
 };
 
+/// For each object, those that refer to it, once for each reference.
+GroupIndex index_referrers(const HeapGraph& graph);
+
 /// The shortest path from each of at most `limit` roots. The runtime's own arrays are left out when a static
-/// explains the object. O(nodes + edges), with 8 bytes an object and 4 a reference while it runs.
-RootPaths find_root_paths(const HeapGraph& graph, NodeId object, size_t limit);
+/// explains the object. O(nodes + edges), with 8 bytes an object while it runs.
+RootPaths find_root_paths(const HeapGraph& graph, const GroupIndex& referrers, NodeId object, size_t limit);
 
 /// The first edge from `from` to `to`, if there is one. O(the references of `from`).
 std::optional<EdgeId> find_edge(const HeapGraph& graph, NodeId from, NodeId to);

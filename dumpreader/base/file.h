@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -37,6 +38,8 @@ class File {
   Status append(ByteView bytes);
 
  private:
+  friend class StagedFile;
+
   File(intptr_t handle, Bytes size) : handle_(handle), size_(size) {}
 
   intptr_t handle_ = -1;
@@ -46,7 +49,38 @@ class File {
 /// Where File::temporary puts its files.
 std::string temporary_folder();
 
-/// Writes `bytes` to `path` so that a failure or a kill leaves either the old file or the new one.
+/// A file that gets its name only when it is whole, so that a failure or a kill leaves the old file or the new one.
+class StagedFile {
+ public:
+  static Result<std::unique_ptr<StagedFile>> create(const std::string& path, std::filesystem::perms permissions);
+
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  const File& content() const { return file_; }
+  Status write(FileOffset offset, ByteView bytes);
+  /// Nothing may follow it.
+  Status commit();
+
+ private:
+  StagedFile(intptr_t handle, std::string path, std::string interim_path)
+      : file_(handle, 0), path_(std::move(path)), interim_path_(std::move(interim_path)) {}
+
+  File file_;
+  std::string path_;
+  /// Empty while the file has no name, and after `commit`.
+  std::string interim_path_;
+};
+
+/// Through a StagedFile, unless `path` is a pipe or a device.
 Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions);
+
+inline constexpr auto kOwnerOnly = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+
+/// Adds to the error of a write that failed how much room the whole file takes.
+Error with_room_needed(Error error, Bytes size);
+
+bool is_all_zero(ByteView bytes);
 
 }  // namespace heaproot

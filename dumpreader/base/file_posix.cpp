@@ -48,18 +48,16 @@ Result<File> copy_stream(int descriptor, const std::string& path) {
   }
 }
 
-/// Prefers a file with no name, so that a kill leaves nothing behind. `staged` is set if the file has a name.
-int open_staging_file(const std::filesystem::path& destination, mode_t mode, std::string& staged) {
-  const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
+/// A file that a kill cannot leave behind, or -1 where the system has none.
+int open_unnamed([[maybe_unused]] const std::filesystem::path& folder, [[maybe_unused]] mode_t mode) {
 #ifdef O_TMPFILE
-  if (::access("/proc/self/fd", F_OK) == 0) {
-    const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-    if (unnamed >= 0) return unnamed;
-  }
+  return ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+#else
+  return -1;
 #endif
-  staged = fmt::format("{}.{}.part", destination.string(), ::getpid());
-  return ::open(staged.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 }
+
+std::string interim_path_of(const std::string& path) { return fmt::format("{}.{}.part", path, ::getpid()); }
 
 }  // namespace
 
@@ -84,6 +82,7 @@ Result<File> File::open(const std::string& path) {
 }
 
 Result<File> File::temporary() {
+  if (const int unnamed = open_unnamed(temporary_folder(), S_IRUSR | S_IWUSR); unnamed >= 0) return File(unnamed, 0);
   std::string path = temporary_folder() + "/heaproot-XXXXXX";
   const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) return temporary_file_failure();
@@ -111,10 +110,50 @@ Status File::append(ByteView bytes) {
   const int descriptor = static_cast<int>(handle_);
   size_ += bytes.size();
   const auto end = static_cast<off_t>(size_);
-  const bool written = std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; })
+  const bool written = is_all_zero(bytes)
                            ? ::ftruncate(descriptor, end) == 0 && ::lseek(descriptor, end, SEEK_SET) == end
                            : write_all(descriptor, bytes);
   if (!written) return temporary_file_failure();
+  return {};
+}
+
+Result<std::unique_ptr<StagedFile>> StagedFile::create(const std::string& path, std::filesystem::perms permissions) {
+  std::error_code ignored;
+  std::filesystem::path destination = std::filesystem::canonical(path, ignored);  // Write through a symbolic link.
+  if (destination.empty()) destination = path;
+  const auto mode = static_cast<mode_t>(permissions);
+  // An unnamed file can be given a name only through /proc.
+  int descriptor = ::access("/proc/self/fd", F_OK) == 0
+                       ? open_unnamed(destination.has_parent_path() ? destination.parent_path() : ".", mode)
+                       : -1;
+  const std::string interim = descriptor < 0 ? interim_path_of(destination) : "";
+  if (descriptor < 0) descriptor = ::open(interim.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0) return system_failure("write " + path);
+  return std::unique_ptr<StagedFile>(new StagedFile(descriptor, destination, interim));
+}
+
+StagedFile::~StagedFile() {
+  if (!interim_path_.empty()) ::unlink(interim_path_.c_str());
+}
+
+Status StagedFile::write(FileOffset offset, ByteView bytes) {
+  const int descriptor = static_cast<int>(file_.handle_);
+  if (::lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) < 0 || !write_all(descriptor, bytes))
+    return system_failure("write " + path_);
+  file_.size_ = std::max(file_.size_, offset + bytes.size());
+  return {};
+}
+
+Status StagedFile::commit() {
+  if (::fsync(static_cast<int>(file_.handle_)) != 0) return system_failure("write " + path_);
+  if (interim_path_.empty()) {
+    const std::string own = fmt::format("/proc/self/fd/{}", file_.handle_);
+    if (::linkat(AT_FDCWD, own.c_str(), AT_FDCWD, interim_path_of(path_).c_str(), AT_SYMLINK_FOLLOW) != 0)
+      return system_failure("write " + path_);
+    interim_path_ = interim_path_of(path_);
+  }
+  if (::rename(interim_path_.c_str(), path_.c_str()) != 0) return system_failure("write " + path_);
+  interim_path_.clear();
   return {};
 }
 
@@ -129,22 +168,10 @@ Status replace_file(const std::string& path, ByteView bytes, std::filesystem::pe
     return status;
   }
 
-  std::filesystem::path destination = std::filesystem::canonical(path, ignored);  // Write through a symbolic link.
-  if (destination.empty()) destination = path;
-  std::string staged;
-  const int descriptor = open_staging_file(destination, static_cast<mode_t>(permissions), staged);
-  if (descriptor < 0) return system_failure("write " + path);
-  bool done = write_all(descriptor, bytes) && ::fsync(descriptor) == 0;
-  if (done && staged.empty()) {
-    staged = fmt::format("{}.{}.part", destination.string(), ::getpid());
-    done = ::linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor).c_str(), AT_FDCWD, staged.c_str(),
-                    AT_SYMLINK_FOLLOW) == 0;
-  }
-  done = done && ::rename(staged.c_str(), destination.c_str()) == 0;
-  const Status status = done ? Status() : system_failure("write " + path);
-  ::close(descriptor);
-  if (!done && !staged.empty()) ::unlink(staged.c_str());
-  return status;
+  HR_TRY(file, StagedFile::create(path, permissions));
+  return file->write(0, bytes).and_then([&] { return file->commit(); }).map_error([&](const Error& error) {
+    return with_room_needed(error, bytes.size());
+  });
 }
 
 }  // namespace heaproot

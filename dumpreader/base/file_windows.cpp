@@ -171,10 +171,43 @@ Status File::append(ByteView bytes) {
   const FileOffset start = std::exchange(size_, size_ + bytes.size());
   FILE_END_OF_FILE_INFO end{};
   end.EndOfFile.QuadPart = static_cast<LONGLONG>(size_);
-  const bool written = std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; })
+  const bool written = is_all_zero(bytes)
                            ? ::SetFileInformationByHandle(as_handle(handle_), FileEndOfFileInfo, &end, sizeof end) != 0
                            : write_all(as_handle(handle_), start, bytes);
   if (!written) return temporary_file_failure();
+  return {};
+}
+
+Result<std::unique_ptr<StagedFile>> StagedFile::create(const std::string& path, std::filesystem::perms permissions) {
+  const std::string interim = fmt::format("{}.{}.part", path, unique_suffix());
+  const bool is_private = (permissions & std::filesystem::perms::others_read) == std::filesystem::perms::none;
+  win32::Handle file =
+      is_private ? create_private(interim, 0) : open_handle(interim, GENERIC_READ | GENERIC_WRITE | DELETE, CREATE_NEW);
+  if (!file) return win32::last_failure("write " + path);
+  // Until it is whole, a kill leaves nothing behind.
+  delete_on_close(file.get(), true);
+  return std::unique_ptr<StagedFile>(new StagedFile(reinterpret_cast<intptr_t>(file.release()), path, interim));
+}
+
+StagedFile::~StagedFile() {
+  if (!interim_path_.empty()) ::DeleteFileW(win32::widen(interim_path_).c_str());
+}
+
+Status StagedFile::write(FileOffset offset, ByteView bytes) {
+  if (!write_all(as_handle(file_.handle_), offset, bytes)) return win32::last_failure("write " + path_);
+  file_.size_ = std::max(file_.size_, offset + bytes.size());
+  return {};
+}
+
+Status StagedFile::commit() {
+  if (!::FlushFileBuffers(as_handle(file_.handle_))) return win32::last_failure("write " + path_);
+  // If this fails and the file is deleted, so does the move.
+  delete_on_close(as_handle(file_.handle_), false);
+  ::CloseHandle(as_handle(std::exchange(file_.handle_, -1)));
+  if (!::MoveFileExW(win32::widen(interim_path_).c_str(), win32::widen(path_).c_str(),
+                     MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
+    return win32::last_failure("write " + path_);
+  interim_path_.clear();
   return {};
 }
 
@@ -184,22 +217,10 @@ Status replace_file(const std::string& path, ByteView bytes, std::filesystem::pe
       existing && ::GetFileType(existing.get()) != FILE_TYPE_DISK) {
     return write_all(existing.get(), 0, bytes) ? Status() : win32::last_failure("write " + path);
   }
-  const std::string staged = fmt::format("{}.{}.part", path, unique_suffix());
-  const bool is_private = (permissions & std::filesystem::perms::others_read) == std::filesystem::perms::none;
-  win32::Handle file = is_private ? create_private(staged, 0) : open_handle(staged, GENERIC_WRITE | DELETE, CREATE_NEW);
-  if (!file) return win32::last_failure("write " + path);
-  // Until it is whole, a kill leaves nothing behind.
-  const bool doomed = delete_on_close(file.get(), true);
-  bool done = write_all(file.get(), 0, bytes) && ::FlushFileBuffers(file.get()) &&
-              (!doomed || delete_on_close(file.get(), false));
-  if (done) file.reset();
-  done = done && ::MoveFileExW(win32::widen(staged).c_str(), win32::widen(path).c_str(),
-                               MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
-  if (done) return {};
-  auto failure = win32::last_failure("write " + path);
-  file.reset();
-  ::DeleteFileW(win32::widen(staged).c_str());
-  return failure;
+  HR_TRY(file, StagedFile::create(path, permissions));
+  return file->write(0, bytes).and_then([&] { return file->commit(); }).map_error([&](const Error& error) {
+    return with_room_needed(error, bytes.size());
+  });
 }
 
 }  // namespace heaproot

@@ -4,11 +4,12 @@
 #include <array>
 #include <unordered_set>
 
+#include "dumpreader/clr/segment_headers.h"
+
 namespace heaproot {
 namespace {
 
 constexpr uint32_t kMostHeaps = 4096;
-constexpr Bytes kLargestSegment = 1024 * kGiB;
 constexpr uint32_t kBackgroundSweep = 1;
 
 // Positions in the GC's own arrays of field offsets, which differ between builds and so are read from the target.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dumpreader/sources/memory_need.h"
+
 namespace heaproot {
 
 ObjectIndex::ObjectIndex(const AddressSpace& memory, const std::vector<Segment>& segments, unsigned alignment)
@@ -20,6 +22,7 @@ ObjectIndex::ObjectIndex(const AddressSpace& memory, const std::vector<Segment>&
     span.first_cell = cell_count;
     cell_count += (span.size >> shift_) / 32 + 1;
   }
+  require_memory(cell_count * sizeof(Cell));
   cells_ = BulkArray<Cell>(cell_count);
 }
 

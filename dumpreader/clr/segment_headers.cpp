@@ -5,7 +5,6 @@ namespace heaproot {
 std::optional<SegmentHeader> parse_segment_header(const RuntimeLayout& layout, Address address, const uint8_t* bytes) {
   constexpr Bytes kPage = 4096;
   constexpr Bytes kLargestPage = 64 * kKiB;
-  constexpr Bytes kLargestSegment = 1024 * kGiB;
   constexpr Bytes kLargestPadding = 64;
   constexpr uint64_t kFrozen = 1;
   constexpr uint64_t kLarge = 8;

@@ -7,6 +7,8 @@
 
 namespace heaproot {
 
+inline constexpr Bytes kLargestSegment = 1024 * kGiB;
+
 struct SegmentHeader {
   /// Empty for a region that is free. Without regions, the generation of a small-object segment is not told.
   Segment segment;

@@ -5,6 +5,7 @@
 #include <unzip.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <array>
 #include <memory>
@@ -27,9 +28,11 @@ class Blocks {
  public:
   Blocks(const File& file, const Work& work, FileOffset start = 0) : file_(file), work_(work), position_(start) {}
 
+  double share_read() const { return static_cast<double>(position_) / static_cast<double>(file_.size()); }
+
   /// Empty at the end of the file.
   ByteBuffer next() {
-    work_.report("Unpacking", static_cast<double>(position_) / static_cast<double>(file_.size()));
+    work_.report("Unpacking", share_read());
     const size_t count = file_.read(position_, buffer_);
     position_ += count;
     return ByteBuffer(buffer_).first(count);
@@ -42,10 +45,56 @@ class Blocks {
   std::vector<uint8_t> buffer_ = std::vector<uint8_t>(kBlock);
 };
 
+/// The temporary file, within its limits.
+class Destination {
+ public:
+  /// `declared` is the size that the packed file promises, or 0.
+  static Result<Destination> create(const Unpacking& wanted, Bytes declared = 0) {
+    if (declared > wanted.most_bytes()) return too_large(wanted.most_bytes(), wanted);
+    HR_TRY(file, File::temporary());
+    return Destination(std::move(file), wanted, declared);
+  }
+
+  Bytes size() const { return file_.size(); }
+  Unpacked finish(bool cut_off = false) { return {std::move(file_), cut_off}; }
+
+  /// Says whether to go on. `share_read` of the packed file tells how large the whole will be.
+  Result<bool> add(ByteView bytes, double share_read) {
+    const Bytes before = size();
+    content_ += is_all_zero(bytes) ? 0 : bytes.size();
+    if (before + bytes.size() > wanted_.most_bytes()) return too_large(wanted_.most_bytes(), wanted_);
+    if (content_ > wanted_.most_content()) return too_large(wanted_.most_content(), wanted_);
+    if (const Status added = file_.append(bytes); !added) {
+      const auto likely = static_cast<Bytes>(static_cast<double>(size()) / share_read);
+      return tl::unexpected(with_room_needed(added.error(), declared_ >= size() ? declared_ : likely));
+    }
+    if (before >= kBlock || size() < kBlock) return true;
+    std::array<uint8_t, 512> start{};
+    file_.read(0, start);
+    return format_of(start) != FileFormat::Unknown || wanted_.is_wanted(start);
+  }
+
+ private:
+  Destination(File file, const Unpacking& wanted, Bytes declared)
+      : file_(std::move(file)), wanted_(wanted), declared_(declared) {}
+
+  static tl::unexpected<Error> too_large(Bytes limit, const Unpacking& wanted) {
+    return fail(ErrorCode::LimitExceeded,
+                fmt::format("the file unpacks to more than {}, which is the limit for a {} of {}", format_bytes(limit),
+                            wanted.noun, format_bytes(wanted.packed_size)),
+                {{"If you trust the file, unpack it yourself and give heaproot the result.", ""}});
+  }
+
+  File file_;
+  Unpacking wanted_;
+  Bytes declared_;
+  Bytes content_ = 0;
+};
+
 enum class Framing : uint8_t { Gzip, Raw };
 
-Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing) {
-  HR_TRY(out, File::temporary());
+Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing, const Unpacking& wanted) {
+  HR_TRY(out, Destination::create(wanted));
   z_stream stream{};
   if (inflateInit2(&stream, framing == Framing::Gzip ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
@@ -58,7 +107,7 @@ Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing) {
       if (between_members) {
         if (stream.avail_in == 0) break;
         // Another gzip member may follow; anything else is padding.
-        if (framing == Framing::Raw || *stream.next_in != 0x1F) return Unpacked{std::move(out)};
+        if (framing == Framing::Raw || *stream.next_in != 0x1F) return out.finish();
         inflateReset(&stream);
       }
       stream.next_out = buffer.data();
@@ -67,19 +116,27 @@ Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing) {
       if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
         return damaged("deflate", stream.msg != nullptr ? stream.msg : "it cannot be inflated");
       }
-      HR_CHECK(out.append(ByteView(buffer).first(buffer.size() - stream.avail_out)));
+      HR_TRY(go_on, out.add(ByteView(buffer).first(buffer.size() - stream.avail_out), blocks.share_read()));
+      if (!go_on) return out.finish();
       between_members = status == Z_STREAM_END;
     } while (stream.avail_in > 0 || stream.avail_out == 0);
   }
-  return Unpacked{std::move(out), !between_members};
+  return out.finish(!between_members);
 }
 
-Result<Unpacked> unpack_gzip(const File& packed, const Work& work) {
-  return inflate_blocks(Blocks(packed, work), Framing::Gzip);
+Result<Unpacked> unpack_gzip(const File& packed, const Unpacking& wanted, const Work& work) {
+  return inflate_blocks(Blocks(packed, work), Framing::Gzip, wanted);
 }
 
-Result<Unpacked> unpack_zstd(const File& packed, const Work& work) {
-  HR_TRY(out, File::temporary());
+/// Of the first frame. 0 if it does not say.
+Bytes declared_zstd_size(const File& packed) {
+  std::array<uint8_t, 18> header{};
+  const Bytes size = ZSTD_getFrameContentSize(header.data(), packed.read(0, header));
+  return size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR ? 0 : size;
+}
+
+Result<Unpacked> unpack_zstd(const File& packed, const Unpacking& wanted, const Work& work) {
+  HR_TRY(out, Destination::create(wanted, declared_zstd_size(packed)));
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
   // Dumps are often packed with `zstd --long=31`.
@@ -93,11 +150,13 @@ Result<Unpacked> unpack_zstd(const File& packed, const Work& work) {
     do {
       output = {buffer.data(), buffer.size(), 0};
       still_expected = ZSTD_decompressStream(context.get(), &output, &input);
+      if (ZSTD_getErrorCode(still_expected) == ZSTD_error_memory_allocation) throw std::bad_alloc();
       if (ZSTD_isError(still_expected) != 0) return damaged("zstd", ZSTD_getErrorName(still_expected));
-      HR_CHECK(out.append(ByteView(buffer).first(output.pos)));
+      HR_TRY(go_on, out.add(ByteView(buffer).first(output.pos), blocks.share_read()));
+      if (!go_on) return out.finish();
     } while (input.pos < input.size || (output.pos == output.size && still_expected != 0));
   }
-  return Unpacked{std::move(out), still_expected != 0};
+  return out.finish(still_expected != 0);
 }
 
 /// Lets minizip read a File, which may have no name.
@@ -129,14 +188,8 @@ struct ZipStream {
   }
 };
 
-bool is_dump(ByteView start) {
-  constexpr uint16_t kElfCore = 4;
-  const FileFormat format = format_of(start);
-  return format != FileFormat::Unknown && (format != FileFormat::Elf || Cursor(start, 16).u16() == kElfCore);
-}
-
 /// Moves to the one member that is wanted, since people zip logs and binaries along with it.
-Result<Bytes> select_zip_member(unzFile zip, const ZipMember& wanted) {
+Result<Bytes> select_zip_member(unzFile zip, const Unpacking& wanted) {
   std::vector<std::string> names;
   unz64_file_pos position{};
   Bytes size = 0;
@@ -154,7 +207,7 @@ Result<Bytes> select_zip_member(unzFile zip, const ZipMember& wanted) {
     std::array<uint8_t, 128> start{};
     unzReadCurrentFile(zip, start.data(), start.size());
     unzCloseCurrentFile(zip);
-    if (!wanted.matches(start)) continue;
+    if (!wanted.is_wanted(start)) continue;
     names.push_back(printable(name.data()));
     unzGetFilePos64(zip, &position);
     size = info.uncompressed_size;
@@ -174,7 +227,7 @@ Result<Bytes> select_zip_member(unzFile zip, const ZipMember& wanted) {
 }
 
 /// A zip file lists its members at its end. Without that list, the first member can still be read.
-Result<Unpacked> salvage_zip(const File& packed, const Work& work) {
+Result<Unpacked> salvage_zip(const File& packed, const Unpacking& wanted, const Work& work) {
   std::array<uint8_t, 30> header{};
   Cursor cursor(ByteView(header).first(packed.read(0, header)));
   const uint16_t method = cursor.seek(8).u16();
@@ -183,32 +236,28 @@ Result<Unpacked> salvage_zip(const File& packed, const Work& work) {
   if (!cursor.ok() || method != Z_DEFLATED) {
     return fail(ErrorCode::Truncated, "the zip file is cut off: the list of its members is missing");
   }
-  return inflate_blocks(Blocks(packed, work, header.size() + name_size + extra_size), Framing::Raw);
+  return inflate_blocks(Blocks(packed, work, header.size() + name_size + extra_size), Framing::Raw, wanted);
 }
 
-Result<Unpacked> unpack_zip(const File& packed, const Work& work) {
-  return unpack_zip_member(packed, {"dump", is_dump}, work);
-}
-
-}  // namespace
-
-Result<Unpacked> unpack_zip_member(const File& packed, const ZipMember& wanted, const Work& work) {
+Result<Unpacked> unpack_zip(const File& packed, const Unpacking& wanted, const Work& work) {
   ZipStream stream{packed};
   zlib_filefunc64_def functions = stream.functions();
   const std::unique_ptr<void, decltype(&unzClose)> zip(unzOpen2_64("", &functions), unzClose);
-  if (!zip) return salvage_zip(packed, work);
+  if (!zip) return salvage_zip(packed, wanted, work);
   HR_TRY(size, select_zip_member(zip.get(), wanted));
-  HR_TRY(out, File::temporary());
+  HR_TRY(out, Destination::create(wanted, size));
   if (unzOpenCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "a member's header is wrong");
   std::vector<uint8_t> buffer(kBlock);
   while (const int count = unzReadCurrentFile(zip.get(), buffer.data(), kBlock)) {
     if (count < 0) return damaged("zip", "it cannot be inflated");
-    HR_CHECK(out.append(ByteView(buffer).first(count)));
+    HR_CHECK(out.add(ByteView(buffer).first(count), 1));
     work.report("Unpacking", static_cast<double>(out.size()) / static_cast<double>(size));
   }
   if (unzCloseCurrentFile(zip.get()) != UNZ_OK) return damaged("zip", "its checksum is wrong");
-  return Unpacked{std::move(out)};
+  return out.finish();
 }
+
+}  // namespace
 
 const Decompressor* decompressor_for(FileFormat format) {
   static constexpr Decompressor kGzip{"gzip", unpack_gzip};

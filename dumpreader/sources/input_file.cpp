@@ -22,9 +22,16 @@ std::vector<uint8_t> first_bytes(const File& file) {
   return bytes;
 }
 
+bool is_dump(ByteView start) {
+  constexpr uint16_t kElfCore = 4;
+  const FileFormat format = format_of(start);
+  return format != FileFormat::Unknown && (format != FileFormat::Elf || Cursor(start, 16).u16() == kElfCore);
+}
+
 std::string describe_foreign(ByteView bytes) {
   const std::string_view text = as_text(bytes);
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kSignatures = {{
+      {"SQLite format 3", "an SQLite database; open it with sqlite3, or give heaproot the dump that it was made from"},
       {"\xCF\xFA\xED\xFE", "a macOS program or library, not a dump"},
       {"MZ", "a Windows program or a .NET assembly, not a dump"},
       {"\xFD"
@@ -74,6 +81,7 @@ FileFormat format_of(ByteView first_bytes) {
 Result<InputFile> open_input_file(const std::string& path, const Work& work) {
   HR_TRY(file, File::open(path));
   InputFile input{std::move(file)};
+  const Unpacking wanted{"dump", is_dump, input.file.size()};
   for (int layer = 0; layer <= kMostLayers; ++layer) {
     if (input.file.size() == 0) {
       if (input.cut_off) return fail(ErrorCode::Truncated, "the file is cut off before any content");
@@ -85,7 +93,7 @@ Result<InputFile> open_input_file(const std::string& path, const Work& work) {
     const Decompressor* decompressor = decompressor_for(input.format);
     if (decompressor == nullptr) return input;
 
-    HR_TRY(unpacked, decompressor->unpack(input.file, work));
+    HR_TRY(unpacked, decompressor->unpack(input.file, wanted, work));
     input.file = std::move(unpacked.file);
     input.cut_off = input.cut_off || unpacked.cut_off;
     if (layer == 0) input.compression = decompressor->name;

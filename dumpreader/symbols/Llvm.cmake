@@ -36,6 +36,7 @@ if(HEAPROOT_SANITIZE)
 endif()
 target_sources(dumpreader PRIVATE $<TARGET_OBJECTS:llvm_readers>)
 target_link_libraries(dumpreader PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})
+set_property(GLOBAL PROPERTY HEAPROOT_LLVM_LIBRARIES ${llvm_libraries})
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Most of what those libraries pull in is for compilers.
   target_link_options(dumpreader INTERFACE LINKER:--gc-sections)

@@ -14,11 +14,9 @@ GrowingFile::GrowingFile(const std::string& path)
     : path_(path), stream_(std::filesystem::path(path), std::ios::binary | std::ios::app) {}
 
 Result<GrowingFile> GrowingFile::create(const std::string& path) {
-  using std::filesystem::perms;
   // To open and close a pipe would end its reader.
   std::error_code ignored;
-  if (!std::filesystem::is_fifo(path, ignored))
-    HR_CHECK(replace_file(path, {}, perms::owner_read | perms::owner_write));
+  if (!std::filesystem::is_fifo(path, ignored)) HR_CHECK(replace_file(path, {}, kOwnerOnly));
   GrowingFile file(path);
   HR_CHECK(file.append({}));
   return file;

@@ -42,17 +42,16 @@ Result<TraceFacts> read_plain_nettrace(const File& file, EventSink& sink, const 
 
 Result<TraceFacts> unpack_and_read(const std::string& path, EventSink& sink, const Work& work) {
   HR_TRY(file, File::open(path));
+  const Unpacking wanted{"trace", is_trace, file.size()};
   for (int packing = 0; packing <= kMostPackings; ++packing) {
     std::vector<uint8_t> start(512);
     start.resize(file.read(0, start));
     if (is_nettrace(start)) return read_plain_nettrace(file, sink, work);
     if (is_etl(start)) return read_etl(file, sink, work);
-    const FileFormat format = format_of(start);
-    const Decompressor* decompressor = decompressor_for(format);
+    const Decompressor* decompressor = decompressor_for(format_of(start));
     if (decompressor == nullptr) return not_a_trace(start, path);
     // Both formats tell by themselves whether they are whole.
-    HR_TRY(unpacked, format == FileFormat::Zip ? unpack_zip_member(file, {"trace", is_trace}, work)
-                                               : decompressor->unpack(file, work));
+    HR_TRY(unpacked, decompressor->unpack(file, wanted, work));
     file = std::move(unpacked.file);
   }
   return fail(ErrorCode::LimitExceeded, fmt::format("the file is compressed more than {} times over", kMostPackings));

@@ -15,10 +15,6 @@
 namespace heaproot {
 namespace {
 
-// Ids have 32 bits, and the dominator tree needs some for the roots.
-constexpr uint64_t kMostObjects = 4'000'000'000;
-constexpr uint64_t kMostReferences = 4'290'000'000;
-
 /// Where one chunk's nodes and edges go, and what else it yields.
 struct ChunkOutput {
   NodeId first_node = 0;
@@ -127,13 +123,7 @@ Result<std::vector<ChunkOutput>> plan_chunks(const HeapCensus& census, std::span
     out.end_node = static_cast<NodeId>(nodes);
     out.end_edge = static_cast<EdgeId>(edges);
   }
-  if (nodes > kMostObjects || edges > kMostReferences) {
-    return fail(
-        ErrorCode::LimitExceeded,
-        fmt::format("the heap has {} objects and {} references; a graph holds at most {} and {}", format_count(nodes),
-                    format_count(edges), format_count(kMostObjects), format_count(kMostReferences)),
-        {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
-  }
+  HR_CHECK(check_graph_size(nodes, edges));
   return outputs;
 }
 

@@ -30,6 +30,11 @@ class LiveInput final : public HeapInput {
   const ProcessFacts& facts() const override { return facts_; }
   const AddressSpace* memory() const override { return copy_->memory(); }
   const Target* target() const override { return copy_->target(); }
+  Bytes memory_bytes() const override {
+    Bytes bytes = copy_->memory_bytes();
+    for (const AddressRange range : memory()->captured({0, UINT64_MAX})) bytes += range.size();
+    return bytes;
+  }
   Result<HeapTotals> totals() override { return until_whole(&HeapInput::totals); }
   Result<HeapGraph> graph() override { return until_whole(&HeapInput::graph); }
 

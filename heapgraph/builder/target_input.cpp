@@ -35,6 +35,8 @@ class TargetInput final : public HeapInput {
   const ProcessFacts& facts() const override { return facts_; }
   const AddressSpace* memory() const override { return target_.memory.get(); }
   const Target* target() const override { return &target_; }
+  /// Caches, and the metadata of the assemblies.
+  Bytes memory_bytes() const override { return 8 * kMiB + (heap_ ? (*heap_)->runtime.modules.size() * 256 * kKiB : 0); }
 
   Result<HeapTotals> totals() override {
     if (!heap_) return tl::unexpected(heap_.error());

@@ -38,16 +38,16 @@ std::string_view trend_name(Trend trend) {
   return "unknown";
 }
 
-Result<OwnershipTree> file_heaps(size_t count, const std::function<Result<HeapGraph>(size_t)>& load, const Work& work) {
+Result<OwnershipTree> file_heaps(size_t count, const GraphLoader& load, const Work& work) {
   OwnershipBuilder builder(count, work);
   {
     HR_TRY(first, load(0));
     HR_TRY(last, load(count - 1));
-    builder.add_ends(first, last);
+    builder.add_ends(*first, *last);
   }
   for (size_t position = 1; position + 1 < count; ++position) {
     HR_TRY(graph, load(position));
-    builder.add(position, graph);
+    builder.add(position, *graph);
   }
   OwnershipTree tree = builder.finish();
   join_moved_places(tree);

@@ -90,8 +90,10 @@ struct GrowthDiff {
   size_t remainder_places = 0;
 };
 
+using GraphLoader = std::function<Result<std::shared_ptr<const HeapGraph>>(size_t position)>;
+
 /// Files `count` heaps, at least two, oldest first. No more than two graphs exist at a time.
-Result<OwnershipTree> file_heaps(size_t count, const std::function<Result<HeapGraph>(size_t)>& load, const Work& work);
+Result<OwnershipTree> file_heaps(size_t count, const GraphLoader& load, const Work& work);
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options);
 

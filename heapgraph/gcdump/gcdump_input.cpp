@@ -4,6 +4,7 @@
 #include <set>
 
 #include "dumpreader/base/text.h"
+#include "dumpreader/sources/memory_need.h"
 #include "heapgraph/gcdump/dump_graph.h"
 #include "heapgraph/gcdump/gcdump.h"
 
@@ -91,6 +92,8 @@ class GcdumpInput final : public HeapInput {
   Result<HeapTotals> totals() override { return gcdump::totals_of(dump_); }
   Result<HeapGraph> graph() override { return gcdump::graph_of(dump_, work_); }
   Warnings warnings() const override { return warnings_; }
+  /// The file, and the tables that were decoded from it.
+  Bytes memory_bytes() const override { return 2 * bytes_.size(); }
   const AddressSpace* memory() const override { return nullptr; }
 
  private:
@@ -105,6 +108,7 @@ class GcdumpInput final : public HeapInput {
 
 Result<std::unique_ptr<HeapInput>> open_gcdump_file(const File& file, const std::string& name,
                                                     const std::string& compression, const Work& work) {
+  require_memory(file.size(), 2 * file.size());
   BulkArray<uint8_t> bytes(file.size());
   bytes.shrink(file.read(0, {bytes.data(), bytes.size()}));
   HR_TRY(dump, gcdump::parse_heap_dump({bytes.data(), bytes.size()}));

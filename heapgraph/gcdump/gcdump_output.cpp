@@ -151,7 +151,7 @@ Result<Bytes> write_gcdump_file(const Snapshot& snapshot, const std::string& pat
     return fail(ErrorCode::LimitExceeded, "the heap has too many objects for a .gcdump, which ends at 2 GiB",
                 {{"Write a sample of it.", "heaproot convert INPUT -o app.gcdump --sample 1000000"}});
   }
-  HR_CHECK(replace_file(path, bytes, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write));
+  HR_CHECK(replace_file(path, bytes, kOwnerOnly));
   work.report(kStage, 1);
   return bytes.size();
 }

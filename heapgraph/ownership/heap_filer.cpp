@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dumpreader/sources/memory_need.h"
 #include "heapgraph/ownership/outermost.h"
 
 namespace heaproot {
@@ -19,7 +20,10 @@ size_t HeapFiler::RouteKeyHash::operator()(const RouteKey& key) const {
 }
 
 HeapFiler::HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router)
-    : graph_(graph), position_(position), tree_(tree), router_(router), place_of_(graph.node_count()) {
+    : graph_(graph), position_(position), tree_(tree), router_(router) {
+  // As much again for the objects that wait.
+  require_memory(sizeof(PlaceId) * graph.node_count(), sizeof(PlaceId) * graph.node_count());
+  place_of_ = BulkArray<PlaceId>(graph.node_count());
   if (position == 0 || position + 1 == tree.heap_count) end_ = position == 0 ? 0 : 1;
   tree.sampled = tree.sampled || graph.sampling.has_value();
   tree.scaled = tree.scaled || (graph.sampling && graph.sampling->scaled);
@@ -77,7 +81,7 @@ inline void HeapFiler::offer(Flow& flow, NodeId node, uint32_t weight) {
     return;
   }
   const size_t door = door_index(flow.route);
-  if (door >= waiting_.size()) waiting_.resize(tree_.places.size() * kDoors);
+  if (door >= waiting_.size()) waiting_.resize(door + 1);
   if (waiting_[door].empty()) wake(flow.route);
   waiting_[door].push_back(node);
   if (graph_.sampling) offered_[uint64_t{door} << 32 | node] += weight;
@@ -90,12 +94,22 @@ inline void HeapFiler::offer(Flow& flow, NodeId node, uint32_t weight) {
 }
 
 [[gnu::noinline]] void HeapFiler::settle(Flow& flow) {
-  tree_.places[flow.route.place].measures[position_].references += std::exchange(flow.references, 0);
+  record(flow.route.place, kTopPlace, std::exchange(flow.references, 0));
   const SharedReferences shared = std::exchange(flow.shared, {});
   // A reference back up a chain has no place of its own, so it counts for the place that it starts from.
   const PlaceId from = flow.route.chain_step != 0 ? flow.key.place : flow.route.place;
-  if (shared.owner != kTopPlace && shared.owner != from && end_)
-    tree_.places[from].add_shared(shared.owner, shared.count);
+  if (shared.owner != kTopPlace && shared.owner != from && end_) record(from, shared.owner, shared.count[*end_]);
+}
+
+/// References of `place` to what `owner` has, or with the top as owner, to anything.
+void HeapFiler::record(PlaceId place, PlaceId owner, uint64_t references) {
+  if (leader_done_.valid()) {
+    held_back_[uint64_t{place} << 32 | owner] += references;
+  } else if (owner == kTopPlace) {
+    tree_.places[place].measures[position_].references += references;
+  } else {
+    tree_.places[place].add_shared(owner, end_ == 0 ? Pair{references, 0} : Pair{0, references});
+  }
 }
 
 inline void HeapFiler::file(NodeId node, PlaceId place) {
@@ -123,29 +137,63 @@ inline void HeapFiler::file(NodeId node, PlaceId place) {
   return std::ranges::any_of(graph_.references(node), is_list) ? 0 : graph_.count_of(node);
 }
 
-[[gnu::flatten]] void HeapFiler::take_turn(PlaceId place, Access door) {
-  if (door_index({place, door}) >= waiting_.size()) return;
-  const std::vector<NodeId> heads = std::exchange(waiting_[door_index({place, door})], {});
-  Flow late{.route = {place, door}};
-  for (const NodeId head : heads) {
-    const uint32_t offers = graph_.sampling ? take_offers(late.route, head) : 1;
+size_t HeapFiler::waiting_at(Route route) const {
+  return door_index(route) < waiting_.size() ? waiting_[door_index(route)].size() : 0;
+}
+
+void HeapFiler::take_turn(PlaceId place, Access door) {
+  if (waiting_at({place, door}) == 0) return;
+  open_turn({place, door});
+  file_heads(SIZE_MAX);
+  close_turn();
+}
+
+void HeapFiler::take_turns(HeapFiler& leader, HeapFiler& follower, PlaceId place, Access door, const Work& work) {
+  // After these, a filer has nearly always met every route that the rest take.
+  constexpr size_t kFirstHeads = 2048;
+  // The end of a chain's turn changes its routes, so those turns stay in order.
+  if (door != Access::Front ||
+      std::min(leader.waiting_at({place, door}), follower.waiting_at({place, door})) < 4 * kFirstHeads) {
+    leader.take_turn(place, door);
+    follower.take_turn(place, door);
+    return;
+  }
+  for (HeapFiler* filer : {&leader, &follower}) {
+    filer->open_turn({place, door});
+    filer->file_heads(kFirstHeads);
+  }
+  std::packaged_task<void()> lead([&] { leader.file_heads(SIZE_MAX); });
+  follower.leader_done_ = lead.get_future();
+  // Tasks start in order, so the follower never waits for a leader that has no thread.
+  Work{work.threads}.for_each("", 2,
+                              [&](size_t task, unsigned) { task == 0 ? lead() : follower.file_heads(SIZE_MAX); });
+  if (follower.leader_done_.valid()) follower.leader_done_.get();
+  leader.close_turn();
+  follower.close_turn();
+}
+
+void HeapFiler::open_turn(Route route) {
+  turn_ = {.route = route, .heads = std::exchange(waiting_[door_index(route)], {}), .late = {.route = route}};
+}
+
+[[gnu::flatten, gnu::noinline]] void HeapFiler::file_heads(size_t most) {
+  const Route route = turn_.route;
+  const size_t first = turn_.heads_done;
+  turn_.heads_done += std::min(most, turn_.heads.size() - first);
+  for (const NodeId head : std::span(turn_.heads).subspan(first, turn_.heads_done - first)) {
+    const uint32_t offers = graph_.sampling ? take_offers(route, head) : 1;
     if (place_of_[head] != kTopPlace) {
-      count_shared(late, place_of_[head], offers);
+      count_shared(turn_.late, place_of_[head], offers);
       continue;
     }
     // Folded objects are filed together, though fewer references than objects mean that some belong elsewhere.
     const uint32_t count = graph_.count_of(head);
-    if (offers < count && door == Access::Front)
-      tree_.places[place].measures[position_].doubtful_heads += count - offers;
-    file(head, place);
+    if (offers < count && route.access == Access::Front) turn_.doubtful_heads += count - offers;
+    file(head, route.place);
     TypeState& type = types_[graph_.node_types[head]];
     type.heads += count;
-    if (type.has_links) follow_references(head, place, door);
+    if (type.has_links) follow_references(head, route.place, route.access);
   }
-  settle(late);
-  const bool followed_chain = door != Access::Front && !types_in_turn_.empty() && chains_.contains(place);
-  if (followed_chain && tree_.places[place].chain_step == 0) tree_.places[place].chain_step = chains_[place];
-  close_turn(place);
 }
 
 void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
@@ -187,13 +235,20 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
 [[gnu::noinline]] Route HeapFiler::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
   const auto [known, fresh] = routes_.try_emplace(key);
   if (fresh) {
+    if (leader_done_.valid()) leader_done_.get();
     known->second = router_.route(key.place, key.context, types_[graph_.node_types[holder]].name,
                                   graph_.link_of(holder, edge), types_[key.target].name);
   }
   return known->second;
 }
 
-[[gnu::noinline]] void HeapFiler::close_turn(PlaceId place) {
+void HeapFiler::close_turn() {
+  const PlaceId place = turn_.route.place;
+  settle(turn_.late);
+  for (const auto& [key, references] : std::exchange(held_back_, {}))
+    record(static_cast<PlaceId>(key >> 32), static_cast<PlaceId>(key), references);
+  const bool followed_chain = turn_.route.access != Access::Front && !types_in_turn_.empty() && chains_.contains(place);
+  if (followed_chain && tree_.places[place].chain_step == 0) tree_.places[place].chain_step = chains_[place];
   for (const uint32_t link : flows_in_turn_) {
     settle(flows_[link]);
     flows_[link] = {};
@@ -201,6 +256,7 @@ void HeapFiler::follow_references(NodeId head, PlaceId place, Access door) {
   flows_in_turn_.clear();
   Place& filed = tree_.places[place];
   Measure& measure = filed.measures[position_];
+  measure.doubtful_heads += std::exchange(turn_, {}).doubtful_heads;
   for (const TypeId id : types_in_turn_) {
     TypeState& type = types_[id];
     measure += {.bytes = type.bytes, .objects = type.count, .heads = type.heads};

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <unordered_map>
 #include <vector>
 
+#include "dumpreader/base/work.h"
 #include "heapgraph/ownership/router.h"
 
 namespace heaproot {
 
-class HeapFiler {
+/// Aligned, so that two of them on two threads share no cache line.
+class alignas(64) HeapFiler {
  public:
   /// `position` is the heap's index in each place's measures.
   HeapFiler(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router);
@@ -19,6 +22,8 @@ class HeapFiler {
 
   /// Files the objects that wait at `door` and have no place yet, and puts what they refer to at the next doors.
   void take_turn(PlaceId place, Access door);
+  /// The same for two filers of one tree, at once if much waits. The outcome does not depend on the threads.
+  static void take_turns(HeapFiler& leader, HeapFiler& follower, PlaceId place, Access door, const Work& work);
 
   /// The doors at which something has begun to wait since the last call.
   std::vector<Route> take_woken() { return std::exchange(woken_, {}); }
@@ -65,6 +70,19 @@ class HeapFiler {
     SharedReferences shared;
   };
 
+  struct OpenTurn {
+    Route route;
+    std::vector<NodeId> heads;
+    size_t heads_done = 0;
+    /// References to the heads that another place has got meanwhile.
+    Flow late;
+    uint64_t doubtful_heads = 0;
+  };
+
+  size_t waiting_at(Route route) const;
+  void open_turn(Route route);
+  void file_heads(size_t most);
+  void record(PlaceId place, PlaceId owner, uint64_t references);
   void offer(Flow& flow, NodeId node, uint32_t weight);
   void count_shared(Flow& flow, PlaceId owner, uint32_t weight);
   uint32_t take_offers(Route route, NodeId node);
@@ -74,7 +92,7 @@ class HeapFiler {
   void follow_references(NodeId head, PlaceId place, Access door);
   uint64_t entries_of(NodeId node);
   Route find_route(const RouteKey& key, NodeId holder, EdgeId edge);
-  void close_turn(PlaceId place);
+  void close_turn();
 
   const HeapGraph& graph_;
   size_t position_;
@@ -100,6 +118,11 @@ class HeapFiler {
   /// By place: the field of the first chain that led to it.
   std::unordered_map<PlaceId, StepId> chains_;
   uint64_t filed_ = 0;
+  OpenTurn turn_;
+  /// Valid while another filer is using the tree and the router, which this one must then leave alone.
+  std::future<void> leader_done_;
+  /// What `record` was given meanwhile, by place and owner.
+  std::unordered_map<uint64_t, uint64_t> held_back_;
 };
 
 }  // namespace heaproot

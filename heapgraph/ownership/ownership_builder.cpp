@@ -49,7 +49,11 @@ struct OwnershipBuilder::State {
       for (schedule(filers); !turns.empty(); schedule(filers)) {
         const Turn turn = turns.top();
         turns.pop();
-        for (HeapFiler& filer : filers) filer.take_turn(turn.place, turn.door);
+        if (filers.size() == 2) {
+          HeapFiler::take_turns(filers[0], filers[1], turn.place, turn.door, work);
+        } else {
+          filers[0].take_turn(turn.place, turn.door);
+        }
         if (++turn_count % 1024 == 0) work.report("Finding owners", filers.front().share_filed());
       }
     }

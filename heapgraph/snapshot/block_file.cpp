@@ -7,6 +7,7 @@
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/base/text.h"
 #include "dumpreader/sources/input_file.h"
+#include "dumpreader/sources/memory_need.h"
 
 namespace heaproot {
 namespace {
@@ -53,6 +54,9 @@ PackedBlock PackedBlock::pack(ByteView content) {
 }
 
 bool PackedBlock::unpack(std::vector<uint8_t>& content) const {
+  const uint64_t declared = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  if (declared != unpacked_size && declared != ZSTD_CONTENTSIZE_UNKNOWN) return false;
+  require_memory(unpacked_size);
   content.resize(unpacked_size);
   return ZSTD_decompress(content.data(), content.size(), bytes.data(), bytes.size()) == content.size();
 }

@@ -149,10 +149,10 @@ bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t
            (sampling.edge_weights.empty() || sampling.edge_weights.size() == edges) &&
            (sampling.size_deviations.empty() || sampling.size_deviations.size() == outline.nodes - sampling.kept);
   };
-  return edges < UINT32_MAX && outline.nodes + graph.roots.size() < UINT32_MAX - 1 &&
-         std::has_single_bit(outline.alignment) && (graph.pointer_size == 4 || graph.pointer_size == 8) &&
-         std::ranges::all_of(graph.roots, is_valid_root) && std::ranges::is_sorted(graph.roots, {}, &Root::tier) &&
-         std::ranges::all_of(graph.types, is_valid_type) && (!graph.sampling || is_valid_sampling(*graph.sampling));
+  return outline.nodes + graph.roots.size() < UINT32_MAX - 1 && std::has_single_bit(outline.alignment) &&
+         (graph.pointer_size == 4 || graph.pointer_size == 8) && std::ranges::all_of(graph.roots, is_valid_root) &&
+         std::ranges::is_sorted(graph.roots, {}, &Root::tier) && std::ranges::all_of(graph.types, is_valid_type) &&
+         (!graph.sampling || is_valid_sampling(*graph.sampling));
 }
 
 }  // namespace
@@ -182,6 +182,7 @@ Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, const Work& 
   std::vector<uint64_t> first_edges = {0};
   for (const EdgeId count : outline.block_edges) first_edges.push_back(first_edges.back() + count);
   blocks = blocks.subspan(1);
+  if (reader.finished()) HR_CHECK(check_graph_size(outline.nodes, first_edges.back()));
   if (!reader.finished() || !is_consistent(outline, graph, first_edges.back(), blocks))
     return damaged_snapshot("its types and roots make no sense");
 

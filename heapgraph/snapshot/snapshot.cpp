@@ -19,6 +19,12 @@ class SnapshotInput final : public HeapInput {
   Warnings warnings() const override { return header_.warnings; }
   const AddressSpace* memory() const override { return nullptr; }
 
+  Bytes memory_bytes() const override {
+    Bytes bytes = blocks_.front().unpacked_size;
+    for (const PackedBlock& block : blocks_) bytes += block.bytes.size();
+    return bytes;
+  }
+
   Result<HeapGraph> graph() override {
     Result<HeapGraph> unpacked = unpack_graph(std::span(blocks_).subspan(1), work_);
     if (!unpacked) unpacked.error().message = name_ + ": " + unpacked.error().message;
@@ -53,7 +59,7 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);
-  HR_CHECK(replace_file(path, bytes, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write));
+  HR_CHECK(replace_file(path, bytes, kOwnerOnly));
   return bytes.size();
 }
 

@@ -61,7 +61,7 @@ Result<Report> gate_report(const std::string& command, const std::vector<SeriesI
   std::vector<std::pair<const SeriesInputs*, HeapSeries>> measured;
   bool sound = obstacles.empty();
   for (const SeriesInputs& one : inputs) {
-    Result<HeapSeries> series = measure_series(one.paths, names_types(query.budget), options.input);
+    Result<HeapSeries> series = measure_series(one.paths, names_types(query.budget), options);
     if (!series && series.error().code == ErrorCode::Usage) return tl::unexpected(std::move(series.error()));
     sound = sound && series && std::ranges::none_of(series->warnings, &Warning::partial);
     if (!series) {

@@ -22,27 +22,27 @@ HeapSeries series_of_tree(OwnershipTree tree) {
 }
 
 Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool with_defined_types,
-                                  const InputOptions& options) {
+                                  const QueryOptions& options) {
   std::vector<Warnings> warnings(paths.size());
   std::vector<ProcessFacts> facts(paths.size());
   std::map<std::string, std::vector<std::string>> base_types;
   DefinedTypes defined{.whole = true};
-  const auto load = [&](size_t heap_index) -> Result<HeapGraph> {
+  const auto load = [&](size_t heap_index) -> Result<std::shared_ptr<const HeapGraph>> {
     const size_t position = std::min(heap_index, paths.size() - 1);
     HR_TRY(heap, load_heap(paths[position], options));
-    facts[position] = heap.input->facts();
-    warnings[position] = heap.input->warnings();
+    facts[position] = heap->input->facts();
+    warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     if (with_defined_types) {
-      const DefinedTypes more = heap.input->defined_types();
+      const DefinedTypes more = heap->input->defined_types();
       unite(defined.classes, more.classes);
       unite(defined.interfaces, more.interfaces);
       if (position + 1 == paths.size()) defined.whole = more.whole;
-      for (const TypeInfo& type : heap.graph.types) base_types.try_emplace(type.name, type.base_types);
+      for (const TypeInfo& type : heap->graph.types) base_types.try_emplace(type.name, type.base_types);
     }
-    return std::move(heap.graph);
+    return graph_alone(heap);
   };
-  HR_TRY(tree, file_heaps(std::max<size_t>(paths.size(), 2), load, options.work));
+  HR_TRY(tree, file_heaps(std::max<size_t>(paths.size(), 2), load, options.input.work));
 
   HeapSeries series = series_of_tree(std::move(tree));
   series.base_types = std::move(base_types);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "heapgraph/diff/growth_diff.h"
-#include "heapgraph/heap_input.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 
@@ -25,7 +25,7 @@ struct HeapSeries {
 
 /// Oldest first. A single path stands for both ends.
 Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool with_defined_types,
-                                  const InputOptions& options);
+                                  const QueryOptions& options);
 
 /// Fills in `diff` from `tree`.
 HeapSeries series_of_tree(OwnershipTree tree);

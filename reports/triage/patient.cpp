@@ -17,7 +17,7 @@ Patient::Patient(LoadedHeap& heap, bool values_wanted, const Work& work)
       memory(heap.input->memory()),
       details(heap.input->details()),
       show_values(values_wanted),
-      dominators(graph, work) {
+      dominators(heap.dominators(work)) {
   OwnershipBuilder builder(2, work);
   places = builder.add(1, graph);
   owners = builder.finish();

@@ -33,7 +33,7 @@ class Patient {
   const AddressSpace* const memory;
   const ProcessDetails* const details;
   const bool show_values;
-  const DominatorTree dominators;
+  const DominatorTree& dominators;
   /// This heap is its last, and its first is empty.
   OwnershipTree owners;
   /// Garbage is at the top.

@@ -65,7 +65,7 @@ class Triage {
     report_.result = {{"verdict", nullptr},       {"findings", nullptr},      {"heap", nullptr},
                       {"process", nullptr},       {"holders", Json::array()}, {"crash", nullptr},
                       {"threads", Json::array()}, {"skipped", Json::array()}};
-    report_.add_warnings(heap.input->warnings());
+    report_.add_warnings(heap.warnings);
   }
 
   void add_warning(const Warning& warning) { report_.add_warnings({warning}); }
@@ -146,12 +146,14 @@ class Triage {
 }  // namespace
 
 Result<Report> triage_report(const std::string& path, bool show_values, const QueryOptions& options) {
-  HR_TRY(input, open_heap_input(path, options.input));
-  Result<HeapGraph> graph = input->graph();
-  const Target* target = input->target();
-  if (!graph && (target == nullptr || !target->crash)) return tl::unexpected(std::move(graph.error()));
-
-  LoadedHeap heap{path, std::move(input), graph ? std::move(*graph) : HeapGraph()};
+  std::unique_ptr<HeapInput> without_graph;
+  const Result<std::shared_ptr<LoadedHeap>> graph = load_heap(path, options, &without_graph);
+  // A crash can be told without a heap.
+  if (!graph && (!without_graph || without_graph->target() == nullptr || !without_graph->target()->crash))
+    return tl::unexpected(graph.error());
+  const auto loaded = graph ? *graph : std::make_shared<LoadedHeap>(path, std::move(without_graph), HeapGraph());
+  LoadedHeap& heap = *loaded;
+  const Target* target = heap.input->target();
   Triage triage(heap, options);
   std::optional<Patient> patient;
   if (graph) {

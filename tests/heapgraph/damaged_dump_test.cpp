@@ -10,39 +10,10 @@
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
 #include "heapgraph/ownership/ownership_builder.h"
+#include "tests/support/altered_memory.h"
 
 namespace heaproot::testing {
 namespace {
-
-class AlteredMemory final : public AddressSpace {
- public:
-  AlteredMemory(const AddressSpace& real, std::map<Address, uint8_t> flips, AddressRange hole,
-                std::vector<AddressRange>* log = nullptr)
-      : real_(real), flips_(std::move(flips)), hole_(hole), log_(log) {}
-
-  size_t read(Address address, ByteBuffer out) const override {
-    if (hole_.contains(address)) return 0;
-    if (address < hole_.start) out = out.first(std::min<Bytes>(out.size(), hole_.start - address));
-    const size_t count = real_.read(address, out);
-    for (auto flip = flips_.lower_bound(address); flip != flips_.end() && flip->first - address < count; ++flip) {
-      out[flip->first - address] ^= flip->second;
-    }
-    if (log_ != nullptr && count > 0) log_->push_back({address, address + count});
-    return count;
-  }
-
-  std::vector<AddressRange> captured(AddressRange range) const override {
-    std::vector<AddressRange> parts = real_.captured({range.start, std::min(range.end, hole_.start)});
-    for (const AddressRange part : real_.captured({std::max(range.start, hole_.end), range.end})) parts.push_back(part);
-    return parts;
-  }
-
- private:
-  const AddressSpace& real_;
-  std::map<Address, uint8_t> flips_;
-  AddressRange hole_;
-  std::vector<AddressRange>* log_;
-};
 
 const Target& real_target() {
   static const Target kReal =
@@ -52,19 +23,7 @@ const Target& real_target() {
 
 std::unique_ptr<HeapInput> open_with(std::map<Address, uint8_t> flips, AddressRange hole,
                                      std::vector<AddressRange>* log = nullptr, Bytes missing_bytes = 0) {
-  const Target& real = real_target();
-  return open_target_input({.format = real.format,
-                            .os = real.os,
-                            .arch = real.arch,
-                            .pointer_size = real.pointer_size,
-                            .pid = real.pid,
-                            .executable = real.executable,
-                            .memory = std::make_unique<AlteredMemory>(*real.memory, std::move(flips), hole, log),
-                            .threads = real.threads,
-                            .mappings = real.mappings,
-                            .modules = real.modules,
-                            .missing_bytes = missing_bytes},
-                           {"sample"}, {});
+  return open_target_input(altered_target(real_target(), std::move(flips), hole, log, missing_bytes), {"sample"}, {});
 }
 
 bool warns(const HeapInput& input, std::string_view code) {

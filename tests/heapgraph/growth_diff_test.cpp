@@ -17,7 +17,7 @@ GrowthDiff diff_of(const std::vector<size_t>& counts, const std::function<void(G
     draw(sketch, counts[position]);
     return sketch.build();
   };
-  return diff_ownership(file_heaps(counts.size(), load, {}).value(), {.smallest = 1000});
+  return diff_ownership(file_graphs(counts.size(), load), {.smallest = 1000});
 }
 
 Strings names_of(const std::vector<GrowthRoot>& roots) {
@@ -149,7 +149,7 @@ TEST(GrowthDiff, CountsEveryLiveByteOnceOnRandomHeaps) {
       live[position] = DominatorTree(graph).live_bytes();
       return graph;
     };
-    const GrowthDiff diff = diff_ownership(file_heaps(live.size(), load, {}).value(), {.limit = 1 + seed % 7});
+    const GrowthDiff diff = diff_ownership(file_graphs(live.size(), load), {.limit = 1 + seed % 7});
     ASSERT_EQ(diff.live_bytes, live) << "seed " << seed;
     int64_t sum = diff.remainder_bytes;
     for (const auto* list : {&diff.growth, &diff.shrinkage, &diff.look_alikes}) {
@@ -165,7 +165,7 @@ TEST(GrowthDiff, HeapDoesNotDifferFromItself) {
       std::mt19937 random(seed);
       return random_graph(random, 120);
     };
-    const GrowthDiff diff = diff_ownership(file_heaps(2, load, {}).value(), {});
+    const GrowthDiff diff = diff_ownership(file_graphs(2, load), {});
     ASSERT_EQ(diff.growth.size() + diff.shrinkage.size() + diff.remainder_places, 0) << "seed " << seed;
   }
 }

@@ -38,7 +38,7 @@ TEST(RootPaths, FollowRealEdgesAndExistExactlyForLiveObjects) {
     const HeapGraph graph = random_graph(random, 40);
     const Bitset live = graph.live_nodes();
     for (NodeId node = 0; node < graph.node_count(); ++node) {
-      const RootPaths found = find_root_paths(graph, node, 10);
+      const RootPaths found = find_root_paths(graph, index_referrers(graph), node, 10);
       ASSERT_EQ(found.root_count > 0, live.test(node));
       for (const RootPath& path : found.paths) {
         ASSERT_NE(std::ranges::count(graph.roots[path.root].targets, path.nodes.front()), 0);

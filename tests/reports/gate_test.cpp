@@ -85,7 +85,7 @@ TEST(Gate, ABudgetWithinASamplesErrorBoundIsInconclusive) {
 HeapSeries series_with_survivor_on_a_stack() {
   GraphSketch sketch;
   sketch.add_root(RootKind::Stack, RootTier::Conservative, "stack", {sketch.add("Shop.Cart")});
-  return series_of_tree(file_heaps(2, [&](size_t) { return sketch.build(); }, {}).value());
+  return series_of_tree(file_graphs(2, [&](size_t) { return sketch.build(); }));
 }
 
 TEST(Gate, ASurvivorOnAStackIsCertainOnlyAfterACollection) {

@@ -89,6 +89,11 @@ HeapGraph GraphSketch::build() const {
   return graph;
 }
 
+OwnershipTree file_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work) {
+  const auto load = [&](size_t position) { return std::make_shared<const HeapGraph>(build(position).value()); };
+  return file_heaps(count, load, work).value();
+}
+
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {
   const auto below = [&](size_t limit) { return static_cast<NodeId>(random() % limit); };
   const std::array<std::string, 6> types = {"App.A",           "App.B",      "App.C",

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "heapgraph/diff/growth_diff.h"
 #include "heapgraph/heap_graph.h"
 
 namespace heaproot::testing {
@@ -40,6 +41,8 @@ class GraphSketch {
   std::vector<Root> roots_;
   std::vector<EntryCount> counts_;
 };
+
+OwnershipTree file_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work = {});
 
 /// With garbage, cycles, repeated edges and roots of every tier, in shapes from trees to dense graphs.
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes);

@@ -21,6 +21,10 @@ std::optional<MemoryLimit> cgroup_limit(const std::string& process, const std::s
 /// What this process can still allocate without swapping or being killed.
 Bytes available_memory(const std::string& root = "");
 
+/// The most that this process could ever have: with swap and all that the kernel can drop, within its cgroup and its
+/// `ulimit -v`. `used` is its own.
+MemoryLimit memory_ceiling();
+
 /// Room for temporary files. 0 if they would live in memory.
 Bytes available_temporary_disk();
 

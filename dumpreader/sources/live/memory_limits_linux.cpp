@@ -1,4 +1,5 @@
 #include <linux/magic.h>
+#include <sys/resource.h>
 #include <sys/vfs.h>
 
 #include <algorithm>
@@ -62,6 +63,23 @@ Bytes available_memory(const std::string& root) {
   const auto kibibytes = procfs::number_after(procfs::read_text(root + "/proc/meminfo").value_or(""), "MemAvailable:");
   const auto cgroup = cgroup_limit("self", root);
   return std::min(kibibytes ? *kibibytes * kKiB : kNoLimit, cgroup ? room(*cgroup) : kNoLimit);
+}
+
+MemoryLimit memory_ceiling() {
+  const auto bytes_in = [](const std::optional<std::string>& text, std::string_view key) {
+    return procfs::number_after(text.value_or(""), key).value_or(0) * kKiB;
+  };
+  const auto machine = procfs::read_text("/proc/meminfo");
+  const auto own = procfs::read_text("/proc/self/status");
+  const Bytes used = bytes_in(own, "RssAnon:") + bytes_in(own, "VmSwap:");
+  const Bytes free = bytes_in(machine, "MemAvailable:");
+  const auto cgroup = cgroup_limit("self");
+  const Bytes most = std::min(free > 0 ? used + free : kNoLimit, cgroup ? cgroup->limit : kNoLimit);
+  const MemoryLimit physical{most + bytes_in(machine, "SwapFree:"), used};
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_AS, &address_space);
+  const MemoryLimit mapped{address_space.rlim_cur, bytes_in(own, "VmSize:")};
+  return room(mapped) < room(physical) ? mapped : physical;
 }
 
 Bytes available_temporary_disk() {

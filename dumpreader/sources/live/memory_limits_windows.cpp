@@ -1,5 +1,7 @@
 #include "dumpreader/base/win32.h"
 // windows.h must come first.
+#include <psapi.h>
+
 #include <algorithm>
 
 #include "dumpreader/base/file.h"
@@ -17,6 +19,14 @@ Bytes available_memory(const std::string& /*root*/) {
   ::GlobalMemoryStatusEx(&memory);
   // The second is what this process may still commit.
   return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
+}
+
+MemoryLimit memory_ceiling() {
+  MEMORYSTATUSEX memory{sizeof memory};
+  ::GlobalMemoryStatusEx(&memory);
+  PROCESS_MEMORY_COUNTERS own{sizeof own};
+  ::GetProcessMemoryInfo(::GetCurrentProcess(), &own, sizeof own);
+  return {own.PagefileUsage + memory.ullAvailPageFile, own.PagefileUsage};
 }
 
 Bytes available_temporary_disk() {
