@@ -11,17 +11,14 @@ namespace heaproot {
 namespace {
 
 void add_option(CLI::App& app, const Option& option, const std::string& group) {
-  const bool positional = !option.names.starts_with('-');
+  const bool positional = option.is_positional();
   CLI::Option* added = nullptr;
   if (bool* const* flag = std::get_if<bool*>(&option.target)) {
     added = app.add_flag(option.names, **flag, option.help);
   } else if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) {
     added = app.add_option(option.names, **list, option.help)->allow_extra_args(positional);
   } else {
-    const auto store = [target = option.target](const std::string& value) {
-      if (std::string* const* text = std::get_if<std::string*>(&target)) **text = value;
-      if (auto* const* text = std::get_if<std::optional<std::string>*>(&target)) **text = value;
-    };
+    const auto store = [option](const std::string& value) { option.store(value); };
     added = app.add_option_function<std::string>(option.names, store, option.help);
   }
   added->type_name(option.value_name)->required(positional);
@@ -61,7 +58,7 @@ CLI::App& add_command(CLI::App& app, const Command::Description& description) {
 Result<ParsedArguments> parse_arguments(const std::vector<std::string>& arguments,
                                         std::span<const std::unique_ptr<Command>> commands,
                                         const std::vector<Option>& shared) {
-  CLI::App app("Finds memory leaks in .NET programs, and names the field that holds them.", "heaproot");
+  CLI::App app(std::string(kPurpose) + ".", "heaproot");
   app.set_version_flag("--version", "heaproot " HEAPROOT_VERSION);
   app.require_subcommand(1, 1);
   app.footer(

@@ -5,9 +5,38 @@
 #include <charconv>
 
 #include "dumpreader/sources/live/processes.h"
+#include "dumpreader/sources/memory_need.h"
 #include "reports/typed_values.h"
 
 namespace heaproot {
+
+std::vector<std::string> Option::spellings() const {
+  const size_t comma = names.find(',');
+  return comma == std::string::npos ? std::vector{names} : std::vector{names.substr(0, comma), names.substr(comma + 1)};
+}
+
+void Option::store(const std::string& value) const {
+  if (std::string* const* text = std::get_if<std::string*>(&target)) **text = value;
+  if (auto* const* text = std::get_if<std::optional<std::string>*>(&target)) **text = value;
+  if (auto* const* list = std::get_if<std::vector<std::string>*>(&target)) (*list)->push_back(value);
+}
+
+Result<Report> run_command(Command& command, const Context& context) {
+  forget_memory_need();
+  try {
+    return command.run(context);
+  } catch (const std::bad_alloc&) {
+    return tl::unexpected(out_of_memory());
+  }
+}
+
+Error with_usage_hint(Error error, const std::string& command) {
+  if (error.code == ErrorCode::Usage && error.hints.empty()) {
+    error.hints.push_back(
+        {"See the options and examples.", command.empty() ? "heaproot --help" : "heaproot " + command + " --help"});
+  }
+  return error;
+}
 
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most) {
   size_t count = 0;

@@ -11,6 +11,8 @@
 
 namespace heaproot {
 
+inline constexpr std::string_view kPurpose = "Finds memory leaks in .NET programs, and names the field that holds them";
+
 struct Option {
   /// "--type", "-o,--output", a bare name for a positional argument, which is then required, or "--" for all the words
   /// after those two dashes.
@@ -18,6 +20,14 @@ struct Option {
   std::string value_name;
   std::string help;
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+
+  bool is_positional() const { return !names.starts_with('-'); }
+  bool is_flag() const { return std::holds_alternative<bool*>(target); }
+  bool is_list() const { return std::holds_alternative<std::vector<std::string>*>(target); }
+  /// "-o" and "--output".
+  std::vector<std::string> spellings() const;
+  /// Sets the target, or adds to it if it is a list. Not for a flag.
+  void store(const std::string& value) const;
 };
 
 /// From the options that every command has.
@@ -52,6 +62,8 @@ class Command {
     bool is_gate = false;
     /// Whether it writes csv and jsonl itself, row by row. Its rows are the program's own data, and so private.
     bool streams_rows = false;
+    /// Whether it writes to stdout itself, and has no report.
+    bool owns_stdout = false;
   };
 
   Command() = default;
@@ -66,6 +78,12 @@ class Command {
   virtual std::vector<std::string> inputs() const = 0;
   virtual Result<Report> run(const Context& context) = 0;
 };
+
+/// Turns running out of memory into an error.
+Result<Report> run_command(Command& command, const Context& context);
+
+/// Points to `--help` if the usage was wrong and there is no better hint. `command` may be empty.
+Error with_usage_hint(Error error, const std::string& command);
 
 /// A command whose first argument is its only input.
 class SingleInputCommand : public Command {

@@ -15,6 +15,7 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_dominators_command());
   commands.push_back(make_paths_command());
   commands.push_back(make_object_command());
+  commands.push_back(make_query_command());
   commands.push_back(make_ps_command());
   commands.push_back(make_collect_command());
   commands.push_back(make_watch_command());
@@ -23,6 +24,8 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_threads_command());
   commands.push_back(make_layout_show_command());
   commands.push_back(make_layout_derive_command());
+  commands.push_back(make_mcp_command());
+  commands.push_back(make_generate_command());
   return commands;
 }
 

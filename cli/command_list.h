@@ -16,6 +16,7 @@ std::unique_ptr<Command> make_types_command();
 std::unique_ptr<Command> make_dominators_command();
 std::unique_ptr<Command> make_paths_command();
 std::unique_ptr<Command> make_object_command();
+std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_ps_command();
 std::unique_ptr<Command> make_collect_command();
 std::unique_ptr<Command> make_watch_command();
@@ -23,5 +24,7 @@ std::unique_ptr<Command> make_convert_command();
 std::unique_ptr<Command> make_threads_command();
 std::unique_ptr<Command> make_layout_show_command();
 std::unique_ptr<Command> make_layout_derive_command();
+std::unique_ptr<Command> make_mcp_command();
+std::unique_ptr<Command> make_generate_command();
 
 }  // namespace heaproot

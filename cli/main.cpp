@@ -7,10 +7,9 @@
 
 #include "cli/arguments.h"
 #include "cli/command_list.h"
+#include "cli/output.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/file.h"
 #include "dumpreader/base/text.h"
 
 namespace heaproot {
@@ -21,26 +20,9 @@ constexpr int kLeak = 1;
 constexpr int kWrongUsage = 2;
 constexpr int kUnusableInput = 3;
 
-bool write(std::FILE* stream, const std::string& text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
-}
-
-std::string render(const Report& report, OutputFormat format, bool colour) {
-  switch (format) {
-    case OutputFormat::JsonText: return render_json(report);
-    case OutputFormat::Markdown: return render_markdown(report);
-    case OutputFormat::Csv: return render_csv(report);
-    case OutputFormat::Html: return render_html(report);
-    case OutputFormat::Junit: return render_junit(report);
-    case OutputFormat::Sarif: return render_sarif(report);
-    case OutputFormat::Text: break;
-  }
-  return render_text(report, colour);
-}
-
 void write_warnings(const Report& report) {
   for (const Warning& warning : report.warnings) {
-    write(stderr, fmt::format("heaproot: warning [{}]: {}\n", warning.code, printable(warning.message)));
+    write_text(stderr, fmt::format("heaproot: warning [{}]: {}\n", warning.code, printable(warning.message)));
   }
 }
 
@@ -51,30 +33,15 @@ Result<Report> run_with_progress(Command& command, Context context, OutputFormat
     std::FILE* stream = format == OutputFormat::Text ? stdout : stderr;
     progress.pause();
     write_warnings(report);
-    if (stream == stdout || !quiet) write(stream, render_text(report, wants_colour(stream)) + "\n");
+    if (stream == stdout || !quiet) write_text(stream, render_text(report, wants_colour(stream)) + "\n");
   };
   context.tell = [&](const std::string& line) {
     progress.pause();
-    if (!quiet) write(stderr, fmt::format("heaproot: {}\n", printable(line)));
+    if (!quiet) write_text(stderr, fmt::format("heaproot: {}\n", printable(line)));
   };
   if (!quiet)
     context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
-  try {
-    return command.run(context);
-  } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::LimitExceeded, "out of memory; a graph takes about 40 bytes an object",
-                {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
-  }
-}
-
-Status write_report(const Report& report, OutputFormat format, const std::string& file, bool has_values) {
-  if (file.empty()) {
-    if (write(stdout, render(report, format, wants_colour(stdout)))) return {};
-    return fail(ErrorCode::Io, "cannot write to stdout");
-  }
-  using std::filesystem::perms;
-  return replace_file(file, as_bytes(render(report, format, false)),
-                      has_values ? perms::owner_read | perms::owner_write : static_cast<perms>(0666));
+  return run_command(command, context);
 }
 
 /// Returns the exit status.
@@ -84,14 +51,15 @@ Result<int> execute(Command& command, const SharedOptions& shared) {
   HR_TRY(context, shared.context_for(command, outputs));
   HR_TRY(report, run_with_progress(command, context, outputs.front().format, shared.quiet));
   write_warnings(report);
-  for (const auto& [format, file, row_format] : outputs) {
-    if (row_format.empty())
-      HR_CHECK(write_report(report, format, file, shared.show_values || description.streams_rows));
+  if (description.owns_stdout) return kDone;
+  for (const Output& output : outputs) {
+    if (output.row_format.empty())
+      HR_CHECK(write_report(report, output, shared.show_values || description.streams_rows));
   }
   if (!description.is_gate) return kDone;
   // A CI log should say why the step failed, even if the report went to a file.
   if (!outputs.front().file.empty())
-    write(stderr, fmt::format("heaproot: {}: {}\n", report.verdict->label, printable(report.summary)));
+    write_text(stderr, fmt::format("heaproot: {}: {}\n", report.verdict->label, printable(report.summary)));
   return report.verdict->tone == Verdict::Tone::Good  ? kDone
          : report.verdict->tone == Verdict::Tone::Bad ? kLeak
                                                       : kUnusableInput;
@@ -111,19 +79,15 @@ int run(const std::vector<std::string>& arguments) {
   const Result<int> status =
       parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
         if (parsed.command != nullptr) return execute(*parsed.command, shared);
-        write(stdout, parsed.message);
+        write_text(stdout, parsed.message);
         return Result<int>(kDone);
       });
   if (status) return *status;
 
-  Error error = status.error();
   const std::string name = named_command(arguments, commands);
-  if (error.code == ErrorCode::Usage && error.hints.empty()) {
-    error.hints.push_back(
-        {"See the options and examples.", name.empty() ? "heaproot --help" : "heaproot " + name + " --help"});
-  }
-  if (asks_for_json(arguments)) write(stdout, render_error_json(name, error));
-  write(stderr, render_error_text(error, wants_colour(stderr)));
+  const Error error = with_usage_hint(status.error(), name);
+  if (asks_for_json(arguments)) write_text(stdout, render_error_json(name, error));
+  write_text(stderr, render_error_text(error, wants_colour(stderr)));
   return error.code == ErrorCode::Usage || error.code == ErrorCode::NoSuchObject ? kWrongUsage : kUnusableInput;
 }
 
@@ -133,6 +97,9 @@ int run(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
   try {
     return heaproot::run(heaproot::prepare_process(argc, argv));
+  } catch (const std::bad_alloc&) {
+    std::fputs("heaproot: out of memory while writing the answer; a smaller --top makes it shorter\n", stderr);
+    return heaproot::kUnusableInput;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "heaproot: internal error: %s\n", error.what());
     return heaproot::kUnusableInput;

@@ -20,6 +20,7 @@ std::vector<std::string> prepare_process(int argc, char** argv);
 
 /// From now on the first Ctrl-C or SIGTERM only makes `was_interrupted` true. A second ends the process.
 void catch_interrupts();
+void release_interrupts();
 bool was_interrupted();
 
 /// Only on a terminal, and never if NO_COLOR is set.

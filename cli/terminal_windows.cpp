@@ -13,10 +13,11 @@
 namespace heaproot {
 namespace {
 
+std::atomic<bool> catching = false;
 std::atomic<bool> interrupted = false;
 
 BOOL WINAPI note_interrupt(DWORD event) {
-  return (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) && !interrupted.exchange(true);
+  return catching && (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) && !interrupted.exchange(true);
 }
 
 }  // namespace
@@ -34,7 +35,10 @@ std::vector<std::string> prepare_process(int /*argc*/, char** /*argv*/) {
 
 void catch_interrupts() {
   [[maybe_unused]] static const BOOL kInstalled = ::SetConsoleCtrlHandler(note_interrupt, TRUE);
+  catching = true;
 }
+
+void release_interrupts() { catching = false; }
 
 bool was_interrupted() { return interrupted; }
 

@@ -73,14 +73,16 @@ Json describe(const HeapGraph& graph, const RootPath& path, Table& table) {
 }  // namespace
 
 Result<Report> address_paths_report(const std::string& path, Address address, const QueryOptions& options) {
-  HR_TRY(heap, load_heap(path, options.input));
+  HR_TRY(loaded, load_heap(path, options));
+  LoadedHeap& heap = *loaded;
   HR_TRY(node, heap.object_at(address));
-  const RootPaths found = find_root_paths(heap.graph, node, options.top);
+  const RootPaths found =
+      find_root_paths(heap.graph, heap.index(LoadedHeap::Index::Referrers, options.input.work), node, options.top);
   const bool live = found.root_count > 0;
   const std::string start = format_address(heap.graph.address_of(node));
 
   Report report{.command = "paths"};
-  report.add_warnings(heap.input->warnings());
+  report.add_warnings(heap.warnings);
   report.summary =
       fmt::format("{} at {} is {}.", heap.graph.type_of(node).source_name, start,
                   live ? "reached by " + format_count(found.root_count, "root") : "garbage: no root reaches it");

@@ -6,6 +6,7 @@
 #include "heapgraph/gcdump/gcdump.h"
 #include "heapgraph/snapshot/snapshot.h"
 #include "reports/queries/queries.h"
+#include "reports/sql/sql.h"
 #include "sampler/sampler.h"
 
 namespace heaproot {
@@ -18,8 +19,8 @@ std::string extension_of(const std::string& path) {
 }  // namespace
 
 Status check_snapshot_output(const std::string& output) {
-  if (extension_of(output) != ".hrsnap" && extension_of(output) != ".gcdump") {
-    return fail(ErrorCode::Usage, "-o must name the file to write, ending in .hrsnap or .gcdump");
+  if (const std::string kind = extension_of(output); kind != ".hrsnap" && kind != ".gcdump" && kind != ".sqlite") {
+    return fail(ErrorCode::Usage, "-o must name the file to write, ending in .hrsnap, .gcdump or .sqlite");
   }
   std::error_code ignored;
   const std::filesystem::path folder = std::filesystem::path(output).parent_path();
@@ -41,29 +42,33 @@ Result<Report> convert_report(const std::string& command, const std::string& pat
       return fail(ErrorCode::Usage, path + " is a sample already; sample the dump that it was made from");
     snapshot.graph = sample_graph(snapshot.graph, *sample, work);
   }
-  const auto write = extension_of(output) == ".gcdump" ? write_gcdump_file : write_snapshot_file;
-  HR_TRY(file_bytes, write(snapshot, output, work));
-
-  const std::optional<Sampling>& sampling = snapshot.graph.sampling;
+  const bool sampled = snapshot.graph.sampling.has_value();
+  const NodeId kept = sampled ? snapshot.graph.sampling->kept : snapshot.graph.node_count();
+  const uint64_t objects = snapshot.totals.objects;
+  const Bytes bytes = snapshot.totals.object_bytes;
   const std::optional<double> pause = snapshot.facts.pause_ms;
   Report report{.command = command};
   report.add_warnings(snapshot.warnings);
+
+  const std::string kind = extension_of(output);
+  HR_TRY(file_bytes, kind == ".sqlite"   ? write_sqlite_file(std::move(snapshot), output, work)
+                     : kind == ".gcdump" ? write_gcdump_file(snapshot, output, work)
+                                         : write_snapshot_file(snapshot, output, work));
   report.result = {{"output", output},
                    {"file_bytes", file_bytes},
-                   {"objects", snapshot.totals.objects},
-                   {"bytes", snapshot.totals.object_bytes},
-                   {"sampled", sampling.has_value()},
-                   {"kept_objects", sampling ? sampling->kept : snapshot.graph.node_count()},
+                   {"objects", objects},
+                   {"bytes", bytes},
+                   {"sampled", sampled},
+                   {"kept_objects", kept},
                    {"pause_ms", pause ? Json(*pause) : Json()}};
   report.records = {{"output", "file_bytes", "objects", "bytes", "sampled", "kept_objects", "pause_ms"},
                     Json::array({report.result})};
   report.summary =
-      fmt::format("Wrote {} ({}): {} in {}{}{}.", output, format_bytes(file_bytes),
-                  format_bytes(snapshot.totals.object_bytes), format_count(snapshot.totals.objects, "object"),
-                  sampling ? fmt::format(", {} of them kept", format_count(sampling->kept)) : "",
+      fmt::format("Wrote {} ({}): {} in {}{}{}.", output, format_bytes(file_bytes), format_bytes(bytes),
+                  format_count(objects, "object"), sampled ? fmt::format(", {} of them kept", format_count(kept)) : "",
                   pause ? fmt::format(", after a pause of {:.0f} ms", *pause) : "");
   report.blocks.emplace_back(Paragraph{report.summary});
-  report.hints.push_back({"See what retains the memory.", command_line({"dominators", output})});
+  if (kind != ".sqlite") report.hints.push_back({"See what retains the memory.", command_line({"dominators", output})});
   return report;
 }
 

@@ -87,12 +87,12 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
                            const QueryOptions& options) {
   std::vector<Warnings> warnings(paths.size());
   std::vector<ProcessFacts> facts(paths.size());
-  const auto load = [&](size_t position) -> Result<HeapGraph> {
-    HR_TRY(heap, load_heap(paths[position], options.input));
-    facts[position] = heap.input->facts();
-    warnings[position] = heap.input->warnings();
+  const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
+    HR_TRY(heap, load_heap(paths[position], options));
+    facts[position] = heap->input->facts();
+    warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
-    return std::move(heap.graph);
+    return graph_alone(heap);
   };
   HR_TRY(tree, file_heaps(paths.size(), load, options.input.work));
   const GrowthDiff diff =

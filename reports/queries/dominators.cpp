@@ -103,10 +103,11 @@ class TreeWriter {
 }  // namespace
 
 Result<Report> dominators_report(const std::string& path, const DominatorsQuery& query, const QueryOptions& options) {
-  HR_TRY(heap, load_heap(path, options.input));
-  const DominatorTree tree(heap.graph, options.input.work);
+  HR_TRY(loaded, load_heap(path, options));
+  LoadedHeap& heap = *loaded;
+  const DominatorTree& tree = heap.dominators(options.input.work);
   Report report{.command = "dominators"};
-  report.add_warnings(heap.input->warnings());
+  report.add_warnings(heap.warnings);
   report.result = {{"live_objects", tree.live_objects()}, {"live_bytes", tree.live_bytes()}};
   TreeWriter writer(heap.graph, tree, query, options.top);
   writer.write_children(writer.groups().front(), report.result, "dominators");

@@ -182,7 +182,8 @@ class ObjectWriter {
 }  // namespace
 
 Result<Report> object_report(const std::string& path, Address address, bool show_values, const QueryOptions& options) {
-  HR_TRY(heap, load_heap(path, options.input));
+  HR_TRY(loaded, load_heap(path, options));
+  LoadedHeap& heap = *loaded;
   HR_TRY(node, heap.object_at(address));
   std::optional<ObjectValues> values;
   if (show_values) {
@@ -190,10 +191,10 @@ Result<Report> object_report(const std::string& path, Address address, bool show
       return fail(ErrorCode::Usage, path + " holds no values; --show-values needs the dump or the running process");
     values.emplace(heap.graph, *heap.input->memory());
   }
-  const DominatorTree tree(heap.graph, options.input.work);
+  const DominatorTree& tree = heap.dominators(options.input.work);
 
   Report report{.command = "object"};
-  report.add_warnings(heap.input->warnings());
+  report.add_warnings(heap.warnings);
   const std::string start = format_address(heap.graph.address_of(node));
   if (heap.graph.address_of(node) != address) {
     report.add_warnings(

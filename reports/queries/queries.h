@@ -10,12 +10,15 @@
 
 namespace heaproot {
 
+class HeapCache;
+
 struct QueryOptions {
   InputOptions input;
   /// The most rows in a list.
   size_t top = SIZE_MAX;
   /// Whether the output format draws `Report::figures`.
   bool figures = false;
+  HeapCache* cache = nullptr;
 };
 
 Result<Report> info_report(const std::string& path, const QueryOptions& options);
@@ -48,7 +51,8 @@ Report processes_report(const QueryOptions& options);
 /// Fails unless `output` ends in a format that can be written, in a folder that exists. Call it before any long work.
 Status check_snapshot_output(const std::string& output);
 
-/// Writes `path` as a snapshot or a .gcdump, by the extension of `output`. `command` is "convert" or "collect".
+/// Writes `path` as a snapshot, a .gcdump or a database, by the extension of `output`. `command` is "convert" or
+/// "collect".
 Result<Report> convert_report(const std::string& command, const std::string& path, const std::string& output,
                               std::optional<uint64_t> sample, const QueryOptions& options);
 

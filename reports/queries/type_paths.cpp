@@ -6,7 +6,6 @@
 
 #include "dumpreader/base/text.h"
 #include "heapgraph/names.h"
-#include "heapgraph/ownership/ownership_builder.h"
 #include "reports/queries/loaded_heap.h"
 #include "reports/type_pattern.h"
 
@@ -75,12 +74,11 @@ void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGrou
 }  // namespace
 
 Result<Report> type_paths_report(const std::string& path, const std::string& pattern, const QueryOptions& options) {
-  HR_TRY(heap, load_heap(path, options.input));
+  HR_TRY(loaded, load_heap(path, options));
+  LoadedHeap& heap = *loaded;
   Report report{.command = "paths"};
-  report.add_warnings(heap.input->warnings());
-  OwnershipBuilder builder(1, options.input.work);
-  builder.add(0, heap.graph);
-  const OwnershipTree tree = builder.finish();
+  report.add_warnings(heap.warnings);
+  const OwnershipTree& tree = heap.owners(options.input.work);
 
   const TypePattern wanted(pattern);
   const auto matches = [&](const auto& type) { return wanted.matches(type.name) || wanted.matches(type.source_name); };

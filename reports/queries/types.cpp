@@ -13,6 +13,7 @@ struct Totals {
   std::vector<TypeTotal> types;
   /// Unless garbage is among the types.
   std::optional<TypeTotal> garbage;
+  Warnings warnings;
 };
 
 TypeTotal sum_of(std::span<const TypeTotal> types) {
@@ -24,16 +25,18 @@ TypeTotal sum_of(std::span<const TypeTotal> types) {
   return sum;
 }
 
-Result<Totals> count_types(HeapInput& input, bool all, const Work& work) {
+Result<Totals> count_types(const std::string& path, bool all, const QueryOptions& options) {
   if (all) {
-    HR_TRY(totals, input.totals());
-    return Totals{std::move(totals.types)};
+    HR_TRY(input, open_heap_input(path, options.input));
+    HR_TRY(totals, input->totals());
+    return Totals{std::move(totals.types), std::nullopt, input->warnings()};
   }
-  HR_TRY(graph, input.graph());
-  const DominatorTree tree(graph, work);
+  HR_TRY(heap, load_heap(path, options));
+  const HeapGraph& graph = heap->graph;
+  const DominatorTree& tree = heap->dominators(options.input.work);
   TypeTotal garbage{.count = graph.object_count() - tree.live_objects()};
   for (NodeId node = 0; node < graph.node_count(); ++node) garbage.bytes += tree.is_live(node) ? 0 : graph.sizes[node];
-  return Totals{live_type_totals(graph, tree), garbage};
+  return Totals{live_type_totals(graph, tree), garbage, heap->warnings};
 }
 
 void select(std::vector<TypeTotal>& types, const TypesQuery& query, Report& report) {
@@ -50,10 +53,9 @@ void select(std::vector<TypeTotal>& types, const TypesQuery& query, Report& repo
 }  // namespace
 
 Result<Report> types_report(const std::string& path, const TypesQuery& query, const QueryOptions& options) {
-  HR_TRY(input, open_heap_input(path, options.input));
-  HR_TRY(totals, count_types(*input, query.all, options.input.work));
+  HR_TRY(totals, count_types(path, query.all, options));
   Report report{.command = "types"};
-  report.add_warnings(input->warnings());
+  report.add_warnings(totals.warnings);
   select(totals.types, query, report);
 
   const std::span<const TypeTotal> types = totals.types;

@@ -3,7 +3,7 @@
 namespace heaproot {
 namespace {
 
-std::string quoted(std::string text) {
+std::string csv_text(std::string text) {
   // A spreadsheet would run such a cell as a formula.
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
@@ -16,26 +16,34 @@ std::string plain(const Json& value) { return value.is_string() ? value.get<std:
 
 std::string cell_of(const std::string& column, const Json& value) {
   if (value.is_null()) return "";
-  if (!value.is_array()) return value.is_string() ? quoted(plain(value)) : plain(value);
+  if (!value.is_array()) return value.is_string() ? csv_text(plain(value)) : plain(value);
   std::string joined;
   for (const Json& part : value) {
     if (!joined.empty()) joined += column == "path" ? " -> " : "; ";
     joined += plain(part);
   }
-  return quoted(std::move(joined));
+  return csv_text(std::move(joined));
 }
 
 }  // namespace
 
-std::string render_csv(const Report& report) {
-  const std::vector<std::string>& columns = report.records.columns;
+std::string csv_heading(const std::vector<std::string>& columns) {
   std::string out;
-  for (const std::string& column : columns) out += column + (&column == &columns.back() ? "\n" : ",");
-  for (const Json& row : report.records.rows) {
-    for (const std::string& column : columns) {
-      out += cell_of(column, row.value(column, Json())) + (&column == &columns.back() ? "\n" : ",");
-    }
-  }
+  for (const std::string& column : columns) out += csv_text(column) + (&column == &columns.back() ? "\n" : ",");
+  return out;
+}
+
+std::string csv_line(const std::vector<std::string>& columns, const Json& record) {
+  std::string out;
+  for (const std::string& column : columns)
+    out += cell_of(column, record.value(column, Json())) + (&column == &columns.back() ? "\n" : ",");
+  // Readers skip an empty line.
+  return out == "\n" ? "\"\"\n" : out;
+}
+
+std::string render_csv(const Report& report) {
+  std::string out = csv_heading(report.records.columns);
+  for (const Json& record : report.records.rows) out += csv_line(report.records.columns, record);
   return out;
 }
 

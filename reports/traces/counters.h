@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dumpreader/traces/ipc/session.h"
-#include "reports/traces/row_stream.h"
+#include "reports/render/row_stream.h"
 
 namespace heaproot {
 

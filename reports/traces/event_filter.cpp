@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dumpreader/base/text.h"
-#include "reports/traces/row_stream.h"
+#include "reports/render/row_stream.h"
 
 namespace heaproot {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "reports/queries/queries.h"
+#include "reports/render/row_stream.h"
 #include "reports/traces/event_filter.h"
-#include "reports/traces/row_stream.h"
 
 namespace heaproot {
 

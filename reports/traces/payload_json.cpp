@@ -2,7 +2,7 @@
 
 #include "dumpreader/base/text.h"
 #include "dumpreader/traces/payload.h"
-#include "reports/traces/row_stream.h"
+#include "reports/render/row_stream.h"
 
 namespace heaproot {
 namespace {

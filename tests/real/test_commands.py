@@ -13,7 +13,20 @@ import pytest
 from harness import REPO
 from product import HEAPROOT, SAMPLE, Dumps, envelope, error, result, run
 
-COMMANDS = ["diff", "info", "types", "dominators", "paths", "object", "ps", "collect", "watch", "convert"]
+COMMANDS = [
+    "diff",
+    "info",
+    "types",
+    "dominators",
+    "paths",
+    "object",
+    "ps",
+    "collect",
+    "watch",
+    "convert",
+    "query",
+    "mcp",
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +52,9 @@ def test_diff_names_both_leaks(shop):
     assert [-root["bytes_delta"] for root in backwards["shrinkage"]] == [root["bytes_delta"] for root in roots]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/investigation.md", "docs/gate.md", "docs/triage.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/investigation.md", "docs/gate.md", "docs/triage.md", "docs/sql.md"]
+)
 def test_docs_show_real_output(page):
     sessions = [block for block in (REPO / page).read_text().split("```") if block.startswith("console\n$ heaproot")]
     assert sessions

@@ -1,6 +1,7 @@
 #include "reports/traces/counters.h"
 
 #include "cli/commands/trace/trace_commands.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 #include "reports/typed_values.h"
 

@@ -1,4 +1,5 @@
 #include "cli/commands/trace/trace_commands.h"
+#include "cli/output.h"
 #include "reports/traces/events_report.h"
 #include "reports/typed_values.h"
 

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <filesystem>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/traces/growing_file.h"
 #include "reports/typed_values.h"
 
 namespace heaproot {
@@ -58,27 +55,6 @@ std::optional<TraceInput> TraceChoice::input() const {
 std::vector<std::string> TraceChoice::with_trace(std::vector<std::string> others) const {
   if (path) others.push_back(*path);
   return others;
-}
-
-Result<Report> with_row_stream(const Context& context, const std::function<Result<Report>(RowStream*)>& query) {
-  if (context.row_format.empty()) return query(nullptr);
-  // The file is made at the first line, so that a command that fails before it leaves the old one.
-  std::optional<GrowingFile> file;
-  const auto write = [&](std::string_view lines) -> Status {
-    if (context.output.empty() || context.output == "-") {
-      if (std::fwrite(lines.data(), 1, lines.size(), stdout) == lines.size() && std::fflush(stdout) == 0) return {};
-      return fail(ErrorCode::Io, "cannot write to stdout");
-    }
-    if (!file) {
-      HR_TRY(created, GrowingFile::create(context.output));
-      file.emplace(std::move(created));
-    }
-    return file->append(as_bytes(lines));
-  };
-  RowStream stream(context.row_format == "csv" ? RowStream::Format::Csv : RowStream::Format::JsonLines, write);
-  HR_TRY(report, query(&stream));
-  HR_CHECK(stream.finish());
-  return std::move(report);
 }
 
 Result<std::optional<std::chrono::microseconds>> parse_recording_time(const std::optional<std::string>& text) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "reports/traces/row_stream.h"
 #include "reports/traces/trace_queries.h"
 
 namespace heaproot {
@@ -48,9 +47,6 @@ struct TraceChoice {
   /// For `Command::inputs`.
   std::vector<std::string> with_trace(std::vector<std::string> others) const;
 };
-
-/// Runs `query` with a stream to stdout or to `-o` if the format is csv or jsonl, and else with none.
-Result<Report> with_row_stream(const Context& context, const std::function<Result<Report>(RowStream*)>& query);
 
 /// A bare number counts seconds.
 Result<std::optional<std::chrono::microseconds>> parse_recording_time(const std::optional<std::string>& text);

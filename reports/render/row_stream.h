@@ -16,7 +16,7 @@ class RowStream {
   RowStream(Format format, Writer writer) : format_(format), writer_(std::move(writer)) {}
 
   /// Before any row. Nothing is written yet.
-  void set_columns(std::vector<std::string> columns) { scratch_.records.columns = std::move(columns); }
+  void set_columns(std::vector<std::string> columns) { columns_ = std::move(columns); }
   Status add(const Json& row);
   /// Writes the heading if there was no row.
   Status finish() { return begin(); }
@@ -27,8 +27,7 @@ class RowStream {
   Format format_;
   bool begun_ = false;
   Writer writer_;
-  /// Holds the columns, and the row of the moment.
-  Report scratch_;
+  std::vector<std::string> columns_;
 };
 
 /// On one line, whatever the strings hold.

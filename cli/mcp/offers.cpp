@@ -1,0 +1,109 @@
+#include "cli/mcp/offers.h"
+
+#include <algorithm>
+
+namespace heaproot::mcp {
+namespace {
+
+constexpr Permissions kWrite = {.write = true};
+
+// soak runs commands, and watch and `trace counters` have no end.
+constexpr auto kOffers = std::to_array<Offer>({
+    {"diff"},
+    {"check"},
+    {"triage"},
+    {"info"},
+    {"types"},
+    {"dominators"},
+    {"paths"},
+    {"object"},
+    {"query"},
+    {"threads"},
+    {"trace gc"},
+    {"trace alloc"},
+    {"trace stacks"},
+    {"trace jit"},
+    // Payloads are the program's own data.
+    {"trace events", {.values = true}},
+    {"convert", kWrite},
+    {"ps", {.attach = true}},
+    {"collect", {.attach = true, .write = true}},
+    {"trace collect", {.attach = true, .write = true}, "duration"},
+});
+
+constexpr auto kReadingParameters = std::to_array<std::string_view>({"activity",
+                                                                     "address",
+                                                                     "all",
+                                                                     "allow",
+                                                                     "binaries",
+                                                                     "budget",
+                                                                     "buffer_size",
+                                                                     "depth",
+                                                                     "duration",
+                                                                     "from",
+                                                                     "input",
+                                                                     "inputs",
+                                                                     "max_growth",
+                                                                     "max_growth_per_round",
+                                                                     "max_instances",
+                                                                     "max_namespace_growth",
+                                                                     "max_root_growth",
+                                                                     "max_sustained_growth",
+                                                                     "max_type_growth",
+                                                                     "min_size",
+                                                                     "mode",
+                                                                     "name",
+                                                                     "no_live",
+                                                                     "no_rundown",
+                                                                     "process",
+                                                                     "process_id",
+                                                                     "profile",
+                                                                     "provider",
+                                                                     "providers",
+                                                                     "sample",
+                                                                     "sort",
+                                                                     "sql",
+                                                                     "stacks",
+                                                                     "text",
+                                                                     "thread",
+                                                                     "timeout",
+                                                                     "to",
+                                                                     "top",
+                                                                     "trace",
+                                                                     "trace_process",
+                                                                     "type",
+                                                                     "via"});
+constexpr auto kWritingParameters =
+    std::to_array<std::string_view>({"also", "folded", "output", "speedscope", "write_budget"});
+
+}  // namespace
+
+std::span<const Offer> offers() { return kOffers; }
+
+std::vector<Parameter> parameters_of(const Offer& offer, const Command::Description& description,
+                                     const std::vector<Option>& options) {
+  std::vector<Parameter> parameters;
+  for (Option option : options) {
+    std::string name = option.spellings().back();
+    name.erase(0, name.find_first_not_of('-'));
+    std::ranges::replace(name, '-', '_');
+    if (name == "output") {
+      // The report itself is the reply.
+      if (description.own_output.empty()) continue;
+      option.help = description.own_output;
+    }
+    const Permissions needs{.write = std::ranges::count(kWritingParameters, name) > 0, .values = name == "show_values"};
+    if (!needs.write && !needs.values && std::ranges::count(kReadingParameters, name) == 0) continue;
+    const bool required = option.is_positional() || name == "output" || name == offer.also_required;
+    parameters.push_back({name, std::move(option), needs, required});
+  }
+  return parameters;
+}
+
+std::string_view missing_flag(Permissions needed, Permissions granted) {
+  if (needed.attach && !granted.attach) return "--allow-attach";
+  if (needed.write && !granted.write) return "--allow-write";
+  return needed.values && !granted.values ? "--show-values" : "";
+}
+
+}  // namespace heaproot::mcp
