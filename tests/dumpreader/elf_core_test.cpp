@@ -1,50 +1,14 @@
 #include "dumpreader/sources/elf_core.h"
 
-#include <elf.h>
 #include <gtest/gtest.h>
-#include <sys/procfs.h>
-#include <zlib.h>
-#include <zstd.h>
 
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/sources/input_file.h"
+#include "tests/support/built_core.h"
 #include "tests/support/scratch_folder.h"
 
 namespace heaproot::testing {
 namespace {
-
-template <typename T>
-std::string bytes_of(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-/// Built from the system's own structures, so that no offset is shared with the reader. It has one thread, and `count`
-/// ranges of 16 bytes, each filled with the low byte of its number, at 0x1000 and then every 32 bytes.
-std::string small_core(uint32_t count) {
-  elf_prstatus status{};
-  status.pr_pid = 77;
-  const std::string note =
-      bytes_of(Elf64_Nhdr{5, sizeof status, NT_PRSTATUS}) + std::string("CORE\0\0\0\0", 8) + bytes_of(status);
-  const size_t notes_at = sizeof(Elf64_Ehdr) + sizeof(Elf64_Shdr) + (count + 1) * sizeof(Elf64_Phdr);
-  std::string core = bytes_of(Elf64_Ehdr{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
-                                         .e_type = ET_CORE,
-                                         .e_machine = EM_X86_64,
-                                         .e_phoff = sizeof(Elf64_Ehdr) + sizeof(Elf64_Shdr),
-                                         .e_shoff = sizeof(Elf64_Ehdr),
-                                         .e_phnum = static_cast<uint16_t>(std::min<uint32_t>(count + 1, PN_XNUM))});
-  core += bytes_of(Elf64_Shdr{.sh_info = count + 1});
-  core += bytes_of(Elf64_Phdr{.p_type = PT_NOTE, .p_offset = notes_at, .p_filesz = note.size()});
-  for (size_t index = 0; index < count; ++index) {
-    core += bytes_of(Elf64_Phdr{.p_type = PT_LOAD,
-                                .p_offset = notes_at + note.size() + 16 * index,
-                                .p_vaddr = 0x1000 + 32 * index,
-                                .p_filesz = 16,
-                                .p_memsz = 32});
-  }
-  core += note;
-  for (uint32_t index = 0; index < count; ++index) core.append(16, static_cast<char>(index));
-  return core;
-}
 
 Result<InputFile> open_bytes(const std::string& bytes) {
   return open_input_file(ScratchFolder().write("input", bytes), {});
@@ -59,20 +23,6 @@ std::string content_of(const InputFile& input) {
   std::vector<uint8_t> bytes(input.file.size());
   bytes.resize(input.file.read(0, bytes));
   return std::string(as_text(bytes));
-}
-
-std::string gzip(const std::string& bytes) {
-  const ScratchFolder folder;
-  gzFile file = gzopen(folder.path("packed").c_str(), "wb");
-  gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
-  gzclose(file);
-  return read_whole(folder.path("packed"));
-}
-
-std::string zstd(const std::string& bytes) {
-  std::string packed(ZSTD_compressBound(bytes.size()), 0);
-  packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
-  return packed;
 }
 
 TEST(ElfCore, ReadsMoreRangesThanItsHeaderCanCount) {

@@ -4,8 +4,8 @@
 
 #include "dumpreader/base/cursor.h"
 #include "dumpreader/traces/trace_file.h"
+#include "reports/render/row_stream.h"
 #include "reports/traces/payload_json.h"
-#include "reports/traces/row_stream.h"
 
 namespace heaproot::testing {
 namespace {

@@ -1,0 +1,27 @@
+// ELF cores and minidumps, bare or in gzip, zstd or zip.
+#include "reports/queries/threads.h"
+#include "tests/fuzz/targets.h"
+#include "tests/support/built_core.h"
+#include "tests/support/built_minidump.h"
+
+namespace heaproot::fuzz {
+namespace {
+
+bool run_containers(ByteView input) {
+  const std::string path = file_of(input);
+  return draw(info_report(path, {})) && draw(threads_report(path, {}));
+}
+
+std::vector<std::string> container_seeds() {
+  testing::BuiltDump with_runtime;
+  with_runtime.modules({"C:\\app.exe", "C:\\shared\\Microsoft.NETCore.App\\8.0.1\\coreclr.dll"});
+  with_runtime.stream(9, testing::packed(uint64_t{1}, uint64_t{32}, testing::kHigh - 0x10000, uint64_t{256}));
+  const std::string core = testing::small_core(3);
+  return {core, testing::gzip(core), testing::zstd(core), testing::crash_dump().bytes(), with_runtime.bytes(2)};
+}
+
+}  // namespace
+
+Target containers_target() { return {"containers", run_containers, container_seeds}; }
+
+}  // namespace heaproot::fuzz

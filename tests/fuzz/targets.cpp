@@ -1,0 +1,82 @@
+#include "tests/fuzz/targets.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "reports/queries/heap_cache.h"
+#include "reports/render/render.h"
+#include "reports/sql/sql.h"
+#include "reports/triage/triage.h"
+#include "sampler/sampler.h"
+#include "tests/support/graph_sketch.h"
+
+namespace heaproot::fuzz {
+
+std::string file_of(ByteView bytes) {
+  static const int kFile = ::memfd_create("input", 0);
+  require(::ftruncate(kFile, 0) == 0 &&
+              (bytes.empty() || ::pwrite(kFile, bytes.data(), bytes.size(), 0) == std::ssize(bytes)),
+          "the input is written");
+  return fmt::format("/proc/self/fd/{}", kFile);
+}
+
+void require(bool holds, const char* invariant) {
+  if (holds) return;
+  fmt::print(stderr, "not so: {}\n", invariant);
+  std::abort();
+}
+
+bool draw(const Result<Report>& report) {
+  if (!report) return false;
+  require(Json::accept(render_json(*report)), "the JSON parses");
+  require(render_text(*report, false).find('\033') == std::string::npos, "the text has no escapes");
+  render_markdown(*report);
+  render_csv(*report);
+  if (!report->figures.empty()) render_html(*report);
+  return true;
+}
+
+bool ask_about_heap(const std::string& path, size_t turn) {
+  HeapCache cache(kGiB);
+  const QueryOptions options{.top = 3, .figures = turn % 5 == 0, .cache = &cache};
+  const auto heap = load_heap(path, options);
+  if (!heap) return false;
+  const HeapGraph& graph = (*heap)->graph;
+  const Address address = graph.node_count() > 0 ? graph.address_of(static_cast<NodeId>(turn % graph.node_count())) : 0;
+  switch (turn % 8) {
+    case 0: return draw(info_report(path, options)) && draw(types_report(path, {}, options));
+    case 1: return draw(dominators_report(path, {}, options));
+    case 2: return draw(type_paths_report(path, "*", options));
+    case 3:
+      draw(object_report(path, address, false, options));
+      draw(address_paths_report(path, address, options));
+      return true;
+    case 4: return draw(diff_report({path, path}, 0, options));
+    case 5: return draw(triage_report(path, false, options));
+    case 6:
+      return draw(sql_report(
+          path, {"SELECT max(field), max(kind), max(address), max(length) FROM refs, objects ON id = to_id"}, options));
+    default:
+      if (!graph.sampling) require(sample_graph(graph, 5, {}).object_count() == graph.node_count(), "a sample adds up");
+      return true;
+  }
+}
+
+Snapshot seed_snapshot(unsigned seed, bool sampled) {
+  testing::GraphSketch sketch;
+  sketch.add_static("Shop.Program.s_orders", sketch.add_list(sketch.add_items("Shop.Order", 6)));
+  const NodeId timer = sketch.add("System.Threading.TimerQueueTimer");
+  sketch.add_under(sketch.add_under(timer, "_timerCallback", "System.Action"), "_target", "Shop.Cart");
+  sketch.add_root(RootKind::Handle, RootTier::Precise, "strong handle", {timer});
+  sketch.add_root(RootKind::Stack, RootTier::Conservative, "stack", {sketch.add("System.Exception")});
+  sketch.add("System.String", 30);
+  std::mt19937 random(seed);
+  HeapGraph graph = seed == 0 ? sketch.build() : testing::random_graph(random, 30);
+  return {.facts = {.os = "linux", .arch = "x64", .runtime = RuntimeFacts{.major = 8}},
+          .totals = {.types = {{"Shop.Order", 6, 144}}, .objects = graph.node_count()},
+          .warnings = {{"truncated", "cut off"}},
+          .graph = sampled ? sample_graph(graph, 4, {}) : std::move(graph)};
+}
+
+}  // namespace heaproot::fuzz

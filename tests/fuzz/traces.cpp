@@ -1,0 +1,63 @@
+// .nettrace and .etl, with the reports that are made of their events.
+#include <numeric>
+
+#include "reports/traces/events_report.h"
+#include "reports/traces/trace_queries.h"
+#include "tests/fuzz/targets.h"
+#include "tests/support/built_traces.h"
+
+namespace heaproot::fuzz {
+namespace {
+
+using testing::TraceBytes;
+
+/// The GC's, the JIT's and the loader's. Their payloads are only long enough, for mutations to give them meaning.
+constexpr std::array<uint16_t, 16> kRuntimeEvents = {9, 1, 8, 10, 2, 4, 7, 3, 145, 143, 144, 152, 154, 303, 204, 205};
+
+TraceBytes any_payload(uint16_t id) {
+  return TraceBytes().put(1, 4).put(2, 4).put(id, 8).put(1, 16).text("Shop").put(0, 96);
+}
+
+bool run_trace(ByteView input) {
+  const TraceInput trace{file_of(input)};
+  const size_t turn = std::accumulate(input.begin(), input.end(), size_t{0});
+  const QueryOptions options{.top = 20, .figures = turn % 7 == 0};
+  switch (turn % 5) {
+    case 0: return draw(trace_gc_report(trace, options));
+    case 1: return draw(trace_alloc_report(trace, {}, options));
+    case 2: return draw(trace_stacks_report(trace, {.wall_clock = true}, options));
+    case 3: return draw(trace_jit_report(trace, options));
+    default: return draw(trace_events_report(trace.path, {.show_values = true}, options));
+  }
+}
+
+std::vector<std::string> nettrace_seeds() {
+  std::string types;
+  std::string events;
+  uint32_t count = 0;
+  const auto add = [&](std::string_view provider, uint16_t id) {
+    ++count;
+    types += testing::nettrace_row(0, 0, 0, 0,
+                                   TraceBytes().put(count, 4).text(provider).put(id, 4).text("").put(0, 8).put(2, 12));
+    events += testing::nettrace_row(count, count, 1, count, any_payload(id));
+  };
+  for (const uint16_t id : kRuntimeEvents) add("Microsoft-Windows-DotNETRuntime", id);
+  add("Microsoft-DotNETCore-SampleProfiler", 0);
+  add("Microsoft-DotNETCore-EventPipe", 1);
+  add("Microsoft-Windows-DotNETRuntimeRundown", 144);
+  return {testing::small_nettrace(), testing::nettrace_of(types, events)};
+}
+
+std::vector<std::string> etl_seeds() {
+  std::string events;
+  for (const uint16_t id : kRuntimeEvents)
+    events += testing::etw_event(testing::kRuntimeGuid, id, 2, 1, events.size(), any_payload(id));
+  return {testing::allocating_etl(), testing::described_etl(), testing::etl_of({testing::etw_buffer(events)})};
+}
+
+}  // namespace
+
+Target nettrace_target() { return {"nettrace", run_trace, nettrace_seeds}; }
+Target etl_target() { return {"etl", run_trace, etl_seeds}; }
+
+}  // namespace heaproot::fuzz
