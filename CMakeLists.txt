@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(heaproot VERSION 0.1.0 LANGUAGES CXX)
 
+option(HEAPROOT_STATIC "Also link a static binary, for the tarball" OFF)
 option(HEAPROOT_TESTS "Build the tests" OFF)
 option(HEAPROOT_WERROR "Treat warnings as errors" OFF)
 option(HEAPROOT_SANITIZE "Build with ASan and UBSan" OFF)
+option(HEAPROOT_FUZZ "Instrument for libFuzzer, and build the fuzz targets; needs clang" OFF)
 
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
@@ -14,6 +16,7 @@ add_subdirectory(heapgraph)
 add_subdirectory(sampler)
 add_subdirectory(reports)
 add_subdirectory(cli)
+include(cmake/Install.cmake)
 
 if(HEAPROOT_TESTS)
   enable_testing()

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Sourced by the scripts that need a build of a library that Debian has not made. They set $work and $prefix first.
+: "${work:?}" "${prefix:?}"
+
+apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+  -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o APT::Sandbox::User="$(id -un)")
+
+# Unpacks the upstream archive of a source package into $work/NAME, from the machine's own Debian mirror.
+unpack_source() {
+  if [[ ! -f $work/sources.list ]]; then
+    mkdir -p "$work/lists/partial" "$work/cache"
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' | sort -u >"$work/sources.list"
+    "${apt[@]}" update
+  fi
+  mkdir "$work/$1"
+  (cd "$work/$1" && "${apt[@]}" source --download-only --tar-only --only-source "$1")
+  rm -f "$work/$1"/*.asc
+  tar -x --file "$work/$1"/*.orig.tar.* --directory "$work/$1" --strip-components=1
+}
+
+# Into $prefix, as an archive. Arguments go to cmake.
+build_fmt() {
+  if [[ -d $prefix/lib/cmake/fmt ]]; then return; fi
+  echo "Building fmt" >&2
+  unpack_source fmtlib
+  cmake -S "$work/fmtlib" -B "$work/fmt" -G Ninja --install-prefix "$prefix" --log-level=WARNING \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 -DFMT_TEST=OFF -DFMT_DOC=OFF "$@" >/dev/null
+  cmake --build "$work/fmt" --target install >/dev/null
+}
