@@ -65,8 +65,7 @@ class Destination {
     if (before + bytes.size() > wanted_.most_bytes()) return too_large(wanted_.most_bytes(), wanted_);
     if (content_ > wanted_.most_content()) return too_large(wanted_.most_content(), wanted_);
     if (const Status added = file_.append(bytes); !added) {
-      const auto likely = static_cast<Bytes>(static_cast<double>(size()) / share_read);
-      return tl::unexpected(with_room_needed(added.error(), declared_ >= size() ? declared_ : likely));
+      return tl::unexpected(with_room_needed(added.error(), likely_size(share_read)));
     }
     if (before >= kBlock || size() < kBlock) return true;
     std::array<uint8_t, 512> start{};
@@ -77,6 +76,13 @@ class Destination {
  private:
   Destination(File file, const Unpacking& wanted, Bytes declared)
       : file_(std::move(file)), wanted_(wanted), declared_(declared) {}
+
+  Bytes likely_size(double share_read) const {
+    const auto estimate = static_cast<Bytes>(static_cast<double>(size()) / share_read);
+    // gzip declares only the low 32 bits.
+    const bool may_have_wrapped = estimate > UINT32_MAX && declared_ <= UINT32_MAX;
+    return declared_ < size() || may_have_wrapped ? estimate : declared_;
+  }
 
   static tl::unexpected<Error> too_large(Bytes limit, const Unpacking& wanted) {
     return fail(ErrorCode::LimitExceeded,
@@ -93,8 +99,8 @@ class Destination {
 
 enum class Framing : uint8_t { Gzip, Raw };
 
-Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing, const Unpacking& wanted) {
-  HR_TRY(out, Destination::create(wanted));
+Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing, const Unpacking& wanted, Bytes declared = 0) {
+  HR_TRY(out, Destination::create(wanted, declared));
   z_stream stream{};
   if (inflateInit2(&stream, framing == Framing::Gzip ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
@@ -125,7 +131,11 @@ Result<Unpacked> inflate_blocks(Blocks blocks, Framing framing, const Unpacking&
 }
 
 Result<Unpacked> unpack_gzip(const File& packed, const Unpacking& wanted, const Work& work) {
-  return inflate_blocks(Blocks(packed, work), Framing::Gzip, wanted);
+  std::array<uint8_t, 4> trailer{};
+  packed.read(packed.size() - std::min<Bytes>(packed.size(), trailer.size()), trailer);
+  // A file that is cut off has any bytes there, which must not get it refused.
+  const Bytes declared = std::min<Bytes>(load<uint32_t>(trailer.data()), wanted.most_bytes());
+  return inflate_blocks(Blocks(packed, work), Framing::Gzip, wanted, declared);
 }
 
 /// Of the first frame. 0 if it does not say.

@@ -18,6 +18,7 @@ import harness
 from product import HEAPROOT, result, run
 
 CUSTOMERS = 300_000
+HUGE_CUSTOMERS = 2_750_000
 CAPTURE_CUSTOMERS = 88_700
 CHAIN_NODES = 5_000_000
 RUNS = 5
@@ -104,6 +105,22 @@ def scaling(folder: Path) -> None:
     print()
 
 
+def huge(folder: Path) -> None:
+    print("| Objects | Core | `dominators` | Peak RSS | Bytes an object |\n|--:|--:|--:|--:|--:|")
+    seconds = []
+    for customers in (CUSTOMERS, HUGE_CUSTOMERS):
+        with harness.start("BenchHeap", customers) as app:
+            dump = app.dump(folder / "heap.core")
+        os.sync()
+        objects = result("info", dump)["objects"]
+        timing = ours("dominators", dump)
+        seconds.append(timing.seconds)
+        size, peak = dump.stat().st_size / 1e9, timing.peak_bytes / 1e6
+        cells = f"{size:.2f} GB | {timing.seconds:.2f} s | {peak:,.0f} MB | {timing.peak_bytes / objects:.1f}"
+        print(f"| {objects:,} | {cells} |", flush=True)
+    print(f"\nThe larger takes {seconds[1] / seconds[0]:.1f} times as long.\n")
+
+
 def longest_stall(app: harness.Fixture, capture: Callable[[], object]) -> float:
     """In milliseconds, the median of three captures."""
     stalls = []
@@ -144,6 +161,7 @@ def main() -> None:
     parts = {
         "analysis": analysis,
         "scaling": scaling,
+        "huge": huge,
         "capture": capture,
         "soak": lambda _: soak_tally(),
         "traces": traces,

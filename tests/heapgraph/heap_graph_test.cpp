@@ -67,6 +67,12 @@ TEST(Names, ShortFormsDropOnlyNamespaces) {
   EXPECT_EQ(short_field_name("Shop.Worker._token._source"), "Worker._token._source");
 }
 
+TEST(HeapGraph, RefusesMoreThanItsIdsCanCount) {
+  EXPECT_TRUE(check_graph_size(4'000'000'000, 4'290'000'000));
+  EXPECT_EQ(check_graph_size(4'000'000'001, 0).error().code, ErrorCode::LimitExceeded);
+  EXPECT_EQ(check_graph_size(1, uint64_t{1} << 32).error().code, ErrorCode::LimitExceeded);
+}
+
 TEST(Names, FrameworkIsToldByWholeWords) {
   EXPECT_TRUE(is_framework_name("System.Linq"));
   EXPECT_FALSE(is_framework_name("SystemMonitor"));

@@ -80,9 +80,9 @@ def test_no_disk_to_unpack_says_how_much_is_needed(dumps):
     with zipfile.ZipFile(dumps / "shop.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("shop.core", core)
     (dumps / "shop.gz").write_bytes(gzip.compress(core, 1))
-    for packed, slack in [(SAMPLE[0], 0.01), (dumps / "shop.zip", 0.01), (dumps / "shop.gz", 0.6)]:
+    for packed in [SAMPLE[0], dumps / "shop.zip", dumps / "shop.gz"]:
         done = capped("info", packed, file_size=len(core) // 2)
-        assert needed_bytes(done) == pytest.approx(len(core), rel=slack) and "TMPDIR" in done.stderr
+        assert needed_bytes(done) == pytest.approx(len(core), rel=0.01) and "TMPDIR" in done.stderr
 
 
 def test_no_memory_says_how_much_is_needed(dumps):

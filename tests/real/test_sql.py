@@ -15,16 +15,16 @@ from product import SAMPLE, Dumps, envelope, error, result, run, type_table, war
 DOCUMENTED = re.findall(r"```sql\n(.*?)```", (REPO / "docs/sql.md").read_text(), re.DOTALL)
 # What the sample program must show in the first row of each.
 FIRST_ROWS = [
-    "System.Object[]",
-    "Shop.CartSession",
-    "",
+    "Shop.ImageCache",
+    "2000, 112000",
+    "System.String",
     "Shop.QuoteService._byRequest",
     "_target",
-    "static Shop.Program.s_quotes",
+    "static Shop.Program.s_images",
     "[]",
-    "System.Byte[]",
+    "'System.String', 6000",
     "Shop.CartSession",
-    "",
+    "This quote of",
 ]
 
 
@@ -98,7 +98,11 @@ def test_values_only_on_request():
         "--show-values"
         in error("query", SAMPLE[0], f"SELECT 1 {strings} AND contents(objects.id) > ''", status=2)["message"]
     )
-    assert rows(f"SELECT DISTINCT field(objects.id, '_stringLength') - length {strings}", "--show-values") == [[0]]
+    assert rows(f"SELECT DISTINCT length(contents(objects.id)) - length {strings} AND live", "--show-values") == [[0]]
+    assert rows(
+        "SELECT DISTINCT field(id, '_count') FROM objects WHERE retained > 1e6 AND entries = 2000 AND size = 80",
+        "--show-values",
+    ) == [[2000]]
     assert rows("SELECT contents(-1), contents('x'), contents(1e12), field(1, NULL)", "--show-values") == [[None] * 4]
 
 
