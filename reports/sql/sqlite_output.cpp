@@ -8,8 +8,8 @@ namespace heaproot {
 namespace {
 
 /// With the indexes, as measured on the benchmark heap.
-constexpr Bytes kFileBytesPerObject = 100;
-constexpr Bytes kFileBytesPerReference = 65;
+constexpr Bytes kFileBytesPerObject = 70;
+constexpr Bytes kFileBytesPerReference = 63;
 
 std::vector<std::string> export_statements(const Work& work) {
   std::vector<std::string> statements = {

@@ -98,7 +98,9 @@ def test_values_only_on_request():
         "--show-values"
         in error("query", SAMPLE[0], f"SELECT 1 {strings} AND contents(objects.id) > ''", status=2)["message"]
     )
-    assert rows(f"SELECT DISTINCT length(contents(objects.id)) - length {strings} AND live", "--show-values") == [[0]]
+    assert rows(f"SELECT DISTINCT length(contents(objects.id)) - length {strings} AND length > 9", "--show-values") == [
+        [0]
+    ]
     assert rows(
         "SELECT DISTINCT field(id, '_count') FROM objects WHERE retained > 1e6 AND entries = 2000 AND size = 80",
         "--show-values",
