@@ -13,7 +13,7 @@ namespace heaproot {
 namespace {
 
 constexpr int kDeepestStruct = 16;
-constexpr int kLongestInheritance = 256;
+constexpr size_t kLongestInheritance = 256;
 constexpr size_t kMostFields = 0xFFFF;
 constexpr size_t kLongestKey = 4096;
 constexpr std::string_view kReferenceKey = "ref";
@@ -59,14 +59,18 @@ const InstanceField* Fields::find(Address method_table, std::string_view path) {
 
 // NOLINTBEGIN(misc-no-recursion): kDeepestStruct bounds it.
 const std::vector<InstanceField>& Fields::cached(Address method_table, int depth) {
-  if (const auto known = fields_.find(method_table); known != fields_.end()) return known->second;
+  // It stays empty meanwhile, so a damaged struct that contains itself is not spread into itself.
+  if (const auto [known, fresh] = fields_.try_emplace(method_table); !fresh) return known->second;
   std::vector<InstanceField> fields;
   auto type = types_.read(method_table);
-  for (int level = 0; type && level < kLongestInheritance; ++level, type = types_.read(type->parent)) {
+  std::vector<Address> lineage;
+  for (; type && lineage.size() < kLongestInheritance && std::ranges::count(lineage, type->address) == 0;
+       type = types_.read(type->parent)) {
+    lineage.push_back(type->address);
     add_declared(*type, depth, fields);
   }
   std::ranges::stable_sort(fields, {}, &InstanceField::offset);
-  return fields_.try_emplace(method_table, std::move(fields)).first->second;
+  return fields_[method_table] = std::move(fields);
 }
 
 void Fields::add_declared(const MethodTable& type, int depth, std::vector<InstanceField>& fields) {

@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint32_t kLargestBaseSize = 1U << 28;  // Field offsets have 27 bits.
 constexpr uint32_t kLargestFieldCount = 0xFFFF;
+// Only an inline array passes the count of fields. A damaged base size stretches every run, which is stored less it.
+constexpr uint32_t kMostFixedReferences = 1U << 18;
 constexpr uint32_t kHasModuleOverride = 0x10;
 
 }  // namespace
@@ -123,10 +125,11 @@ std::vector<FieldDesc> MethodTables::fields(const MethodTable& type, uint32_t fi
   std::vector<FieldDesc> found;
   const MaybeAddress list = memory_.pointer(type.ee_class, layout_.ee_class.fields);
   const int64_t pointer = layout_.pointer_size;
+  // A FieldDesc is its MethodTable and two words of bit fields. Where the former changes, the count was damaged.
+  const MaybeAddress owner = memory_.pointer(list, first * (pointer + 8));
   for (int64_t index = first; index < first + count; ++index) {
-    // A FieldDesc is its MethodTable and two words of bit fields.
     const auto bits = memory_.value<uint64_t>(list, index * (pointer + 8) + pointer);
-    if (!bits) break;
+    if (!bits || !is_set(owner) || memory_.pointer(list, index * (pointer + 8)) != owner) break;
     found.push_back({.row = static_cast<uint32_t>(*bits & 0xFFFFFF),
                      .offset = static_cast<uint32_t>((*bits >> 32) & 0x7FFFFFF),
                      .element_type = static_cast<ElementType>(*bits >> 59),
@@ -160,13 +163,13 @@ std::optional<std::vector<uint32_t>> MethodTables::reference_offsets(const Metho
     for (uint32_t offset = 0; offset + pointer <= type.component_size(); offset += pointer) offsets.push_back(offset);
     return offsets;
   }
-  const uint32_t most = type.base_size / pointer;
+  const uint32_t most = std::min(type.base_size / pointer, kMostFixedReferences);
   for (int64_t run = 0; run < *runs; ++run) {
     const auto start = memory_.element(type.address, -2 - 2 * run);
     const auto length_less_size = memory_.element(type.address, -3 - 2 * run);
     if (!start || !length_less_size || *start < pointer || *start > type.base_size || run > most) return std::nullopt;
     const Bytes end = *start + static_cast<uint32_t>(*length_less_size + type.base_size);
-    if (end + pointer > type.base_size || offsets.size() > most) return std::nullopt;
+    if (end + pointer > type.base_size || offsets.size() + (end - *start) / pointer > most) return std::nullopt;
     for (Bytes offset = *start; offset < end; offset += pointer) offsets.push_back(static_cast<uint32_t>(offset));
   }
   std::ranges::sort(offsets);

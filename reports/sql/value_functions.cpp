@@ -13,7 +13,7 @@ constexpr size_t kMostElements = 1000;
 
 Json contents_of(const ValueSource& source, NodeId node, sqlite3_value** /*arguments*/) {
   bool cut = false;
-  const Json value = source.values.contents(node, kMostCharacters, kMostElements, cut);
+  Json value = source.values.contents(node, kMostCharacters, kMostElements, cut);
   if (value.is_null()) return value;
   return (value.is_string() ? value.get<std::string>() : compact_json(value)) + (cut ? "..." : "");
 }

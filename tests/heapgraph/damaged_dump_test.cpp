@@ -6,6 +6,7 @@
 #include <set>
 
 #include "dumpreader/base/cursor.h"
+#include "dumpreader/clr/type_shapes.h"
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
@@ -59,6 +60,30 @@ TEST(DamagedDump, MissingPageIsNotReadAsZeros) {
   EXPECT_LT(totals.objects, whole.node_count());
   EXPECT_LT(totals.unreadable_bytes, 2 * 4096);
   EXPECT_TRUE(warns(*input, "unreadable_heap"));
+}
+
+TEST(DamagedDump, TypeWithAHugeBaseSizeGetsNoListOfReferences) {
+  const HeapGraph graph = open_with({}, {})->graph().value();
+  MemoryReader memory(*real_target().memory, 8);
+  const Runtime runtime = find_runtime(real_target(), memory).value();
+  const Address quote = memory.pointer(graph.address_of(middle_quote(graph))).value_or(0);
+  EXPECT_NE(TypeShapes(*real_target().memory, runtime).find(quote), nullptr);
+  EXPECT_EQ(TypeShapes(*altered_target(real_target(), {{quote + 7, 1}}, {}, nullptr, 0).memory, runtime).find(quote),
+            nullptr);
+}
+
+TEST(DamagedDump, FieldsEndWithTheirListWhateverTheCountSays) {
+  const HeapGraph graph = open_with({}, {})->graph().value();
+  MemoryReader memory(*real_target().memory, 8);
+  const RuntimeLayout& layout = *find_runtime(real_target(), memory).value().layout;
+  const MethodTables types(memory, layout);
+  const MethodTable quote = types.read(memory.pointer(graph.address_of(middle_quote(graph))).value_or(0)).value();
+  const Target damaged = altered_target(
+      real_target(), {{quote.ee_class + layout.ee_class.instance_field_count + 1, 0x40}}, {}, nullptr, 0);
+  MemoryReader damaged_memory(*damaged.memory, 8);
+  EXPECT_EQ(types.instance_fields(quote).size(), 4);
+  // What follows the list starts with the same MethodTable, and passes for one more.
+  EXPECT_LE(MethodTables(damaged_memory, layout).instance_fields(quote).size(), 5);
 }
 
 TEST(DamagedDump, TypeWithoutItsEEClassKeepsItsObjects) {
