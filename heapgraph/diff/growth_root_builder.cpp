@@ -94,7 +94,14 @@ PlaceId GrowthRootBuilder::gathering_place(PlaceId anchor) const {
 }
 
 /// The nearest place at or beneath `gathering` that holds a fair part of the change in a type of the application.
+/// The target of a callback that most entries have says whose they are, however little it weighs.
 PlaceId GrowthRootBuilder::place_of_application_type(PlaceId gathering) const {
+  const Series entries = entries_of(gathering);
+  const auto is_callback = [&](PlaceId id) {
+    const NameId type = main_type(tree_.places[id]);
+    return type != kNoName && tree_.types[type].idiom.family == Family::Delegate && !entries.empty() &&
+           std::abs(change_of(ends_of(tree_.places[id], &Measure::heads))) * 2 > std::abs(change_of(entries));
+  };
   std::vector<PlaceId> level = {gathering};
   for (int depth = 0; depth <= kFarthestType; ++depth) {
     std::ranges::stable_sort(level, std::greater(), [&](PlaceId place) { return weight(place); });
@@ -105,7 +112,9 @@ PlaceId GrowthRootBuilder::place_of_application_type(PlaceId gathering) const {
       const bool changed = multiplied_share(ends_of(place, &Measure::heads)) > 0;
       if (type != kNoName && tree_.types[type].in_application && changed) return id;
       std::ranges::copy_if(place.children, std::back_inserter(next), [&](PlaceId child) {
-        return blame_.anchors[child] == blame_.anchors[gathering] && weight(child) * 20 > weight(gathering);
+        const bool matters = weight(child) * 20 > weight(gathering) || is_callback(child) ||
+                             (is_callback(id) && weight(child) * 20 > weight(id));
+        return blame_.anchors[child] == blame_.anchors[gathering] && matters;
       });
     }
     level = std::move(next);

@@ -140,6 +140,20 @@ TEST(GrowthDiff, AListOfKeysDoesNotNameTheTableThatHoldsTheValues) {
   EXPECT_EQ(diff.growth.front().name, "App.P.s_table");
 }
 
+TEST(GrowthDiff, EntriesAreNamedByTheirCallbackHoweverHeavyTheirContext) {
+  const GrowthDiff diff = diff_of({10, 110}, [](GraphSketch& heap, size_t count) {
+    std::vector<NodeId> entries;
+    for (const NodeId context : heap.add_items("App.Context", count, 100'000)) {
+      const NodeId entry = entries.emplace_back(heap.add("System.Job"));
+      heap.add_under(heap.add_under(entry, "_callback", "System.MulticastDelegate"), "_target", "App.Owner");
+      heap.refer(heap.add_under(heap.add_under(entry, "_context", "System.Flow"), "_map", "System.Map"), "_value",
+                 context);
+    }
+    heap.add_static("System.Jobs.s_all", heap.add_list(entries));
+  });
+  EXPECT_EQ(names_of(diff.growth), Strings{"System.Jobs.s_all (App.Owner)"});
+}
+
 TEST(GrowthDiff, CountsEveryLiveByteOnceOnRandomHeaps) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     Series live(2 + seed % 3);
