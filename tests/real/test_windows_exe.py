@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -57,6 +59,23 @@ def without_paths(value):
 )
 def test_same_answers_as_on_linux(args, wine):
     assert without_paths(exe_result(wine, *args)) == without_paths(result(*args))
+
+
+def test_sql_and_mcp(wine, dumps):
+    sql = "SELECT COUNT(*), SUM(retained) FROM objects JOIN refs ON to_id = id"
+    expected = result("query", ZOO, sql)
+    assert exe_result(wine, "query", ZOO, sql) == expected
+    exe_result(wine, "convert", ZOO, "-o", dumps / "堆.sqlite")
+    assert [path.name for path in dumps.iterdir()] == ["堆.sqlite"]
+    with closing(sqlite3.connect(dumps / "堆.sqlite")) as database:
+        assert [list(row) for row in database.execute(sql)] == expected["rows"]
+
+    call = {"name": "query", "arguments": {"input": windows_path(ZOO), "sql": sql}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}) + "\n"
+    replies = subprocess.check_output(wine.command(EXE, "mcp"), input=2 * request.encode(), env=wine.env, timeout=300)
+    assert [json.loads(reply)["result"]["structuredContent"]["result"] for reply in replies.splitlines()] == 2 * [
+        expected
+    ]
 
 
 def test_snapshots_open_on_the_other_system_under_any_name(wine, dumps):
