@@ -75,6 +75,17 @@ def test_dump_with_gigabytes_of_zeros_is_no_bomb(dumps):
     assert result("types", dumps / "sparse.zst")["types"] == result("types", SAMPLE[0])["types"]
 
 
+def test_endless_names_are_cut_and_their_objects_counted(dumps):
+    with harness.start("BenchHeap", "endless-names") as app:
+        assert capped("collect", "-p", app.pid, "-o", dumps / "names.hrsnap", memory=2000 * MB).returncode == 0
+    types = result("types", dumps / "names.hrsnap")["types"]
+    (deep,) = [row for row in types if row["name"].startswith("BenchHeap.Box<")]
+    (wide,) = [row for row in types if row["name"].startswith("BenchHeap.Pair<")]
+    assert deep["name"] == "BenchHeap.Box<" * 49 + "..." + ">" * 49
+    assert len(wide["name"]) == 16_384 + len("...") and wide["name"].endswith("...")
+    assert deep["count"] == wide["count"] == 1
+
+
 def test_no_disk_to_unpack_says_how_much_is_needed(dumps):
     core = subprocess.check_output(["zstd", "--decompress", "--stdout", SAMPLE[0]])
     with zipfile.ZipFile(dumps / "shop.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
