@@ -8,9 +8,14 @@ namespace {
 constexpr Bytes kSignalStackSize = 64 * kKiB;
 
 /// By stack first, because a dump taken from outside a container has other thread ids than the runtime.
-const ManagedThread* managed_thread_of(const NativeThread& thread, const Runtime& runtime) {
+const ManagedThread* managed_thread_of(const NativeThread& thread, const Target& target, const Runtime& runtime) {
   for (const ManagedThread& candidate : runtime.threads) {
-    if (candidate.os_id != 0 && candidate.stack.contains(thread.stack_pointer)) return &candidate;
+    if (candidate.os_id == 0 || !candidate.stack.contains(thread.stack_pointer)) continue;
+    // A damaged limit makes a stack contain others, and all that lies between. Its own thread is nearest to its base.
+    const auto is_nearer = [&](const NativeThread& other) {
+      return other.stack_pointer > thread.stack_pointer && candidate.stack.contains(other.stack_pointer);
+    };
+    if (std::ranges::none_of(target.threads, is_nearer)) return &candidate;
   }
   const auto by_id = std::ranges::find(runtime.threads, thread.id, &ManagedThread::os_id);
   return by_id == runtime.threads.end() ? nullptr : &*by_id;
@@ -21,7 +26,7 @@ const ManagedThread* managed_thread_of(const NativeThread& thread, const Runtime
 Found<StackWords> scan_stacks(const Target& target, MemoryReader& memory, const Runtime& runtime, const GcHeap& heap) {
   Found<StackWords> found;
   for (const NativeThread& thread : target.threads) {
-    const ManagedThread* managed = managed_thread_of(thread, runtime);
+    const ManagedThread* managed = managed_thread_of(thread, target, runtime);
     if (managed == nullptr) continue;
     std::vector<Address> words = thread.registers;
     const auto add = [&](AddressRange range) {

@@ -1,6 +1,7 @@
 #include "dumpreader/clr/threads.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace heaproot {
 namespace {
@@ -11,7 +12,8 @@ constexpr uint32_t kMostThreads = 1'000'000;
 MaybeAddress last_link_by_walking(MemoryReader& memory, const RuntimeLayout& layout, Address head) {
   const uint32_t count = std::min(memory.u32(head, layout.pointer_size).value_or(0), kMostThreads);
   Address link = head;
-  for (uint32_t seen = 0; seen <= count + 1; ++seen) {
+  std::unordered_set<Address> passed;
+  for (uint32_t seen = 0; seen <= count + 1 && passed.insert(link).second; ++seen) {
     const MaybeAddress thread = memory.pointer(link);
     if (!is_set(thread)) return thread && count >= 2 && seen + 1 >= count ? MaybeAddress(link) : std::nullopt;
     link = *thread + layout.thread.link;
@@ -36,10 +38,11 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
 
   std::vector<ManagedThread> threads;
   Address link = head;
+  std::unordered_set<Address> passed;
   // The count beside the list lags while a thread starts or ends, so the last link decides.
   while (link != last && threads.size() < limit) {
     const MaybeAddress next = memory.pointer(link);
-    if (!next || *next == 0 || threads.size() == kMostThreads) return std::nullopt;
+    if (!next || *next == 0 || threads.size() == kMostThreads || !passed.insert(link).second) return std::nullopt;
     link = *next + (at.links_to_threads ? at.link : 0);
     ManagedThread thread{.address = link - at.link};
     const auto os_id = memory.u32(thread.address, at.os_id);

@@ -86,6 +86,22 @@ TEST(DamagedDump, FieldsEndWithTheirListWhateverTheCountSays) {
   EXPECT_LE(MethodTables(damaged_memory, layout).instance_fields(quote).size(), 5);
 }
 
+TEST(DamagedDump, StackWithoutALimitTakesInNoOtherMemory) {
+  MemoryReader memory(*real_target().memory, 8);
+  const Runtime runtime = find_runtime(real_target(), memory).value();
+  const auto stack_roots = [](const HeapGraph& graph) {
+    size_t count = 0;
+    for (const Root& root : graph.roots) count += root.kind == RootKind::Stack ? root.targets.size() : 0;
+    return count;
+  };
+  const ManagedThread& main = runtime.threads.front();
+  std::map<Address, uint8_t> flips;
+  for (unsigned index = 0; index < 8; ++index)
+    flips[main.address + runtime.layout->thread.stack_base + 8 + index] =
+        static_cast<uint8_t>(main.stack.start >> 8 * index);
+  EXPECT_EQ(stack_roots(open_with(flips, {})->graph().value()), stack_roots(open_with({}, {})->graph().value()));
+}
+
 TEST(DamagedDump, TypeWithoutItsEEClassKeepsItsObjects) {
   const auto whole = open_with({}, {});
   const HeapGraph graph = whole->graph().value();
