@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 
@@ -137,7 +138,7 @@ def test_wrong_usage(arguments, words):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples(command):
     done = run(command, "--help")
-    assert done.returncode == 0 and f"Examples:\n  heaproot {command} " in done.stdout
+    assert done.returncode == 0 and re.search(rf"Examples:\n  heaproot {command}\s", done.stdout)
 
 
 def test_output_file_takes_its_format_from_its_name(shop, dumps):
