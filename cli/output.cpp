@@ -21,14 +21,14 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
   return render_text(report, colour);
 }
 
-Status write_to_stdout(std::string_view text) {
-  return write_text(stdout, text) ? Status() : fail(ErrorCode::Io, "cannot write to stdout");
-}
-
 }  // namespace
 
 bool write_text(std::FILE* stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+Status write_to_stdout(std::string_view text) {
+  return write_text(stdout, text) ? Status() : fail(ErrorCode::Io, "cannot write to stdout");
 }
 
 Status write_report(const Report& report, const Output& output, bool has_values) {

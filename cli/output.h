@@ -10,6 +10,7 @@ namespace heaproot {
 
 /// And flushes.
 bool write_text(std::FILE* stream, std::string_view text);
+Status write_to_stdout(std::string_view text);
 
 /// To stdout if `output` names no file. A file with values is readable by its owner alone.
 Status write_report(const Report& report, const Output& output, bool has_values);

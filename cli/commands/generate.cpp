@@ -30,8 +30,8 @@ class GenerateCommand final : public Command {
     const std::string text = (what_ == "man" ? man_page : what_ == "bash" ? bash_completion : zsh_completion)(manual);
     if (!context.output.empty() && context.output != "-") {
       HR_CHECK(replace_file(context.output, as_bytes(text), static_cast<std::filesystem::perms>(0666)));
-    } else if (!write_text(stdout, text)) {
-      return fail(ErrorCode::Io, "cannot write to stdout");
+    } else {
+      HR_CHECK(write_to_stdout(text));
     }
     return Report();
   }

@@ -60,7 +60,7 @@ Json protocol_error(const Json& id, int code, const std::string& message) {
   return {{"jsonrpc", "2.0"}, {"id", id}, {"error", {{"code", code}, {"message", message}}}};
 }
 
-bool send(const Json& message) { return write_text(stdout, compact_json(message) + '\n'); }
+Status send(const Json& message) { return write_to_stdout(compact_json(message) + '\n'); }
 
 class Server {
  public:
@@ -152,7 +152,7 @@ Status serve(const ServerOptions& options) {
   while (const std::optional<std::string> line = read_line()) {
     if (line->find_first_not_of(" \t\r") == std::string::npos) continue;
     const Json reply = server.reply_to_line(*line);
-    if (!reply.is_null() && !send(reply)) return fail(ErrorCode::Io, "cannot write to stdout");
+    if (!reply.is_null()) HR_CHECK(send(reply));
     // A recording catches interrupts so as to end cleanly.
     release_interrupts();
     if (was_interrupted()) break;
