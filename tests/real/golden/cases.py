@@ -9,6 +9,10 @@ JSON = "--also out.json"
 EVERY_FORMAT = f"{JSON} --also out.csv --also out.md --also out.html"
 GATE_FORMATS = f"{EVERY_FORMAT} --also out.xml --also out.sarif"
 
+TRACE = "traced.nettrace"
+TRACED_PAIR = "traced-before.hrsnap traced-after.hrsnap"
+TRACED_MAIN_THREAD = 14145
+
 # In after.core.
 QUOTES = "0x7f792dc09628"
 # In zoo.dmp.
@@ -208,6 +212,51 @@ case(
     "layout derive limits.toml",
 )
 
+case("trace-gc-default", "trace gc traced.nettrace.zst")
+case("trace-gc-formats", f"trace gc {TRACE} --top 4 {EVERY_FORMAT}")
+case("trace-alloc-default", f"trace alloc {TRACE}")
+case("trace-alloc-formats", f"trace alloc {TRACE} --top 3 --stacks 2 {EVERY_FORMAT}")
+case("trace-alloc-exports", f"trace alloc {TRACE} --type 'Receipt<>' --speedscope out.json --folded out.folded")
+case("trace-stacks-default", f"trace stacks {TRACE}")
+case("trace-stacks-formats", f"trace stacks {TRACE} --top 4 {EVERY_FORMAT}")
+case("trace-stacks-wall", f"trace stacks {TRACE} --mode wall --thread {TRACED_MAIN_THREAD} --top 5")
+case("trace-stacks-exports", f"trace stacks {TRACE} --top 1 --speedscope out.json --folded out.folded")
+case("trace-jit-default", f"trace jit {TRACE}")
+case("trace-jit-formats", f"trace jit {TRACE} --top 3 --process Traced {EVERY_FORMAT}")
+case("trace-events-default", f"trace events {TRACE}")
+case(
+    "trace-events-formats",
+    f"trace events {TRACE} --provider Traced --top 12 {JSON} --also out.md --also out.html",
+    f"trace events {TRACE} --provider Traced --top 12 --format csv",
+    f"trace events {TRACE} --provider Traced --top 12 --format jsonl",
+)
+case("trace-events-whole", f"trace events {TRACE} --show-values --format jsonl")
+case("trace-events-counters", f"trace events {TRACE} --name EventCounters --text gc-heap-size --format jsonl")
+case(
+    "trace-events-filters",
+    f"trace events {TRACE} --activity //1/2 --provider Traced",
+    f"trace events {TRACE} --text request=3",
+    f"trace events {TRACE} --name 'GC/St*' --from 100 --to 0.3s --thread {TRACED_MAIN_THREAD} --top 4",
+    f"trace events {TRACE} --name Absent",
+)
+case("trace-events-values", *(f"trace events {TRACE} --name ProcessInfo{flag}" for flag in ["", " --show-values"]))
+case("trace-cut-off", *(f"trace {what} cut.nettrace --top 2" for what in ["gc", "alloc", "stacks", "jit"]))
+case(
+    "trace-mistakes",
+    "trace gc shop-v2.hrsnap --format json",
+    f"trace gc {TRACE} --process absent",
+    f"trace stacks {TRACE} --mode idle",
+    f"trace alloc {TRACE} --type Absent",
+    f"types {TRACE}",
+    f"info {TRACE}",
+    "trace collect",
+    "trace counters",
+)
+case("diff-trace-formats", f"diff {TRACED_PAIR} --trace {TRACE} --top 3 {EVERY_FORMAT}")
+case("diff-trace-other-program", f"diff {SAMPLES} --trace {TRACE} --trace-process Traced")
+case("triage-trace-formats", f"triage traced-after.hrsnap --trace {TRACE} {EVERY_FORMAT}")
+
+case("mcp-trace", "mcp --show-values < mcp-trace.jsonl")
 case("mcp-tools", "mcp < mcp-list.jsonl")
 case("mcp-tools-all-allowed", "mcp --allow-attach --allow-write --show-values < mcp-list.jsonl")
 case("mcp-questions", "mcp < mcp-questions.jsonl")

@@ -16,6 +16,7 @@ UNPACKED = {
     "before.core": "shop-before.core.zst",
     "after.core": "shop-after.core.zst",
     "zoo.dmp": "zoo-win-x64.dmp.zst",
+    "traced.nettrace": "traced.nettrace.zst",
 }
 # Written by the binary under test, so the answers on them pin its writers too.
 CONVERTED = {
@@ -35,6 +36,7 @@ CUT_OFF = {
     "half.core": ("before.core", 0.5),
     "stub.core": ("before.core", 0.001),
     "cut.dmp": ("zoo.dmp", 0.9),
+    "cut.nettrace": ("traced.nettrace", 0.3),
     "cut.hrsnap": ("shop-v2.hrsnap", 0.5),
 }
 # The folder and the build id of the C library in the Linux dumps.
