@@ -7,27 +7,49 @@ from product import result
 
 SHAPES = harness.leak_shapes()
 RUNTIMES = [10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 8, 9))]
-PLAIN_NAMES = {
-    "event": "event",
-    "dictionary": "dictionary",
-    "list": "list",
-    "memory-cache": "memory_cache",
-    "di-scope": "di_scope",
-    "token-registrations": "token_registrations",
-    "linked-sources": "token_registrations",
-    "timers": "timers",
-    "task-continuations": "task_continuations",
-    "queue": "queue",
-    "concurrent-queue": "queue",
-    "channel": "channel",
-    "load-contexts": "load_context",
-    "dynamic-assemblies": "dynamic_assembly",
-    "permanent-assemblies": "dynamic_assembly",
-    "blocked-finalizer": "finalizer_backlog",
-    "gc-handle": "gc_handle",
-    "thread-static": "thread_static",
-    "weak-table": "weak_table",
-    "linked-chain": "chain",
+# The `shape` of each root that a fixture is blamed for, largest first.
+SHAPE_CODES = {
+    "array-pool": ["array_pool"],
+    "beside-timer": ["list"],
+    "blocked-finalizer": ["finalizer_backlog"],
+    "catalogue": ["list"],
+    "channel": ["channel"],
+    "closures": ["list"],
+    "concurrent-dictionary": ["dictionary"],
+    "concurrent-queue": ["queue"],
+    "di-scope": ["di_scope"],
+    "dictionary": ["dictionary"],
+    "dictionary-of-lists": ["list"],
+    "dynamic-assemblies": ["dynamic_assembly"],
+    "event": ["event"],
+    "from-nothing": ["list"],
+    "gc-handle": ["gc_handle"],
+    "instance-event": ["event"],
+    "linked-chain": ["chain"],
+    "linked-sources": ["token_registrations"],
+    "list": ["list"],
+    "list-of-longs": ["list"],
+    "load-contexts": ["load_context"],
+    "main-local": ["set"],
+    "memory-cache": ["memory_cache"],
+    "memory-stream": ["buffer"],
+    "permanent-assemblies": ["dynamic_assembly"],
+    "plateau": ["queue"],
+    "queue": ["queue"],
+    "string-builder": ["string_builder"],
+    "struct-array": ["list"],
+    "task-continuations": ["task_continuations"],
+    "tenants": ["list"],
+    "thread-static": ["thread_static"],
+    "through-cache": ["list"],
+    "timers": ["timers"],
+    "token-registrations": ["token_registrations"],
+    "tree": ["chain"],
+    "two-dictionaries": ["dictionary"],
+    "two-leaks": ["event", "dictionary"],
+    "two-owners": ["dictionary"],
+    "two-wrappers": ["dictionary"],
+    "weak-table": ["weak_table"],
 }
 ROUNDS = 2
 
@@ -79,8 +101,9 @@ def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
         assert len(blamed) == len(leaks), blamed
         for root, leak in zip(blamed, leaks, strict=True):
             assert_names(root, leak)
-        assert blamed[0]["shape"] == PLAIN_NAMES.get(shape, blamed[0]["shape"])
         assert_samples_agree(blamed, dumps)
+    # The pool keeps buffers both for each thread and for each core, so it is two roots of one shape.
+    assert list(dict.fromkeys(root["shape"] for root in blamed)) == SHAPE_CODES[shape]
     assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
 
 
