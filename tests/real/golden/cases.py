@@ -5,6 +5,8 @@ Most read the small heap, before.*, so that a build without optimisation can run
 
 PAIR = "before.hrsnap after.hrsnap"
 SAMPLES = "before-sample.hrsnap after-sample.hrsnap"
+# Ten leaks of fixtures/Leaks in one process, over three rounds.
+LEAKS = "leaks-0.hrsnap leaks-1.hrsnap leaks-2.hrsnap leaks-3.hrsnap"
 JSON = "--also out.json"
 EVERY_FORMAT = f"{JSON} --also out.csv --also out.md --also out.html"
 GATE_FORMATS = f"{EVERY_FORMAT} --also out.xml --also out.sarif"
@@ -109,6 +111,7 @@ case("diff-unchanged", f"diff before.hrsnap before.hrsnap {JSON}")
 case("diff-wrong-order", f"diff after.hrsnap before.hrsnap {JSON}")
 case("diff-series-formats", f"diff {PAIR} after.hrsnap {EVERY_FORMAT}")
 case("diff-series-irregular", f"diff {SAMPLES} {SAMPLES} {JSON}")
+case("diff-series-steady", f"diff {LEAKS}", f"diff {LEAKS} --top 2 --format json")
 case("diff-old-snapshots", f"diff shop-v1.hrsnap shop-v2.hrsnap after-sample.hrsnap {JSON}")
 case("diff-sample", f"diff before.hrsnap after-sample.hrsnap {JSON}")
 case("diff-sample-error-bound", f"diff zoo.hrsnap zoo-sample.hrsnap {JSON}")
@@ -135,6 +138,7 @@ case("check-one-input", f"check before.hrsnap --no-live Quote --max-instances 'S
 case("check-draft", f"check {PAIR} --write-budget draft.toml", f"check {SAMPLES} --budget draft.toml {JSON}")
 case("check-draft-with-limits", f"check {SAMPLES} --max-growth 1MB --max-instances Quote=30000 --write-budget a.toml")
 case("check-draft-minidump", "check before.hrsnap zoo.hrsnap --max-root-growth 100 --write-budget draft.toml")
+case("check-series-steady", f"check {LEAKS}", f"check {LEAKS} --write-budget draft.toml -o out.txt")
 case("check-series-plateau", f"check {SAMPLES} after-sample.hrsnap after-sample.hrsnap {JSON}")
 case("check-series-last-round", f"check before-sample.hrsnap before-sample.hrsnap {SAMPLES} {JSON}")
 case("check-sample-error-bound", "check before.hrsnap zoo-sample.hrsnap --max-root-growth 20KB --top 0")
@@ -155,6 +159,7 @@ case("triage-snapshot", f"triage after.hrsnap {JSON}")
 case("triage-minidump", f"triage zoo.dmp {JSON}")
 case("triage-values", f"triage zoo.dmp --show-values --top 1 {JSON}")
 case("triage-sample", f"triage after-sample.hrsnap {JSON}")
+case("triage-many-leaks", "triage leaks-3.hrsnap --top 0")
 case("triage-gcdump", f"triage before.gcdump {JSON}")
 case("triage-cut-off", f"triage cut.core {JSON}", "triage half.core", "triage cut.dmp")
 case("triage-salvaged", f"triage salvaged.core {JSON}")

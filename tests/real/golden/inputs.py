@@ -10,7 +10,8 @@ from harness import REPO
 from product import result
 
 DUMPS = REPO / "fixtures/dumps"
-TEXT_INPUTS = REPO / "tests/golden/inputs"
+# Files in these folders are read as they are.
+STORED = [DUMPS, REPO / "tests/golden/inputs", REPO / "tests/promises/d18b358"]
 
 UNPACKED = {
     "before.core": "shop-before.core.zst",
@@ -63,7 +64,7 @@ class Inputs:
             if not path.exists():
                 self._make(path)
             return path
-        return next((path for folder in (DUMPS, TEXT_INPUTS) for path in folder.iterdir() if path.name == name), None)
+        return next((path for folder in STORED for path in folder.iterdir() if path.name == name), None)
 
     def _make(self, path: Path) -> None:
         if path.name in UNPACKED:
