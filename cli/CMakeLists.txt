@@ -1,5 +1,5 @@
-heaproot_layer(cli <nlohmann/json.hpp>)
-target_link_libraries(cli PUBLIC reports PRIVATE CLI11::CLI11)
+heaproot_layer(cli USES monitor PRECOMPILE <nlohmann/json.hpp>)
+target_link_libraries(cli PRIVATE CLI11::CLI11)
 
 add_executable(heaproot main.cpp)
 target_link_libraries(heaproot PRIVATE cli)

@@ -5,7 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include "reports/type_pattern.h"
+#include "analysis/type_pattern.h"
 
 namespace heaproot {
 namespace {

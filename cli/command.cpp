@@ -4,9 +4,9 @@
 
 #include <charconv>
 
+#include "base/memory_need.h"
+#include "base/typed_values.h"
 #include "dumpreader/sources/live/processes.h"
-#include "dumpreader/sources/memory_need.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 

@@ -32,7 +32,8 @@ struct Option {
 
 /// From the options that every command has.
 struct Context {
-  QueryOptions query;
+  AnalysisOptions analysis;
+  ViewOptions view;
   bool show_values = false;
   /// `-o`, for a command that writes a file of its own.
   std::string output;
@@ -42,6 +43,8 @@ struct Context {
   std::function<void(const Report&)> show;
   /// A line of progress, on stderr unless `--quiet` is given.
   std::function<void(const std::string&)> tell;
+
+  QueryOptions query() const { return {analysis, view}; }
 };
 
 class Command {

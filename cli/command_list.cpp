@@ -1,7 +1,5 @@
 #include "cli/command_list.h"
 
-#include "cli/commands/trace/trace_commands.h"
-
 namespace heaproot {
 
 std::vector<std::unique_ptr<Command>> make_commands() {

@@ -21,6 +21,8 @@ std::unique_ptr<Command> make_ps_command();
 std::unique_ptr<Command> make_collect_command();
 std::unique_ptr<Command> make_watch_command();
 std::unique_ptr<Command> make_convert_command();
+/// The `trace` family.
+std::vector<std::unique_ptr<Command>> make_trace_commands();
 std::unique_ptr<Command> make_threads_command();
 std::unique_ptr<Command> make_layout_show_command();
 std::unique_ptr<Command> make_layout_derive_command();

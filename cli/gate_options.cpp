@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
-#include "reports/typed_values.h"
+#include "base/text.h"
+#include "base/typed_values.h"
 
 namespace heaproot {
 namespace {

@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <span>
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_list.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "dumpreader/base/text.h"
 
 namespace heaproot {
 namespace {
@@ -40,7 +40,9 @@ Result<Report> run_with_progress(Command& command, Context context, OutputFormat
     if (!quiet) write_text(stderr, fmt::format("heaproot: {}\n", printable(line)));
   };
   if (!quiet)
-    context.query.input.work.on_progress = [&](std::string_view stage, double share) { progress.update(stage, share); };
+    context.analysis.input.work.on_progress = [&](std::string_view stage, double share) {
+      progress.update(stage, share);
+    };
   return run_command(command, context);
 }
 

@@ -1,9 +1,9 @@
 #include "cli/output.h"
 
+#include "base/cursor.h"
+#include "base/file.h"
 #include "cli/terminal.h"
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/file.h"
-#include "dumpreader/traces/growing_file.h"
+#include "traces/growing_file.h"
 
 namespace heaproot {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
+#include "base/typed_values.h"
 #include "cli/terminal.h"
-#include "dumpreader/base/text.h"
 #include "reports/layout/layout_file.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -107,31 +107,31 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
       return fail(ErrorCode::Usage, fmt::format("--binaries takes a folder, and {} is none", folder));
   }
 
-  Context context{.query = {.input = {.binaries = binaries}}, .show_values = show_values, .output = output};
+  Context context{.analysis = {.input = {.binaries = binaries}}, .show_values = show_values, .output = output};
   if (layout) {
     HR_TRY(table, read_layout_file(*layout));
-    context.query.input.layout = table;
+    context.analysis.input.layout = table;
   }
   HR_TRY(limit, parse_optional_size(memory_limit));
-  context.query.input.capture.memory_limit = limit;
+  context.analysis.input.capture.memory_limit = limit;
   if (max_pause) {
     HR_TRY(pause, parse_duration(*max_pause, std::chrono::milliseconds(1)));
-    context.query.input.capture.max_pause = pause;
+    context.analysis.input.capture.max_pause = pause;
   }
   const Command::Description description = command.describe();
   const bool for_programs = std::ranges::any_of(outputs, is_for_programs);
-  context.query.top = for_programs ? description.rows_for_programs : description.rows_for_people;
-  context.query.figures = std::ranges::count(outputs, OutputFormat::Html, &Output::format) > 0;
+  context.view.top = for_programs ? description.rows_for_programs : description.rows_for_people;
+  context.view.figures = std::ranges::count(outputs, OutputFormat::Html, &Output::format) > 0;
   context.row_format = outputs.front().row_format;
-  if (!context.row_format.empty()) context.query.top = SIZE_MAX;
+  if (!context.row_format.empty()) context.view.top = SIZE_MAX;
   if (top) {
     HR_TRY(rows, parse_count("--top", *top, 0, SIZE_MAX));
-    context.query.top = rows == 0 ? SIZE_MAX : rows;
+    context.view.top = rows == 0 ? SIZE_MAX : rows;
   }
-  context.query.input.work.threads = std::min(usable_processors(), kMostThreadsByDefault);
+  context.analysis.input.work.threads = std::min(usable_processors(), kMostThreadsByDefault);
   if (threads) {
     HR_TRY(count, parse_count("--threads", *threads, 1, kMostThreads));
-    context.query.input.work.threads = static_cast<unsigned>(count);
+    context.analysis.input.work.threads = static_cast<unsigned>(count);
   }
   return context;
 }

@@ -1,4 +1,4 @@
-#include "dumpreader/base/win32.h"
+#include "base/win32.h"
 // windows.h must come first.
 #include <fcntl.h>
 #include <io.h>

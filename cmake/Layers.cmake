@@ -1,5 +1,6 @@
-# Each top-level folder is one library, which may include only itself and the layers before it.
-set(HEAPROOT_LAYERS dumpreader heapgraph sampler reports cli)
+# Each top-level folder is one library, which may include only itself and the layers that it uses, directly or not.
+# Each comes after those that it uses. docs/code-map.md says what they are for.
+set(HEAPROOT_LAYERS base dumpreader heapgraph traces sampler analysis reports monitor cli)
 
 # Files named *_posix.cpp, *_linux.cpp and *_windows.cpp are built only for that platform.
 function(heaproot_sources result)
@@ -30,20 +31,24 @@ function(heaproot_precompile target)
     <tl/expected.hpp> ${ARGN})
 endfunction()
 
-# The library of the current folder. Further arguments are headers to precompile.
+# The library of the current folder: heaproot_layer(NAME [USES LAYER...] [PRECOMPILE HEADER...]).
 function(heaproot_layer layer)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "USES;PRECOMPILE")
   heaproot_sources(sources *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${layer} STATIC ${sources})
   target_include_directories(${layer} PUBLIC ${PROJECT_SOURCE_DIR})
-  heaproot_precompile(${layer} ${ARGN})
+  target_link_libraries(${layer} PUBLIC ${given_USES})
+  heaproot_precompile(${layer} ${given_PRECOMPILE})
 
-  list(FIND HEAPROOT_LAYERS ${layer} position)
-  list(SUBLIST HEAPROOT_LAYERS ${position} -1 above)
-  list(REMOVE_ITEM above ${layer})
-  list(APPEND above tests)
-  list(JOIN above "|" forbidden)
+  set(visible ${layer})
+  foreach(used IN LISTS given_USES)
+    get_target_property(below ${used} HEAPROOT_VISIBLE_LAYERS)
+    list(APPEND visible ${below})
+  endforeach()
+  set_target_properties(${layer} PROPERTIES HEAPROOT_VISIBLE_LAYERS "${visible}")
+  list(JOIN visible "|" allowed)
   add_custom_command(TARGET ${layer} PRE_LINK VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DFORBIDDEN=${forbidden}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLAYER=${layer} -DALLOWED=${allowed}
             -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
 endfunction()

@@ -17,7 +17,7 @@ if(MINGW)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
   add_link_options(-static)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # See dumpreader/base/utf8_paths_windows.cpp.
+    # See base/utf8_paths_windows.cpp.
     add_link_options(LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
   endif()
 endif()

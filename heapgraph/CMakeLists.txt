@@ -1,2 +1,2 @@
-heaproot_layer(heapgraph)
-target_link_libraries(heapgraph PUBLIC dumpreader PRIVATE PkgConfig::zstd PkgConfig::xxhash)
+heaproot_layer(heapgraph USES dumpreader)
+target_link_libraries(heapgraph PRIVATE PkgConfig::zstd PkgConfig::xxhash)

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/sources/memory_need.h"
+#include "base/memory_need.h"
 #include "heapgraph/group_index.h"
 
 namespace heaproot {

@@ -2,7 +2,7 @@
 // start only at the earliest tier of roots that reaches B.
 #pragma once
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "heapgraph/heap_graph.h"
 
 namespace heaproot {

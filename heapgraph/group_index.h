@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "dumpreader/base/bulk_array.h"
-#include "dumpreader/sources/memory_need.h"
+#include "base/bulk_array.h"
+#include "base/memory_need.h"
 
 namespace heaproot {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/sources/memory_need.h"
+#include "base/memory_need.h"
+#include "base/text.h"
 
 namespace heaproot {
 

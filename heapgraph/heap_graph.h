@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/result.h"
+#include "base/result.h"
 #include "heapgraph/address_map.h"
 
 namespace heaproot {
@@ -90,6 +90,9 @@ enum class RootTier : uint8_t {
   /// Words that look like references.
   Conservative,
 };
+
+/// The root of literals and Type objects, which the runtime never collects.
+inline constexpr std::string_view kFrozenHeapName = "frozen heap";
 
 /// One static field, all handles of one kind, or one thread's stack.
 struct Root {

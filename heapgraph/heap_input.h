@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/result.h"
+#include "base/result.h"
 #include "dumpreader/clr/live_capture.h"
 #include "heapgraph/type_totals.h"
 
@@ -105,11 +105,5 @@ class HeapInput {
   /// The process as the OS saw it. Null if the input is a graph.
   virtual const Target* target() const { return nullptr; }
 };
-
-inline constexpr std::string_view kProcessPrefix = "pid:";
-inline bool is_process_input(std::string_view path) { return path.starts_with(kProcessPrefix); }
-
-/// `path` is a file or "pid:1234". Succeeds on any dump, even one without .NET. Errors name `path`.
-Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options);
 
 }  // namespace heaproot

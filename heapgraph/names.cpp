@@ -1,10 +1,5 @@
 #include "heapgraph/names.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-
 namespace heaproot {
 namespace {
 
@@ -29,26 +24,6 @@ std::string_view source_part(std::string_view name) {
 }
 
 }  // namespace
-
-bool is_framework_name(std::string_view name) {
-  constexpr std::array<std::string_view, 14> kFrameworks = {"System",
-                                                            "mscorlib",
-                                                            "netstandard",
-                                                            "Internal",
-                                                            "Microsoft.AspNetCore",
-                                                            "Microsoft.CSharp",
-                                                            "Microsoft.EntityFrameworkCore",
-                                                            "Microsoft.Extensions",
-                                                            "Microsoft.JSInterop",
-                                                            "Microsoft.Maui",
-                                                            "Microsoft.Net",
-                                                            "Microsoft.VisualBasic",
-                                                            "Microsoft.Win32",
-                                                            "FSharp.Core"};
-  return std::ranges::any_of(kFrameworks, [&](std::string_view framework) {
-    return name.starts_with(framework) && (name.size() == framework.size() || name[framework.size()] == '.');
-  });
-}
 
 std::string source_field_name(std::string_view path) {
   std::string name;
@@ -90,23 +65,6 @@ std::string short_type_name(std::string_view name) {
   return shortened;
 }
 
-std::string short_field_name(std::string_view label) {
-  const size_t dot = label.rfind('.');
-  if (label.starts_with('[') && !label.starts_with("[value in ")) return std::string(label);
-  if (dot == std::string_view::npos) return std::string(label);
-  // A dotted field is the inside of a struct. Its parts start in lower case, and the names of types do not.
-  size_t field = dot;
-  while (field > 0) {
-    const size_t before = label.find_last_of(".<> ", field - 1);
-    const bool is_field = before != std::string_view::npos && label[before] == '.' &&
-                          (label[before + 1] == '_' || label[before + 1] == '(' ||
-                           (label[before + 1] >= 'a' && label[before + 1] <= 'z'));
-    if (!is_field) break;
-    field = before;
-  }
-  return short_type_name(label.substr(0, field)) + std::string(label.substr(field));
-}
-
 std::string without_arguments(std::string_view name) {
   std::string bare;
   int depth = 0;
@@ -116,25 +74,6 @@ std::string without_arguments(std::string_view name) {
     if (letter == '>' && depth > 0) --depth;
   }
   return bare;
-}
-
-std::string link_label(const Link& link) {
-  const std::string field = link.declaring_type + "." + source_field_name(link.field);
-  switch (link.kind) {
-    case LinkKind::Field: return link.field.empty() ? "[field]" : field;
-    case LinkKind::Element: return link.path.empty() ? "[element]" : "[element]." + source_field_name(link.path);
-    case LinkKind::Static: return "static " + field;
-    case LinkKind::Dependent: return link.field.empty() ? "[dependent handle]" : fmt::format("[value in {}]", field);
-    case LinkKind::LoaderAllocator: break;
-  }
-  return "[collectible type]";
-}
-
-std::string root_label(const Root& root) {
-  if (root.kind == RootKind::Stack && root.thread_id != 0) return fmt::format("stack of thread {}", root.thread_id);
-  if (root.declaring_type.empty()) return root.name;
-  return fmt::format("{} {}.{}", root.kind == RootKind::ThreadStatic ? "thread static" : "static", root.declaring_type,
-                     source_field_name(root.name));
 }
 
 }  // namespace heaproot

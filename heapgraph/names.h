@@ -1,33 +1,27 @@
-// Names as developers wrote them, and which of them are theirs.
+// Names as developers wrote them.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "heapgraph/heap_graph.h"
-
 namespace heaproot {
-
-/// Whether an assembly or a namespace is part of .NET or of Microsoft's frameworks on top of it.
-bool is_framework_name(std::string_view name);
 
 /// Undoes the compiler's decoration, and with it any numbering, in each part of a dotted path:
 /// "<Items>k__BackingField" is "Items", "<buffer>5__2" is "buffer", "<>4__this" is "this".
 std::string source_field_name(std::string_view path);
 
+/// Whether a name from `source_field_name` passes through a field that only the compiler knows: "(cached delegate)".
+inline bool is_compilers_field(std::string_view source_name) { return source_name.find('(') != std::string_view::npos; }
+
+/// The types that the compiler makes of an async method and of a lambda's variables have source names such as
+/// "async Shop.Cart.SaveAsync" and "closure in Shop.Cart.Add". Snapshots keep no other sign of what they are.
+inline bool is_async_method(std::string_view source_name) { return source_name.starts_with("async "); }
+inline bool is_closure(std::string_view source_name) { return source_name.starts_with("closure"); }
+
 /// Without namespaces: "List<Order>".
 std::string short_type_name(std::string_view name);
 
-/// The same for a step of a path, which keeps the type before its field: "static Cache<Order>.s_items".
-std::string short_field_name(std::string_view label);
-
 /// Without generic arguments: "System.Collections.Generic.Dictionary+Entry[]".
 std::string without_arguments(std::string_view name);
-
-/// "Shop.Cart._items", "[element]", "[element].Key".
-std::string link_label(const Link& link);
-
-/// "static Shop.Program.s_carts", "pinned handle", "stack of thread 4711".
-std::string root_label(const Root& root);
 
 }  // namespace heaproot

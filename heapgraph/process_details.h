@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dumpreader/base/units.h"
+#include "base/units.h"
 
 namespace heaproot {
 

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "dumpreader/base/bulk_array.h"
+#include "base/bulk_array.h"
 
 namespace heaproot {
 

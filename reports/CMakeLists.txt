@@ -1,6 +1,5 @@
-heaproot_layer(reports <nlohmann/json.hpp>)
-target_link_libraries(reports PUBLIC sampler nlohmann_json::nlohmann_json PRIVATE PkgConfig::sqlite)
-target_include_directories(reports SYSTEM PRIVATE ${TOML_HEADERS})
+heaproot_layer(reports USES analysis sampler PRECOMPILE <nlohmann/json.hpp>)
+target_link_libraries(reports PUBLIC nlohmann_json::nlohmann_json PRIVATE PkgConfig::sqlite)
 target_compile_definitions(reports PUBLIC HEAPROOT_VERSION="${PROJECT_VERSION}")
 
 include(render/html/Embed.cmake)

@@ -2,30 +2,30 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/root_paths.h"
+#include "heapgraph/step_labels.h"
 
 namespace heaproot {
 namespace {
 
 /// The row above names the owner already: "_items" for "List<Order>._items".
-std::string without_owner(const std::string& link) {
-  if (link.starts_with('[') || link.starts_with("static ")) return short_field_name(link);
-  return link.substr(link.rfind('.') + 1);
+std::string without_owner(const PathStep& step) {
+  return step.kind == StepKind::Field ? step.field.name.substr(step.field.name.rfind('.') + 1) : short_label_of(step);
 }
 
 }  // namespace
 
-std::string dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
   const NodeId parent = tree.parent(node);
-  if (!tree.is_object(parent)) return "";
+  if (!tree.is_object(parent)) return std::nullopt;
   const auto edge = find_edge(graph, parent, node);
-  return edge ? link_label(graph.link_of(parent, *edge)) : "";
+  return edge ? std::optional(step_of(graph.link_of(parent, *edge))) : std::nullopt;
 }
 
 std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,
-                            const std::string& link) {
+                            const std::optional<PathStep>& link) {
   const NodeId node = group.largest;
   if (!tree.is_object(node)) {
     const Root& root = graph.roots[tree.root_index(node)];
@@ -33,7 +33,7 @@ std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, c
   }
   std::string label = short_type_name(graph.type_of(node).source_name);
   if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
-  if (!link.empty()) label = fmt::format("{}: {}", without_owner(link), label);
+  if (link) label = fmt::format("{}: {}", without_owner(*link), label);
   if (tree.parent(node) == tree.top()) label += " (held by several roots)";
   if (group.uncertain > 0) label += fmt::format(" (estimated: up to {} less)", format_bytes(group.uncertain));
   return label;

@@ -4,14 +4,15 @@
 #include <string>
 
 #include "heapgraph/dominator_groups.h"
+#include "heapgraph/path_step.h"
 
 namespace heaproot {
 
 /// How its dominator refers to `node`, or nothing unless it does so directly. O(references of the dominator).
-std::string dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node);
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node);
 
 /// "_items: 2,000 x Order". `link` is that of the group's largest member. Not for the top.
 std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,
-                            const std::string& link);
+                            const std::optional<PathStep>& link);
 
 }  // namespace heaproot

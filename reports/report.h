@@ -7,8 +7,10 @@
 #include <variant>
 #include <vector>
 
-#include "dumpreader/base/result.h"
-#include "dumpreader/base/units.h"
+#include "base/result.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/figure.h"
 
 namespace heaproot {
@@ -82,11 +84,5 @@ struct Report {
   /// Also takes over their hints.
   void add_warnings(const Warnings& more);
 };
-
-/// `heaproot` and the arguments, quoted for a POSIX shell where need be.
-std::string command_line(const std::vector<std::string>& arguments);
-
-/// "54%", or "<1%".
-std::string format_share(double part, double whole);
 
 }  // namespace heaproot

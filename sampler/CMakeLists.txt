@@ -1,2 +1,1 @@
-heaproot_layer(sampler)
-target_link_libraries(sampler PUBLIC heapgraph)
+heaproot_layer(sampler USES heapgraph)

@@ -48,9 +48,9 @@ class Numbering {
   std::unordered_map<Key, uint32_t, Hash> numbers_;
 };
 
-/// For each object, a small Bloom filter of the places and fields that refer to it.
+/// For each object, a small Bloom filter of the owner paths and fields that refer to it.
 BulkArray<uint64_t> referrer_signatures(const HeapGraph& graph, const DominatorTree& tree,
-                                        std::span<const PlaceId> places) {
+                                        std::span<const OwnerPathId> owners) {
   BulkArray<uint64_t> signatures(graph.node_count());
   const auto bits = [](uint64_t hash) {
     return uint64_t{1} << (hash >> 58) | uint64_t{1} << (hash >> 52 & 63) | uint64_t{1} << (hash >> 46 & 63);
@@ -60,7 +60,7 @@ BulkArray<uint64_t> referrer_signatures(const HeapGraph& graph, const DominatorT
   }
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     if (!tree.is_live(node)) continue;
-    const uint64_t source = mix(uint64_t{places[node]} << 32 | graph.node_types[node]);
+    const uint64_t source = mix(uint64_t{owners[node]} << 32 | graph.node_types[node]);
     for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
       signatures[graph.targets[edge]] |= bits(mix(source + graph.labels[edge]));
     }
@@ -75,7 +75,7 @@ struct Partition {
   NodeId nodes = 0;
 };
 
-Partition partition(const HeapGraph& graph, const DominatorTree& tree, std::span<const PlaceId> places,
+Partition partition(const HeapGraph& graph, const DominatorTree& tree, std::span<const OwnerPathId> owners,
                     const Bitset& kept) {
   Partition parts{BulkArray<NodeId>(graph.node_count())};
   for (NodeId node = 0; node < graph.node_count(); ++node) {
@@ -88,8 +88,8 @@ Partition partition(const HeapGraph& graph, const DominatorTree& tree, std::span
     parts.nodes = std::max(parts.nodes, parts.stand_ins[node] + 1);
   };
 
-  const BulkArray<uint64_t> signatures = referrer_signatures(graph, tree, places);
-  const auto kind_of = [&](NodeId node) { return uint64_t{places[node]} << 32 | graph.node_types[node]; };
+  const BulkArray<uint64_t> signatures = referrer_signatures(graph, tree, owners);
+  const auto kind_of = [&](NodeId node) { return uint64_t{owners[node]} << 32 | graph.node_types[node]; };
   BulkArray<NodeId> kept_dominators(graph.node_count());
   for (const NodeId node : tree.order()) {
     if (!tree.is_object(node) || kept.test(node)) continue;
@@ -156,9 +156,9 @@ void add_nodes(const HeapGraph& graph, const Partition& parts, HeapGraph& sample
 
 HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& work) {
   const DominatorTree tree(graph, work);
-  const BulkArray<PlaceId> places = OwnershipBuilder(1, work).add(0, graph);
+  const BulkArray<OwnerPathId> owners = OwnershipBuilder(1, work).add(0, graph);
   work.report(kStage, 0);
-  const Partition parts = partition(graph, tree, places, select_objects(graph, tree, places, objects));
+  const Partition parts = partition(graph, tree, owners, select_objects(graph, tree, owners, objects));
   work.report(kStage, 0.6);
   const std::vector<Edge> edges = merged_edges(graph, tree, parts);
 

@@ -28,13 +28,13 @@ class Selector {
     }
   }
 
-  void keep_examples(std::span<const PlaceId> places, uint64_t limit) {
+  void keep_examples(std::span<const OwnerPathId> owners, uint64_t limit) {
     std::unordered_set<uint64_t> seen;
-    std::vector<PlaceId> last_place(graph_.types.size(), kTopPlace);
+    std::vector<OwnerPathId> last_owner(graph_.types.size(), kTopPath);
     for (const NodeId node : nearest_first_) {
       const TypeId type = graph_.node_types[node];
-      if (std::exchange(last_place[type], places[node]) == places[node]) continue;
-      if (seen.insert(uint64_t{places[node]} << 32 | type).second) keep(node, limit);
+      if (std::exchange(last_owner[type], owners[node]) == owners[node]) continue;
+      if (seen.insert(uint64_t{owners[node]} << 32 | type).second) keep(node, limit);
     }
   }
 
@@ -107,11 +107,11 @@ class Selector {
 
 }  // namespace
 
-Bitset select_objects(const HeapGraph& graph, const DominatorTree& tree, std::span<const PlaceId> places,
+Bitset select_objects(const HeapGraph& graph, const DominatorTree& tree, std::span<const OwnerPathId> owners,
                       uint64_t budget) {
   Selector selector(graph, tree);
   selector.keep_largest(budget / 4);
-  selector.keep_examples(places, budget / 2);
+  selector.keep_examples(owners, budget / 2);
   selector.keep_structures(budget);
   selector.keep_nearest(budget);
   return selector.take();

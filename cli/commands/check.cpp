@@ -32,7 +32,7 @@ class CheckCommand final : public Command {
     HR_TRY(query, gate_.resolve());
     if (inputs_.size() < 2 && !needs_one_heap(query.budget))
       return fail(ErrorCode::Usage, "growth can be judged only between two or more inputs, oldest first");
-    return gate_report("check", {{.paths = inputs_}}, query, {}, context.query);
+    return gate_report("check", {{.paths = inputs_}}, query, {}, context.query());
   }
 
  private:

@@ -1,6 +1,6 @@
 #include "cli/command_list.h"
 #include "cli/terminal.h"
-#include "reports/traces/recording.h"
+#include "monitor/recording.h"
 
 namespace heaproot {
 namespace {
@@ -33,9 +33,9 @@ class CollectCommand final : public Command {
     HR_TRY(sample, parse_sample(sample_));
     if (via_ == "ipc") {
       catch_interrupts();  // So that the dump is removed.
-      return collect_by_ipc(pid, context.output, sample, context.query, was_interrupted);
+      return collect_by_ipc(pid, context.output, sample, context.query(), was_interrupted);
     }
-    return convert_report("collect", "pid:" + std::to_string(pid), context.output, sample, context.query);
+    return convert_report("collect", "pid:" + std::to_string(pid), context.output, sample, context.query());
   }
 
  private:

@@ -18,7 +18,7 @@ class ConvertCommand final : public SingleInputCommand {
 
   Result<Report> run(const Context& context) override {
     HR_TRY(sample, parse_sample(sample_));
-    return convert_report("convert", input(), context.output, sample, context.query);
+    return convert_report("convert", input(), context.output, sample, context.query());
   }
 
  private:

@@ -34,8 +34,8 @@ class DiffCommand final : public Command {
                   {{"With one dump, see what retains its memory.", command_line({"dominators", inputs_.front()})}});
     }
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return with_allocation_sites(trace_.input(), "growth_roots", context.query.input.work,
-                                 [&] { return diff_report(inputs_, smallest, context.query); });
+    return with_allocation_sites(trace_.input(), "growth_roots", context.analysis.input.work,
+                                 [&] { return diff_report(inputs_, smallest, context.query()); });
   }
 
  private:

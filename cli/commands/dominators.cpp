@@ -22,7 +22,7 @@ class DominatorsCommand final : public SingleInputCommand {
     constexpr size_t kDeepest = 200;
     HR_TRY(depth, parse_count("--depth", depth_, 1, kDeepest));
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return dominators_report(input(), {static_cast<uint32_t>(depth), smallest}, context.query);
+    return dominators_report(input(), {static_cast<uint32_t>(depth), smallest}, context.query());
   }
 
  private:

@@ -1,8 +1,8 @@
+#include "base/cursor.h"
+#include "base/file.h"
 #include "cli/command_list.h"
 #include "cli/manual/manual.h"
 #include "cli/output.h"
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/file.h"
 
 namespace heaproot {
 namespace {

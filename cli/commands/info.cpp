@@ -9,7 +9,7 @@ class InfoCommand final : public SingleInputCommand {
     return {"info", "What is this file, and what can be learnt from it?", {"heaproot info app.core"}};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return info_report(input(), context.query); }
+  Result<Report> run(const Context& context) override { return info_report(input(), context.query()); }
 };
 
 }  // namespace

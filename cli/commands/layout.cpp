@@ -13,7 +13,7 @@ class LayoutShowCommand final : public SingleInputCommand {
             .family_question = "Where does the runtime keep things?"};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return layout_show_report(input(), context.query); }
+  Result<Report> run(const Context& context) override { return layout_show_report(input(), context.query()); }
 };
 
 class LayoutDeriveCommand final : public Command {

@@ -1,7 +1,7 @@
+#include "base/memory_limits.h"
+#include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/mcp/server.h"
-#include "dumpreader/sources/live/memory_limits.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -29,7 +29,7 @@ class McpCommand final : public Command {
     HR_TRY(longest_reply, parse_size(longest_reply_));
     if (longest_reply < 1000) return fail(ErrorCode::Usage, "--max-reply takes a size of 1KB or more");
     permissions_.values = context.show_values;
-    HR_CHECK(mcp::serve({permissions_, context.query.input, cache.value_or(available_memory() / 2), longest_reply}));
+    HR_CHECK(mcp::serve({permissions_, context.analysis.input, cache.value_or(available_memory() / 2), longest_reply}));
     return Report();
   }
 

@@ -1,5 +1,5 @@
+#include "base/typed_values.h"
 #include "cli/command_list.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -20,7 +20,7 @@ class ObjectCommand final : public SingleInputCommand {
 
   Result<Report> run(const Context& context) override {
     HR_TRY(address, parse_address(address_));
-    return object_report(input(), address, context.show_values, context.query);
+    return object_report(input(), address, context.show_values, context.query());
   }
 
  private:

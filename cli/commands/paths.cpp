@@ -1,5 +1,5 @@
+#include "base/typed_values.h"
 #include "cli/command_list.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -22,10 +22,10 @@ class PathsCommand final : public SingleInputCommand {
   }
 
   Result<Report> run(const Context& context) override {
-    if (pattern_ && !address_) return type_paths_report(input(), *pattern_, context.query);
+    if (pattern_ && !address_) return type_paths_report(input(), *pattern_, context.query());
     if (pattern_ || !address_) return fail(ErrorCode::Usage, "paths needs either --type or --address");
     HR_TRY(address, parse_address(*address_));
-    return address_paths_report(input(), address, context.query);
+    return address_paths_report(input(), address, context.query());
   }
 
  private:

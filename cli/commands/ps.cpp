@@ -10,7 +10,7 @@ class PsCommand final : public Command {
   }
   std::vector<Option> options() override { return {}; }
   std::vector<std::string> inputs() const override { return {}; }
-  Result<Report> run(const Context& context) override { return processes_report(context.query); }
+  Result<Report> run(const Context& context) override { return processes_report(context.query()); }
 };
 
 }  // namespace

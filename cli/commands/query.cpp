@@ -1,8 +1,8 @@
+#include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/output.h"
 #include "reports/sql/heap_tables.h"
 #include "reports/sql/sql.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -33,7 +33,7 @@ class QueryCommand final : public SingleInputCommand {
     query_.show_values = context.show_values;
     return with_row_stream(context, [&](RowStream* stream) {
       query_.stream = stream;
-      return sql_report(input(), query_, context.query);
+      return sql_report(input(), query_, context.query());
     });
   }
 

@@ -1,9 +1,9 @@
-#include "reports/gate/soak.h"
+#include "monitor/soak.h"
 
+#include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/gate_options.h"
 #include "cli/terminal.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -46,7 +46,7 @@ class SoakCommand final : public Command {
     HR_TRY(gate, gate_.resolve());
     query_.gate = std::move(gate);
     catch_interrupts();
-    return soak_report(query_, context.query, {context.tell, was_interrupted});
+    return soak_report(query_, context.query(), {context.tell, was_interrupted});
   }
 
  private:

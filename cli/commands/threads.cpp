@@ -13,7 +13,7 @@ class ThreadsCommand final : public SingleInputCommand {
             {"heaproot threads app.core", "heaproot threads app.dmp --binaries symbols"}};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return threads_report(input(), context.query); }
+  Result<Report> run(const Context& context) override { return threads_report(input(), context.query()); }
 };
 
 }  // namespace

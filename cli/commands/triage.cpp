@@ -26,8 +26,8 @@ class TriageCommand final : public SingleInputCommand {
   std::vector<std::string> inputs() const override { return trace_.with_trace({input()}); }
 
   Result<Report> run(const Context& context) override {
-    return with_allocation_sites(trace_.input(), "findings", context.query.input.work,
-                                 [&] { return triage_report(input(), context.show_values, context.query); });
+    return with_allocation_sites(trace_.input(), "findings", context.analysis.input.work,
+                                 [&] { return triage_report(input(), context.show_values, context.query()); });
   }
 
  private:

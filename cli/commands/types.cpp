@@ -27,7 +27,7 @@ class TypesCommand final : public SingleInputCommand {
     } else if (order_ != "bytes") {
       return fail(ErrorCode::Usage, "--sort takes bytes, count or, without --all, retained");
     }
-    return types_report(input(), query_, context.query);
+    return types_report(input(), query_, context.query());
   }
 
  private:

@@ -1,8 +1,8 @@
-#include "reports/queries/watch.h"
+#include "monitor/watch.h"
 
+#include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/terminal.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -50,7 +50,7 @@ class WatchCommand final : public Command {
       query.threshold = threshold;
     }
     catch_interrupts();
-    return watch_process(query, context.query, context.show, was_interrupted);
+    return watch_process(query, context.query(), context.show, was_interrupted);
   }
 
  private:

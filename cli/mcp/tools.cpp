@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/memory_need.h"
 #include "cli/command_list.h"
 #include "cli/mcp/offers.h"
 #include "cli/output.h"
-#include "dumpreader/sources/memory_need.h"
+#include "heapgraph/input/open_input.h"
 
 namespace heaproot::mcp {
 namespace {
@@ -163,9 +164,9 @@ Result<Report> Tools::run(const Offer& offer, const Json& arguments) {
   for (const std::string& input : call.command->inputs()) HR_CHECK(check_input(input, permissions_));
   HR_TRY(outputs, call.shared.outputs_for(*call.command));
   HR_TRY(context, call.shared.context_for(*call.command, outputs));
-  context.query.input = defaults_;
-  std::ranges::copy(call.shared.binaries, std::back_inserter(context.query.input.binaries));
-  context.query.cache = &cache_;
+  context.analysis.input = defaults_;
+  std::ranges::copy(call.shared.binaries, std::back_inserter(context.analysis.input.binaries));
+  context.analysis.cache = &cache_;
   context.show = [](const Report&) {};
   context.tell = [](const std::string&) {};
   HR_TRY(report, run_command(*call.command, context));

@@ -1,8 +1,8 @@
 // The commands as MCP tools. A tool's arguments are its command's options, so the two cannot drift apart.
 #pragma once
 
+#include "analysis/heaps/heap_cache.h"
 #include "cli/mcp/offers.h"
-#include "reports/queries/heap_cache.h"
 
 namespace heaproot::mcp {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/clr/pe_image.h"
 
 namespace heaproot {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/clr/heap_walker.h"
 #include "dumpreader/sources/input_file.h"
 

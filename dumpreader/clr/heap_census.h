@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "dumpreader/clr/managed_heap.h"
 #include "dumpreader/clr/object_index.h"
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/clr/gc_heap.h"
 #include "dumpreader/clr/type_shapes.h"
 

@@ -4,12 +4,12 @@
 
 #include <thread>
 
-#include "dumpreader/base/text.h"
+#include "base/memory_limits.h"
+#include "base/text.h"
 #include "dumpreader/clr/managed_heap.h"
 #include "dumpreader/clr/stacks.h"
 #include "dumpreader/clr/statics.h"
 #include "dumpreader/sources/live/frozen_memory.h"
-#include "dumpreader/sources/live/memory_limits.h"
 
 namespace heaproot {
 namespace {

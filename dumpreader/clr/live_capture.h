@@ -4,7 +4,7 @@
 #include <chrono>
 #include <optional>
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "dumpreader/clr/layout.h"
 #include "dumpreader/sources/target.h"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/clr/salvage.h"
-#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 
 namespace heaproot {

@@ -1,6 +1,6 @@
 #include "dumpreader/clr/memory_reader.h"
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/address_space.h"
 
 namespace heaproot {

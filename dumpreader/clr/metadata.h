@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 
 namespace heaproot {
 

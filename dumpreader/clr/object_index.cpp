@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/sources/memory_need.h"
+#include "base/memory_need.h"
 
 namespace heaproot {
 

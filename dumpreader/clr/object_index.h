@@ -6,7 +6,7 @@
 #include <bit>
 #include <vector>
 
-#include "dumpreader/base/bulk_array.h"
+#include "base/bulk_array.h"
 #include "dumpreader/clr/gc_heap.h"
 
 namespace heaproot {

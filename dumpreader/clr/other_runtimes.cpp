@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

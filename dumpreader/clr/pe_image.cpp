@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 
 namespace heaproot {
 namespace {

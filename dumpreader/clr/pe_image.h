@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "dumpreader/base/units.h"
+#include "base/units.h"
 
 namespace heaproot {
 

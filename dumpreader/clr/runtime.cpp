@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/clr/method_table.h"
 #include "dumpreader/clr/modules.h"
 #include "dumpreader/clr/other_runtimes.h"
 #include "dumpreader/clr/pe_image.h"
-#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/input_file.h"
 

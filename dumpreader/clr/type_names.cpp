@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

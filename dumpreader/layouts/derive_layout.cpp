@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "dumpreader/base/split.h"
+#include "base/split.h"
 #include "dumpreader/layouts/layout_rules.h"
 
 namespace heaproot {

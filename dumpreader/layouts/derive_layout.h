@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "dumpreader/layouts/layout_keys.h"
+#include "dumpreader/clr/layout_keys.h"
 #include "dumpreader/symbols/debug_file.h"
 
 namespace heaproot {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "dumpreader/base/file.h"
-#include "dumpreader/base/units.h"
+#include "base/file.h"
+#include "base/units.h"
 
 namespace heaproot {
 

@@ -10,8 +10,8 @@
 #include <array>
 #include <memory>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

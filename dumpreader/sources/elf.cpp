@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 
 namespace heaproot::elf {
 namespace {

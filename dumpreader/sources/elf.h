@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/target.h"
 
 namespace heaproot::elf {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/elf_crash.h"
 

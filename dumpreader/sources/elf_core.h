@@ -1,7 +1,7 @@
 // Linux core files, as createdump, gcore and the kernel write them.
 #pragma once
 
-#include "dumpreader/base/file.h"
+#include "base/file.h"
 #include "dumpreader/sources/target.h"
 
 namespace heaproot {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/decompress.h"
 
 namespace heaproot {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "dumpreader/base/file.h"
-#include "dumpreader/base/work.h"
+#include "base/file.h"
+#include "base/work.h"
 
 namespace heaproot {
 

@@ -1,7 +1,7 @@
 // Minidumps, as MiniDumpWriteDump writes them for Task Manager, ProcDump, WER and createdump.
 #pragma once
 
-#include "dumpreader/base/file.h"
+#include "base/file.h"
 #include "dumpreader/sources/target.h"
 
 namespace heaproot {

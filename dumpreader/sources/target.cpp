@@ -4,7 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 

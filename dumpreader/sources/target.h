@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/result.h"
+#include "base/result.h"
 #include "dumpreader/sources/address_space.h"
 
 namespace heaproot {

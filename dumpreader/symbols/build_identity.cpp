@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/elf.h"
 
 namespace heaproot {

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "dumpreader/base/split.h"
-#include "dumpreader/base/text.h"
+#include "base/split.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

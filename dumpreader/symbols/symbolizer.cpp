@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/symbols/symbol_search.h"
 
 namespace heaproot {

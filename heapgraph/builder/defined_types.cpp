@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 

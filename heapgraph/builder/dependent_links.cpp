@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "heapgraph/builder/type_table.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -23,8 +24,7 @@ NodeId follow_field(const HeapGraph& graph, NodeId node, std::string_view path) 
 std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
   std::vector<bool> is_table_type(graph.types.size());
   for (size_t type = 0; type < graph.types.size(); ++type) {
-    is_table_type[type] =
-        without_arguments(graph.types[type].name) == "System.Runtime.CompilerServices.ConditionalWeakTable";
+    is_table_type[type] = without_arguments(graph.types[type].name) == well_known::kWeakTable;
   }
   std::map<NodeId, Link> tables;
   Bitset is_table(graph.node_count());
@@ -33,14 +33,14 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
     tables[node] = {LinkKind::Dependent};
     is_table.set(node);
   }
-  const auto offer = [&](NodeId table, const std::string& type, const std::string& field, bool in_application) {
+  const auto name_table = [&](NodeId table, const std::string& type, const std::string& field, bool in_application) {
     Link& link = tables[table];
     if (link.field.empty()) link = {LinkKind::Dependent, "", type, field, in_application};
   };
   for (const Root& root : graph.roots) {
     for (const NodeId target : root.targets) {
       if (is_table.test(target) && !root.declaring_type.empty())
-        offer(target, root.declaring_type, root.name, root.in_application);
+        name_table(target, root.declaring_type, root.name, root.in_application);
     }
   }
   for (EdgeId edge = 0; edge < graph.targets.size(); ++edge) {
@@ -48,8 +48,8 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
     const auto holder =
         static_cast<NodeId>(std::ranges::upper_bound(graph.first_edge, edge) - graph.first_edge.begin() - 1);
     const Link& link = graph.link_of(holder, edge);
-    const bool from_own_parts = link.declaring_type.starts_with("System.Runtime.CompilerServices.ConditionalWeakTable");
-    if (!from_own_parts) offer(graph.targets[edge], link.declaring_type, link.field, link.in_application);
+    const bool from_own_parts = link.declaring_type.starts_with(well_known::kWeakTable);
+    if (!from_own_parts) name_table(graph.targets[edge], link.declaring_type, link.field, link.in_application);
   }
   return tables;
 }
@@ -57,12 +57,14 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
 /// The handles in a table's array of entries.
 std::vector<Address> handles_of(ManagedHeap& heap, const HeapGraph& graph, NodeId table) {
   std::vector<Address> handles;
-  const NodeId entries = follow_field(graph, follow_field(graph, table, "_container"), "_entries");
+  const NodeId entries =
+      follow_field(graph, follow_field(graph, table, well_known::kWeakTableContainer), well_known::kWeakTableEntries);
   if (entries == kNoNode) return handles;
   const Address array = graph.address_of(entries);
   const auto type = heap.types.read(align_down(heap.memory.pointer(array).value_or(0), heap.layout().pointer_size));
   if (!type || !type->is_array()) return handles;
-  const InstanceField* field = heap.fields.find(heap.types.element_type(*type).value_or(0), "depHnd._handle");
+  const InstanceField* field =
+      heap.fields.find(heap.types.element_type(*type).value_or(0), well_known::kWeakTableEntryHandle);
   if (field == nullptr) return handles;
   const Bytes size = graph.sizes[entries] - type->base_size;
   for (Bytes offset = 0; offset < size; offset += type->component_size()) {

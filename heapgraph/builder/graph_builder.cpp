@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/clr/heap_walker.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/dependent_links.h"
@@ -90,7 +90,7 @@ template <typename Word>
     }
     out.addresses.add(node, object.address, object.size);
 
-    if (recipe.count_rule.formula != CountRule::Formula::None) {
+    if (recipe.count_rule.formula != CountFormula::None) {
       const uint8_t* bytes = walker.view(object.address, object.size - sizeof(Word));
       if (bytes != nullptr) out.entry_counts.push_back({node, recipe.count_rule.apply(bytes)});
     }

@@ -2,7 +2,7 @@
 // second fills arrays of exactly the right size.
 #pragma once
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "dumpreader/clr/managed_heap.h"
 #include "heapgraph/heap_graph.h"
 

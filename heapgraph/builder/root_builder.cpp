@@ -7,11 +7,12 @@
 #include <set>
 #include <unordered_set>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/clr/stacks.h"
 #include "dumpreader/clr/statics.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/type_table.h"
+#include "heapgraph/framework/catalogue.h"
 
 namespace heaproot {
 namespace {
@@ -80,7 +81,7 @@ class RootBuilder {
 
   /// Literals and the like, which are never collected.
   void add_frozen_objects() {
-    auto& targets = targets_of({RootKind::Other, RootTier::Runtime, "", "frozen heap"});
+    auto& targets = targets_of({RootKind::Other, RootTier::Runtime, "", std::string(kFrozenHeapName)});
     for (const Segment& segment : heap_.gc.segments) {
       if (segment.kind != SegmentKind::Frozen) continue;
       const NodeId end = graph_.addresses.first_ending_after(segment.objects.end, graph_.sizes);
@@ -131,7 +132,7 @@ class RootBuilder {
     if (node == kNoNode) return false;
     const Segment* segment = heap_.gc.segment_at(handle.target);
     return holders_.contains(node) || (segment != nullptr && segment->kind == SegmentKind::Pinned &&
-                                       graph_.type_of(node).name == "System.Object[]");
+                                       graph_.type_of(node).name == well_known::kObjectArray);
   }
 
   void add(std::vector<NodeId>& targets, Address object, std::string_view source) {

@@ -1,8 +1,8 @@
 #include "heapgraph/builder/target_input.h"
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/clr/heap_census.h"
-#include "dumpreader/layouts/layout_checks.h"
+#include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/details_builder.h"

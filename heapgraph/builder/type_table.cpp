@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -24,8 +25,7 @@ std::optional<MethodTable> innermost_type(ManagedHeap& heap, Address method_tabl
 Link link_for(ManagedHeap& heap, const InstanceField& field, LinkKind kind) {
   // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
   const auto own = std::ranges::find_if(field.declarations, [&](const auto& declaration) {
-    return is_application_type(heap, declaration.first) ||
-           heap.names.source_name(declaration.first).starts_with("async ");
+    return is_application_type(heap, declaration.first) || is_async_method(heap.names.source_name(declaration.first));
   });
   const auto chosen = own != field.declarations.end() ? *own : field.declarations.front();
   return {kind, printable(field.path), printable(heap.names.source_name(chosen.first)),
@@ -85,7 +85,7 @@ TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe)
   add_links(heap, shape, type, info, recipe);
   add_value_fields(heap, shape, info);
   // The box of an async method is the framework's type, but stands for the application's method.
-  if (info.source_name.starts_with("async ")) {
+  if (is_async_method(info.source_name)) {
     const std::vector<Address> arguments = heap.types.generic_arguments(type);
     info.in_application = info.in_application || (!arguments.empty() && is_application_type(heap, arguments.back()));
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "dumpreader/clr/heap_census.h"
-#include "heapgraph/builder/count_rules.h"
+#include "heapgraph/framework/count_rules.h"
 #include "heapgraph/heap_graph.h"
 
 namespace heaproot {

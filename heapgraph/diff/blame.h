@@ -1,8 +1,8 @@
-// Charges each place's change to one field, its "anchor".
+// Decides which field is blamed for the change of each owner path.
 //
 // Going down from a root, a field answers for itself unless its change is explained from above: if there are eleven
 // times as many sessions, then there are eleven times as many of their buffers, and the collection of sessions is to
-// blame. So blame settles on the deepest field whose holders did not multiply.
+// blame. So blame settles on the deepest field whose holders did not multiply. docs/blame.md works through an example.
 #pragma once
 
 #include <map>
@@ -14,19 +14,19 @@
 namespace heaproot {
 
 struct Blame {
-  /// By PlaceId. An anchor is its own.
-  std::vector<PlaceId> anchors;
-  std::vector<Pair> subtree_bytes;
-  /// For an anchor, other places that keep the same objects alive.
-  std::map<PlaceId, std::set<PlaceId>> owners;
+  /// For each owner path, the one that ends in the field that is blamed for it. That may be the path itself.
+  std::vector<OwnerPathId> blamed;
+  std::vector<BeforeAfter> subtree_bytes;
+  /// For a blamed path, others that keep the same objects alive.
+  std::map<OwnerPathId, std::set<OwnerPathId>> owners;
 };
 
 Blame assign_blame(const OwnershipTree& tree);
 
 /// The share of the larger count that is the change, from 0 to 1. One object coming or going is no multiplication.
-double multiplied_share(Pair count);
+double multiplied_share(BeforeAfter count);
 
 /// Whether that change of a count accounts for most of this change of bytes.
-bool explains(Pair count, Pair bytes);
+bool explains(BeforeAfter count, BeforeAfter bytes);
 
 }  // namespace heaproot

@@ -7,27 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/result.h"
-#include "dumpreader/base/work.h"
-#include "heapgraph/diff/leak_shape.h"
+#include "base/result.h"
+#include "base/work.h"
+#include "heapgraph/diff/trend.h"
+#include "heapgraph/ownership/ownership_tree.h"
 
 namespace heaproot {
-
-/// A figure in each heap.
-using Series = std::vector<uint64_t>;
-
-inline int64_t change_of(const Series& series) { return static_cast<int64_t>(series.back() - series.front()); }
-
-enum class Trend : uint8_t {
-  /// Two heaps cannot tell.
-  Unknown,
-  Steady,
-  Plateau,
-  Irregular,
-};
-
-Trend trend_of(const Series& series);
-std::string_view trend_name(Trend trend);
 
 struct TypeChange {
   std::string name;
@@ -36,22 +21,23 @@ struct TypeChange {
   int64_t bytes = 0;
 };
 
+/// Another holder of the objects that a growth root gained.
 struct Owner {
   std::string name;
-  std::vector<std::string> path;
+  RetentionPath path;
 };
 
 /// A field whose holdings grew or shrank.
 struct GrowthRoot {
-  /// The field, with more to tell it by if it is the framework's, or if a namesake holds much too.
+  /// The field, with more to tell it by if it is the framework's, or if it holds much on another path too.
   std::string name;
   /// Empty for handles, stacks and the finalization queue.
-  std::string field;
+  FieldName field;
   bool in_application = false;
   RootKind root_kind = RootKind::Other;
   RootTier tier = RootTier::Precise;
   /// From the root, through the field, to the type that piles up.
-  std::vector<std::string> path;
+  RetentionPath path;
   std::vector<Owner> owners;
   const LeakShape* shape = nullptr;
   /// The nearest type of the application, beneath the field if possible. Empty if there is none.
@@ -67,8 +53,8 @@ struct GrowthRoot {
   std::optional<Bytes> error_bytes;
   /// By the size of their change.
   std::vector<TypeChange> types;
-  /// The field's place.
-  PlaceId anchor = kTopPlace;
+  /// The owner path that ends in the field.
+  OwnerPathId blamed = kTopPath;
 };
 
 struct DiffOptions {
@@ -88,13 +74,13 @@ struct GrowthDiff {
   std::vector<GrowthRoot> shrinkage;
   std::vector<GrowthRoot> look_alikes;
   int64_t remainder_bytes = 0;
-  size_t remainder_places = 0;
+  size_t remainder_fields = 0;
 };
 
 using GraphLoader = std::function<Result<std::shared_ptr<const HeapGraph>>(size_t position)>;
 
-/// Files `count` heaps, at least two, oldest first. No more than two graphs exist at a time.
-Result<OwnershipTree> file_heaps(size_t count, const GraphLoader& load, const Work& work);
+/// Assigns the objects of `count` heaps, at least two, oldest first. No more than two graphs exist at a time.
+Result<OwnershipTree> assign_owners(size_t count, const GraphLoader& load, const Work& work);
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options);
 

@@ -1,11 +1,12 @@
-// Puts an anchor into words: its name, path, entries, types and shape.
+// Describes a blamed field as a GrowthRoot: its name, path, entries, types and shape. The path and the entries are
+// those of the accumulation point, which is the container at or beneath the field in which things pile up.
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "heapgraph/diff/blame.h"
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/diff/root_names.h"
 
 namespace heaproot {
 
@@ -13,27 +14,23 @@ class GrowthRootBuilder {
  public:
   GrowthRootBuilder(const OwnershipTree& tree, const Blame& blame);
 
-  GrowthRoot build(PlaceId anchor) const;
+  GrowthRoot build(OwnerPathId blamed) const;
 
  private:
-  std::string name_of(PlaceId anchor) const;
-  std::string with_nearest_application(const GrowthRoot& root, PlaceId anchor) const;
-  bool is_turnover(const GrowthRoot& root, PlaceId anchor) const;
-  Bytes error_of(const GrowthRoot& root, PlaceId anchor) const;
-  Series entries_of(PlaceId place) const;
-  PlaceId heaviest_child(PlaceId place) const;
-  PlaceId gathering_place(PlaceId anchor) const;
-  PlaceId place_of_application_type(PlaceId gathering) const;
-  void add_path(GrowthRoot& root, PlaceId gathering) const;
-  std::vector<NameId> add_types(GrowthRoot& root, PlaceId anchor) const;
-  uint64_t weight(PlaceId place) const;
+  Bytes error_of(const GrowthRoot& root, OwnerPathId blamed) const;
+  Series entries_of(OwnerPathId path) const;
+  OwnerPathId heaviest_child(OwnerPathId path) const;
+  OwnerPathId accumulation_point(OwnerPathId blamed) const;
+  OwnerPathId path_of_application_type(OwnerPathId accumulation) const;
+  void add_path(GrowthRoot& root, OwnerPathId accumulation) const;
+  std::vector<NameId> add_types(GrowthRoot& root, OwnerPathId blamed) const;
+  uint64_t weight(OwnerPathId path) const;
 
   const OwnershipTree& tree_;
   const Blame& blame_;
-  /// By anchor.
-  std::vector<std::vector<PlaceId>> members_;
-  /// The places of each field that hold more than a little.
-  std::map<std::string_view, std::vector<PlaceId>> sizeable_;
+  RootNames names_;
+  /// For each blamed path, those that it is blamed for.
+  std::vector<std::vector<OwnerPathId>> members_;
 };
 
 }  // namespace heaproot

@@ -1,6 +1,7 @@
-// The bytes filed in and beneath each place, in the first and the last heap.
+// The bytes assigned to each owner path and to all beneath it, in the first and the last heap.
 #pragma once
 
+#include <cmath>
 #include <ranges>
 #include <vector>
 
@@ -8,22 +9,23 @@
 
 namespace heaproot {
 
-inline int64_t change_of(Pair pair) { return static_cast<int64_t>(pair[1] - pair[0]); }
+inline int64_t change_of(BeforeAfter pair) { return static_cast<int64_t>(pair[1] - pair[0]); }
+inline double size_of_change(BeforeAfter pair) { return std::abs(static_cast<double>(change_of(pair))); }
 
-/// One member of a place's first and last Measure.
-inline Pair ends_of(const Place& place, uint64_t Measure::* member) {
-  return {place.measures.front().*member, place.measures.back().*member};
+/// One member of a path's first and last Measure.
+inline BeforeAfter ends_of(const OwnerPath& path, uint64_t Measure::* member) {
+  return {path.measures.front().*member, path.measures.back().*member};
 }
 
-/// By PlaceId.
-inline std::vector<Pair> subtree_sizes(const OwnershipTree& tree) {
-  std::vector<Pair> sizes(tree.places.size());
-  const std::vector<PlaceId> order = tree.subtree(kTopPlace);
-  for (const PlaceId place : std::views::reverse(order)) {
-    const Pair own = ends_of(tree.places[place], &Measure::bytes);
+/// By OwnerPathId.
+inline std::vector<BeforeAfter> subtree_sizes(const OwnershipTree& tree) {
+  std::vector<BeforeAfter> sizes(tree.paths.size());
+  const std::vector<OwnerPathId> order = tree.subtree(kTopPath);
+  for (const OwnerPathId path : std::views::reverse(order)) {
+    const BeforeAfter own = ends_of(tree.paths[path], &Measure::bytes);
     for (size_t end = 0; end < 2; ++end) {
-      sizes[place][end] += own[end];
-      if (place != kTopPlace) sizes[tree.places[place].parent][end] += sizes[place][end];
+      sizes[path][end] += own[end];
+      if (path != kTopPath) sizes[tree.paths[path].parent][end] += sizes[path][end];
     }
   }
   return sizes;

@@ -3,8 +3,9 @@
 #include <charconv>
 #include <set>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/sources/memory_need.h"
+#include "base/memory_need.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/gcdump/dump_graph.h"
 #include "heapgraph/gcdump/gcdump.h"
 
@@ -17,7 +18,8 @@ using gcdump::HeapDump;
 std::optional<RuntimeFacts> runtime_at(std::string_view module) {
   constexpr std::string_view kFramework = "Microsoft.NETCore.App";
   const size_t folder = module.find(kFramework);
-  if (folder == std::string_view::npos || base_name(module) != "System.Private.CoreLib.dll") return std::nullopt;
+  if (folder == std::string_view::npos || base_name(module) != std::string(well_known::kCoreLibrary) + ".dll")
+    return std::nullopt;
   module.remove_prefix(folder + kFramework.size() + 1);
   RuntimeFacts runtime{.version = std::string(module.substr(0, module.find_first_of("/\\"))), .gc_heaps = 0};
   std::from_chars(module.data(), module.data() + module.size(), runtime.major);

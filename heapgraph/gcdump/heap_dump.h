@@ -1,7 +1,7 @@
 // A GCHeapDump and its MemoryGraph as the file has them: checked, but not interpreted.
 #pragma once
 
-#include "dumpreader/base/result.h"
+#include "base/result.h"
 #include "heapgraph/gcdump/object_stream.h"
 
 namespace heaproot::gcdump {

@@ -3,9 +3,10 @@
 #include <limits>
 #include <unordered_map>
 
+#include "heapgraph/framework/catalogue.h"
+#include "heapgraph/framework/containers.h"
 #include "heapgraph/gcdump/type_spelling.h"
 #include "heapgraph/names.h"
-#include "heapgraph/ownership/idioms.h"
 
 namespace heaproot::gcdump {
 namespace {
@@ -15,37 +16,43 @@ constexpr std::string_view kValue = "value";
 
 struct End {
   const TypeInfo& type;
-  Idiom idiom;
+  ContainerKind kind;
 };
 
-bool is_part_of(Idiom part, Family family) { return part.is_part && part.family == family; }
+bool is_part_of(ContainerKind part, Family family) { return part.is_part && part.family == family; }
 
 std::string_view key_or_value(const TypeInfo& entry, const TypeInfo& target) {
   const std::vector<std::string_view> arguments = generic_arguments(entry.name);
   return arguments.size() == 2 && target.name == arguments[0] && target.name != arguments[1] ? kKey : kValue;
 }
 
-/// The field of a container that holds the user's data, as idioms.h knows it. Empty for all else.
+/// The field of a container that holds the user's data, as the catalogue knows it. Empty for all else.
 std::string_view payload_field(const End& holder, const End& target) {
-  const Family family = holder.idiom.family;
-  const bool to_delegate = target.idiom.family == Family::Delegate;
-  const bool to_context = target.type.name == "System.Threading.ExecutionContext";
-  if (family == Family::Delegate) return target.type.is_array ? "" : "_target";
+  const Family family = holder.kind.family;
+  const bool to_delegate = target.kind.family == Family::Delegate;
+  const bool to_context = target.type.name == well_known::kExecutionContext;
+  if (family == Family::Delegate) return target.type.is_array ? "" : well_known::kDelegateTarget;
   if (family == Family::Task) {
-    const bool continues = to_delegate || target.type.source_name.starts_with("async ") ||
-                           target.type.name == "System.Collections.Generic.List<System.Object>";
-    return continues && !holder.type.source_name.starts_with("async ") ? "m_continuationObject" : "";
+    const bool continues =
+        to_delegate || is_async_method(target.type.source_name) || target.type.name == well_known::kObjectList;
+    return continues && !is_async_method(holder.type.source_name) ? well_known::kTaskContinuation : "";
   }
-  if (!holder.idiom.is_part || is_part_of(target.idiom, family)) return "";
-  if (!holder.type.is_array && !holder.idiom.is_entry && !without_arguments(holder.type.name).ends_with("Node"))
+  if (!holder.kind.is_part || is_part_of(target.kind, family)) return "";
+  if (!holder.type.is_array && !holder.kind.is_entry && !without_arguments(holder.type.name).ends_with("Node"))
     return "";
   switch (family) {
     case Family::Dictionary: return key_or_value(holder.type, target.type);
-    case Family::Timers: return to_delegate ? "_timerCallback" : to_context ? "_executionContext" : "_state";
-    case Family::Cancellation: return to_delegate ? "Callback" : to_context ? "ExecutionContext" : "CallbackState";
-    case Family::Semaphore: return "m_continuationObject";
+    case Family::Timers:
+      return to_delegate  ? well_known::kTimerCallback
+             : to_context ? well_known::kTimerContext
+                          : well_known::kTimerState;
+    case Family::Cancellation:
+      return to_delegate  ? well_known::kRegistrationCallback
+             : to_context ? well_known::kRegistrationContext
+                          : well_known::kRegistrationState;
+    case Family::Semaphore: return well_known::kTaskContinuation;
     // A node also points back at its list.
-    case Family::LinkedList: return target.idiom.family == family ? "" : "item";
+    case Family::LinkedList: return target.kind.family == family ? "" : "item";
     default: return "item";
   }
 }
@@ -58,10 +65,10 @@ Link link_between(const End& holder, const End& target) {
   std::string field = "{" + short_type_name(target.type.source_name) + "}";
   std::ranges::replace(field, '.', ':');
   return {LinkKind::Field, field, holder.type.source_name, field,
-          holder.type.in_application && holder.idiom.family == Family::None};
+          holder.type.in_application && holder.kind.family == Family::None};
 }
 
-void label_edges(HeapGraph& graph, const std::vector<Idiom>& idioms) {
+void label_edges(HeapGraph& graph, const std::vector<ContainerKind>& kinds) {
   std::unordered_map<uint64_t, Label> by_ends;
   std::map<std::pair<TypeId, std::string>, Label> by_path;
   const auto new_label = [&](TypeId holder, TypeId target) {
@@ -70,7 +77,7 @@ void label_edges(HeapGraph& graph, const std::vector<Idiom>& idioms) {
     constexpr size_t kLast = std::numeric_limits<Label>::max() - 1;
     Link link = links.size() >= kLast
                     ? Link{}
-                    : link_between({graph.types[holder], idioms[holder]}, {graph.types[target], idioms[target]});
+                    : link_between({graph.types[holder], kinds[holder]}, {graph.types[target], kinds[target]});
     const auto [known, fresh] = by_path.try_emplace({holder, link.path}, static_cast<Label>(links.size()));
     if (fresh) links.push_back(std::move(link));
     return known->second;
@@ -87,11 +94,11 @@ void label_edges(HeapGraph& graph, const std::vector<Idiom>& idioms) {
 }
 
 /// Nodes that are entries count for themselves, so they are left out.
-uint64_t entries_in(const HeapGraph& graph, const std::vector<Idiom>& idioms, NodeId array, Family family) {
+uint64_t entries_in(const HeapGraph& graph, const std::vector<ContainerKind>& kinds, NodeId array, Family family) {
   uint64_t keys = 0;
   uint64_t others = 0;
   for (EdgeId edge = graph.first_edge[array]; edge < graph.first_edge[array + 1]; ++edge) {
-    if (is_part_of(idioms[graph.node_types[graph.targets[edge]]], family)) continue;
+    if (is_part_of(kinds[graph.node_types[graph.targets[edge]]], family)) continue;
     (graph.link_of(array, edge).path == kKey ? keys : others) += graph.weight_of(edge);
   }
   if (family != Family::Dictionary) return others;
@@ -100,18 +107,18 @@ uint64_t entries_in(const HeapGraph& graph, const std::vector<Idiom>& idioms, No
   return alike || (keys > 0 && others > 0) ? (keys + others + 1) / 2 : keys + others;
 }
 
-void count_entries(HeapGraph& graph, const std::vector<Idiom>& idioms) {
+void count_entries(HeapGraph& graph, const std::vector<ContainerKind>& kinds) {
   Bitset counted(graph.node_count());
   for (NodeId node = 0; node < graph.node_count(); ++node) {
-    const Idiom idiom = idioms[graph.node_types[node]];
-    const bool has_plain_array = idiom.family == Family::List || idiom.family == Family::Queue;
-    if (!has_plain_array && idiom.family != Family::Dictionary && idiom.family != Family::Set) continue;
-    if (graph.type_of(node).is_array || idiom.is_entry) continue;
+    const ContainerKind kind = kinds[graph.node_types[node]];
+    const bool has_plain_array = kind.family == Family::List || kind.family == Family::Queue;
+    if (!has_plain_array && kind.family != Family::Dictionary && kind.family != Family::Set) continue;
+    if (graph.type_of(node).is_array || kind.is_entry) continue;
     uint64_t entries = 0;
     for (const NodeId array : graph.references(node)) {
-      const bool stores = has_plain_array || is_part_of(idioms[graph.node_types[array]], idiom.family);
+      const bool stores = has_plain_array || is_part_of(kinds[graph.node_types[array]], kind.family);
       if (stores && graph.type_of(array).is_array && counted.insert(array))
-        entries += entries_in(graph, idioms, array, idiom.family);
+        entries += entries_in(graph, kinds, array, kind.family);
     }
     if (entries > 0)
       graph.entry_counts.push_back({node, static_cast<uint32_t>(std::min<uint64_t>(entries, UINT32_MAX))});
@@ -121,10 +128,10 @@ void count_entries(HeapGraph& graph, const std::vector<Idiom>& idioms) {
 }  // namespace
 
 void infer_links(HeapGraph& graph) {
-  std::vector<Idiom> idioms;
-  for (const TypeInfo& type : graph.types) idioms.push_back(idiom_of(type));
-  label_edges(graph, idioms);
-  count_entries(graph, idioms);
+  std::vector<ContainerKind> kinds;
+  for (const TypeInfo& type : graph.types) kinds.push_back(container_kind_of(type));
+  label_edges(graph, kinds);
+  count_entries(graph, kinds);
 }
 
 }  // namespace heaproot::gcdump

@@ -1,6 +1,6 @@
 #include "heapgraph/gcdump/object_stream.h"
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/sources/input_file.h"
 
 namespace heaproot::gcdump {

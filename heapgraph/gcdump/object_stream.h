@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 
 namespace heaproot::gcdump {
 

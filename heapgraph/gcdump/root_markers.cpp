@@ -6,9 +6,11 @@
 #include <charconv>
 #include <tuple>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/gcdump/type_spelling.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
 
 namespace heaproot::gcdump {
 namespace {
@@ -107,7 +109,7 @@ void set_static_arrays_apart(const HeapGraph& graph, std::vector<Root>& roots) {
     if (root.kind != RootKind::Handle || root.tier != RootTier::Precise) continue;
     std::erase_if(root.targets, [&](NodeId node) {
       const bool holds_statics =
-          graph.type_of(node).name == "System.Object[]" &&
+          graph.type_of(node).name == well_known::kObjectArray &&
           std::ranges::any_of(graph.references(node), [&](NodeId target) { return is_static.test(target); });
       if (holds_statics) tables.targets.push_back(node);
       return holds_statics;

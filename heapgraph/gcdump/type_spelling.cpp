@@ -4,7 +4,8 @@
 
 #include <array>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 
 namespace heaproot::gcdump {
@@ -13,51 +14,18 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 
 /// CoreCLR's events give a nested type its own name alone, and Mono's join it to the outer one with a dot.
-struct NestedType {
-  std::string_view outer;
-  std::string_view name;
-  size_t arity;
-  std::string_view assembly = "System.Private.CoreLib";
-};
-
-constexpr std::string_view kConcurrent = "System.Collections.Concurrent";
-constexpr std::array kNestedTypes = {
-    NestedType{"System.Collections.Generic.Dictionary", "Entry", 2},
-    NestedType{"System.Collections.Generic.Dictionary", "Entry", 2, "mscorlib"},
-    NestedType{"System.Collections.Generic.Dictionary", "KeyCollection", 2},
-    NestedType{"System.Collections.Generic.Dictionary", "ValueCollection", 2},
-    NestedType{"System.Collections.Generic.HashSet", "Entry", 1},
-    NestedType{"System.Collections.Generic.SortedSet", "Node", 1, "System.Collections"},
-    NestedType{"System.Collections.Hashtable", "Bucket", 0},
-    NestedType{"System.Collections.Hashtable", "bucket", 0},
-    NestedType{"System.Collections.Concurrent.ConcurrentDictionary", "Tables", 2, kConcurrent},
-    NestedType{"System.Collections.Concurrent.ConcurrentDictionary", "Node", 2, kConcurrent},
-    NestedType{"System.Collections.Concurrent.ConcurrentDictionary", "VolatileNode", 2, kConcurrent},
-    NestedType{"System.Collections.Concurrent.ConcurrentStack", "Node", 1, kConcurrent},
-    NestedType{"System.Collections.Concurrent.ConcurrentQueueSegment", "Slot", 1},
-    NestedType{"System.Collections.Immutable.ImmutableList", "Node", 1, "System.Collections.Immutable"},
-    NestedType{"System.Runtime.CompilerServices.ConditionalWeakTable", "Container", 2},
-    NestedType{"System.Threading.CancellationTokenSource", "CallbackNode", 0},
-    NestedType{"System.Threading.CancellationTokenSource", "Registrations", 0},
-    NestedType{"System.Threading.CancellationTokenSource", "Linked1CancellationTokenSource", 0},
-    NestedType{"System.Threading.CancellationTokenSource", "Linked2CancellationTokenSource", 0},
-    NestedType{"System.Threading.CancellationTokenSource", "LinkedNCancellationTokenSource", 0},
-    NestedType{"System.Threading.SemaphoreSlim", "TaskNode", 0},
-    NestedType{"System.Threading.ThreadLocal", "LinkedSlot", 1},
-    NestedType{"Microsoft.Extensions.Caching.Memory.MemoryCache", "CoherentState", 0,
-               "Microsoft.Extensions.Caching.Memory"},
-};
-
 std::string with_outer_type(std::string name, std::string_view assembly) {
   const std::string_view stem = std::string_view(name).substr(0, name.find_first_of("<["));
-  for (const NestedType& nested : kNestedTypes) {
-    if (!stem.ends_with(nested.name)) continue;
-    const bool matches =
-        stem == nested.name ? assembly == nested.assembly : stem == fmt::format("{}.{}", nested.outer, nested.name);
-    if (!matches || generic_arguments(name).size() != nested.arity) continue;
-    const size_t end = nested.arity == 0 ? stem.size() : name.rfind('>') + 1;
-    return fmt::format("{}{}+{}{}", nested.outer, name.substr(stem.size(), end - stem.size()), nested.name,
-                       name.substr(end));
+  for (const KnownContainer& outer : known_containers()) {
+    for (const NestedType& nested : outer.nested) {
+      if (!stem.ends_with(nested.name)) continue;
+      const bool matches =
+          stem == nested.name ? assembly == nested.assembly : stem == fmt::format("{}.{}", outer.name, nested.name);
+      if (!matches || generic_arguments(name).size() != nested.arity) continue;
+      const size_t end = nested.arity == 0 ? stem.size() : name.rfind('>') + 1;
+      return fmt::format("{}{}+{}{}", outer.name, name.substr(stem.size(), end - stem.size()), nested.name,
+                         name.substr(end));
+    }
   }
   return name;
 }
@@ -89,9 +57,7 @@ std::string assembly_of(std::string_view module) {
 
 bool is_delegate(const std::string& name, int32_t size, bool is_64_bit) {
   const std::string bare = without_arguments(name);
-  constexpr std::array<std::string_view, 5> kGeneral = {"System.Action", "System.Func", "System.Predicate",
-                                                        "System.Comparison", "System.Converter"};
-  if (std::ranges::count(kGeneral, bare) > 0 || bare.ends_with("EventHandler")) return true;
+  if (std::ranges::count(well_known::kGeneralDelegates, bare) > 0 || bare.ends_with("EventHandler")) return true;
   // Classes have these names too, but seldom a delegate's eight words.
   return size == (is_64_bit ? 64 : 32) &&
          (bare.ends_with("Callback") || bare.ends_with("Delegate") || bare.ends_with("Handler"));
@@ -162,8 +128,8 @@ TypeInfo describe_type(const HeapDump& dump, const NodeType& type) {
   info.source_name = method.value_or(info.name);
   info.in_application = !is_framework_name(info.assembly.empty() ? info.name : info.assembly);
   info.is_array = info.name.ends_with("[]") || info.name.ends_with(",]");
-  if (method) info.base_types = {"System.Threading.Tasks.Task"};
-  if (is_delegate(info.name, type.size, dump.is_64_bit)) info.base_types = {"System.MulticastDelegate"};
+  if (method) info.base_types = {std::string(well_known::kTask)};
+  if (is_delegate(info.name, type.size, dump.is_64_bit)) info.base_types = {std::string(well_known::kDelegate)};
   return info;
 }
 

@@ -4,30 +4,35 @@
 #include <queue>
 #include <tuple>
 
-#include "heapgraph/ownership/heap_filer.h"
+#include "heapgraph/ownership/owner_assigner.h"
 
 namespace heaproot {
 namespace {
 
+/// Few grades, so that among paths that change about as much, the cost of the path decides.
 constexpr uint8_t kMostUnsteady = 9;
+/// A count is steady if it changes by no more than a few requests in flight would cause, or by under a hundredth.
+constexpr uint64_t kSteadyChange = 4;
+constexpr uint64_t kSteadyOneIn = 100;
+constexpr uint64_t kBatchesBetweenReports = 1024;
 
 /// 0 if a count stays about the same, and up to kMostUnsteady as it changes more.
 uint8_t unsteadiness(uint64_t before, uint64_t after) {
   const auto [low, high] = std::minmax(before, after);
   const uint64_t change = high - low;
-  if ((change <= 4 && change <= low) || change * 100 < high) return 0;
+  if ((change <= kSteadyChange && change <= low) || change * kSteadyOneIn < high) return 0;
   return static_cast<uint8_t>(1 + change * (kMostUnsteady - 1) / high);
 }
 
-/// A place's turn to file what waits at one of its doors. The smallest goes first.
-struct Turn {
-  Access door;
+/// A queue that is due to be emptied. The smallest goes first.
+struct Batch {
+  Access access;
   uint8_t unsteadiness;
   bool framework_only;
   uint32_t cost;
-  PlaceId place;
+  OwnerPathId path;
 
-  auto operator<=>(const Turn&) const = default;
+  auto operator<=>(const Batch&) const = default;
 };
 
 /// Roots of a later phase get only what those of earlier ones do not reach. Fields come before handles, because
@@ -42,47 +47,49 @@ int phase_of(const Root& root) {
 struct OwnershipBuilder::State {
   State(size_t heap_count, Work given) : work(std::move(given)), tree{.heap_count = heap_count}, router(tree) {}
 
-  void file(std::span<HeapFiler> filers) {
+  void assign(std::span<OwnerAssigner> assigners) {
     constexpr int kPhases = 6;
     for (int phase = 0; phase < kPhases; ++phase) {
-      for (HeapFiler& filer : filers) filer.offer_roots([&](const Root& root) { return phase_of(root) == phase; });
-      for (schedule(filers); !turns.empty(); schedule(filers)) {
-        const Turn turn = turns.top();
-        turns.pop();
-        if (filers.size() == 2) {
-          HeapFiler::take_turns(filers[0], filers[1], turn.place, turn.door, work);
+      for (OwnerAssigner& assigner : assigners)
+        assigner.enqueue_roots([&](const Root& root) { return phase_of(root) == phase; });
+      for (schedule(assigners); !batches.empty(); schedule(assigners)) {
+        const Batch batch = batches.top();
+        batches.pop();
+        if (assigners.size() == 2) {
+          OwnerAssigner::assign_batches(assigners[0], assigners[1], batch.path, batch.access, work);
         } else {
-          filers[0].take_turn(turn.place, turn.door);
+          assigners[0].assign_batch(batch.path, batch.access);
         }
-        if (++turn_count % 1024 == 0) work.report("Finding owners", filers.front().share_filed());
+        if (++batch_count % kBatchesBetweenReports == 0)
+          work.report("Finding owners", assigners.front().share_assigned());
       }
     }
   }
 
-  void schedule(std::span<HeapFiler> filers) {
-    known_unsteadiness.resize(tree.places.size(), kMostUnsteady);
-    for (HeapFiler& filer : filers) {
-      for (const Route woken : filer.take_woken()) {
-        const std::vector<Measure>& measures = tree.places[woken.place].measures;
-        uint8_t& unsteady = known_unsteadiness[woken.place];
-        if (filers.size() == 2) unsteady = unsteadiness(measures.front().references, measures.back().references);
-        turns.push({woken.access, unsteady, unsteady > 0 && !is_application_path(woken.place), router.cost(woken.place),
-                    woken.place});
+  void schedule(std::span<OwnerAssigner> assigners) {
+    known_unsteadiness.resize(tree.paths.size(), kMostUnsteady);
+    for (OwnerAssigner& assigner : assigners) {
+      for (const Route filled : assigner.take_filled_queues()) {
+        const std::vector<Measure>& measures = tree.paths[filled.path].measures;
+        uint8_t& unsteady = known_unsteadiness[filled.path];
+        if (assigners.size() == 2) unsteady = unsteadiness(measures.front().references, measures.back().references);
+        batches.push({filled.access, unsteady, unsteady > 0 && !is_application_path(filled.path),
+                      router.cost(filled.path), filled.path});
       }
     }
   }
 
-  bool is_application_path(PlaceId place) const {
-    while (place != kTopPlace && !tree.step_of(place).in_application) place = tree.places[place].parent;
-    return place != kTopPlace;
+  bool is_application_path(OwnerPathId path) const {
+    while (path != kTopPath && !tree.step_of(path).in_application) path = tree.paths[path].parent;
+    return path != kTopPath;
   }
 
   Work work;
   OwnershipTree tree;
   Router router;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  std::priority_queue<Batch, std::vector<Batch>, std::greater<>> batches;
   std::vector<uint8_t> known_unsteadiness;
-  uint64_t turn_count = 0;
+  uint64_t batch_count = 0;
 };
 
 OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work)
@@ -90,15 +97,15 @@ OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work)
 OwnershipBuilder::~OwnershipBuilder() = default;
 
 void OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {
-  std::array filers = {HeapFiler(first, 0, state_->tree, state_->router),
-                       HeapFiler(last, state_->tree.heap_count - 1, state_->tree, state_->router)};
-  state_->file(filers);
+  std::array assigners = {OwnerAssigner(first, 0, state_->tree, state_->router),
+                          OwnerAssigner(last, state_->tree.heap_count - 1, state_->tree, state_->router)};
+  state_->assign(assigners);
 }
 
-BulkArray<PlaceId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
-  std::array filers = {HeapFiler(graph, position, state_->tree, state_->router)};
-  state_->file(filers);
-  return filers.front().take_places();
+BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
+  std::array assigners = {OwnerAssigner(graph, position, state_->tree, state_->router)};
+  state_->assign(assigners);
+  return assigners.front().take_owners();
 }
 
 OwnershipTree OwnershipBuilder::finish() { return std::move(state_->tree); }

@@ -1,13 +1,14 @@
-// Files the objects of heaps in an OwnershipTree.
+// Assigns the objects of heaps to the owner paths of an OwnershipTree.
 //
-// An object that several places refer to goes to the first that asks, so the order of asking is the design. The first
-// and the last heap are filed together, and places whose number of references stays the same ask first. A catalogue
-// or a bounded cache thus keeps what it shares with a leak, and the leak is charged only with what it adds.
+// When several paths reach the same object, the first to be followed gets it, so the order matters. The first and the
+// last heap are assigned together, and paths whose number of references did not change are followed first. A product
+// that is in both the catalogue and a leaked order thus counts for the catalogue, because fixing the leak would not
+// free it.
 #pragma once
 
 #include <memory>
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "heapgraph/ownership/ownership_tree.h"
 
 namespace heaproot {
@@ -21,9 +22,9 @@ class OwnershipBuilder {
 
   /// Call first. O(nodes + edges), with 4 bytes an object while it runs.
   void add_ends(const HeapGraph& first, const HeapGraph& last);
-  /// A heap between them, filed in the order that they settled; or the only heap, which then counts as the first.
-  /// Returns each object's place, which for garbage is the top.
-  BulkArray<PlaceId> add(size_t position, const HeapGraph& graph);
+  /// A heap between them, assigned in the same order; or the only heap, which then counts as the first.
+  /// Returns each object's owner path, which for garbage is the top.
+  BulkArray<OwnerPathId> add(size_t position, const HeapGraph& graph);
 
   OwnershipTree finish();
 

@@ -9,72 +9,85 @@ Measure& Measure::operator+=(const Measure& other) {
   bytes += other.bytes;
   objects += other.objects;
   references += other.references;
-  heads += other.heads;
+  direct_objects += other.direct_objects;
   entries += other.entries;
-  doubtful_heads += other.doubtful_heads;
+  doubtful_objects += other.doubtful_objects;
   return *this;
 }
 
-TypeShare& Place::share_of(NameId type) {
+TypeShare& OwnerPath::share_of(NameId type) {
   const auto found = std::ranges::lower_bound(types, type, {}, &TypeShare::type);
   return found != types.end() && found->type == type ? *found : *types.insert(found, {type});
 }
 
-void Place::add_shared(PlaceId owner, Pair count) {
+void OwnerPath::add_shared(OwnerPathId owner, BeforeAfter count) {
   auto found = std::ranges::lower_bound(shared, owner, {}, &SharedReferences::owner);
   if (found == shared.end() || found->owner != owner) found = shared.insert(found, {owner});
   found->count[0] += count[0];
   found->count[1] += count[1];
 }
 
-std::vector<PlaceId> OwnershipTree::lineage(PlaceId place) const {
-  std::vector<PlaceId> found;
-  for (; place != kTopPlace; place = places[place].parent) found.push_back(place);
+NameId OwnerPath::main_type() const {
+  const auto most = std::ranges::max_element(types, {}, [](const TypeShare& share) {
+    const auto [fewer, more] = std::minmax(share.direct_objects[0], share.direct_objects[1]);
+    return std::pair(more - fewer, more);
+  });
+  return most == types.end() ? kNoName : most->type;
+}
+
+const OwnerStep& OwnershipTree::root_of(OwnerPathId path) const {
+  while (paths[path].parent != kTopPath) path = paths[path].parent;
+  return step_of(path);
+}
+
+std::vector<OwnerPathId> OwnershipTree::lineage(OwnerPathId path) const {
+  std::vector<OwnerPathId> found;
+  for (; path != kTopPath; path = paths[path].parent) found.push_back(path);
   std::ranges::reverse(found);
   return found;
 }
 
-std::vector<std::string> OwnershipTree::path_of(PlaceId place) const {
-  std::vector<std::string> path;
-  for (const PlaceId step : lineage(place)) path.push_back(step_of(step).label);
-  return path;
+RetentionPath OwnershipTree::steps_to(OwnerPathId path) const {
+  RetentionPath found;
+  for (const OwnerPathId above : lineage(path)) found.push_back(step_of(above));
+  return found;
 }
 
-std::vector<PlaceId> OwnershipTree::subtree(PlaceId place) const {
-  std::vector<PlaceId> found = {place};
+std::vector<OwnerPathId> OwnershipTree::subtree(OwnerPathId path) const {
+  std::vector<OwnerPathId> found = {path};
   for (size_t done = 0; done < found.size(); ++done) {
-    const std::vector<PlaceId>& children = places[found[done]].children;
+    const std::vector<OwnerPathId>& children = paths[found[done]].children;
     found.insert(found.end(), children.begin(), children.end());
   }
   return found;
 }
 
-std::vector<PlaceId> OwnershipTree::held_through(size_t end) const {
-  const std::vector<PlaceId> order = subtree(kTopPlace);
-  std::vector<PlaceId> highest(places.size());
-  std::vector<uint32_t> depths(places.size());
-  for (const PlaceId place : order) {
-    highest[place] = place;
-    depths[place] = depths[places[place].parent] + 1;
+std::vector<OwnerPathId> OwnershipTree::highest_kept_alive(size_t end) const {
+  const std::vector<OwnerPathId> order = subtree(kTopPath);
+  std::vector<OwnerPathId> highest(paths.size());
+  std::vector<uint32_t> depths(paths.size());
+  for (const OwnerPathId path : order) {
+    highest[path] = path;
+    depths[path] = depths[paths[path].parent] + 1;
   }
-  const auto raise = [&](PlaceId place, PlaceId above) {
-    if (depths[above] < depths[highest[place]]) highest[place] = above;
+  const auto raise = [&](OwnerPathId path, OwnerPathId above) {
+    if (depths[above] < depths[highest[path]]) highest[path] = above;
   };
-  for (const PlaceId place : std::views::reverse(order)) {
-    for (const SharedReferences& shared : places[place].shared) {
-      // Each of many objects is pointed back at, as against one service that all of them point at.
-      const uint64_t owners = places[shared.owner].measures[end * (heap_count - 1)].heads;
-      if (owners > 1 && shared.count[end] * 2 >= owners && is_within(place, shared.owner)) raise(place, shared.owner);
+  for (const OwnerPathId path : std::views::reverse(order)) {
+    for (const SharedReferences& shared : paths[path].shared) {
+      // It counts if at least half of many holders are pointed back at. One service that all point at does not.
+      const uint64_t owners = paths[shared.owner].measures[end * (heap_count - 1)].direct_objects;
+      if (owners > 1 && shared.count[end] * 2 >= owners && is_within(path, shared.owner)) raise(path, shared.owner);
     }
-    raise(places[place].parent, highest[place]);
+    raise(paths[path].parent, highest[path]);
   }
-  for (const PlaceId place : order) highest[place] = highest[highest[place]];
+  for (const OwnerPathId path : order) highest[path] = highest[highest[path]];
   return highest;
 }
 
-bool OwnershipTree::is_within(PlaceId place, PlaceId ancestor) const {
-  while (place != ancestor && place != kTopPlace) place = places[place].parent;
-  return place == ancestor;
+bool OwnershipTree::is_within(OwnerPathId path, OwnerPathId ancestor) const {
+  while (path != ancestor && path != kTopPath) path = paths[path].parent;
+  return path == ancestor;
 }
 
 }  // namespace heaproot

@@ -1,25 +1,29 @@
-// Every live object of one or more heaps, filed under exactly one "place": a path of fields from a root, with the
-// plumbing of containers and the repeats of chains folded away. Places are named by roots, types and fields and never
-// by addresses, so the same place can be measured in each heap.
+// Who holds each live object, in terms that stay the same from one heap to the next.
 //
-// The places form a spanning tree of the graph, so an object is always filed beneath everything that dominates it.
+// An owner path is a chain of steps from a root, such as `static Program.s_shop -> Shop._carts -> [value]`. It names
+// roots, types and fields but no addresses, it leaves out the private structure of containers, and it takes a chain of
+// linked objects as one step. Every live object is assigned to exactly one owner path, so the same path can be measured
+// in each heap of a series, and the measures of all paths add up to the live heap.
+//
+// The paths form a spanning tree of the graph, so an object is always assigned beneath everything that dominates it.
 #pragma once
 
 #include <array>
 #include <string>
 #include <vector>
 
-#include "heapgraph/heap_graph.h"
-#include "heapgraph/ownership/idioms.h"
+#include "heapgraph/framework/containers.h"
+#include "heapgraph/path_step.h"
 
 namespace heaproot {
 
-using PlaceId = uint32_t;
+using OwnerPathId = uint32_t;
 using StepId = uint32_t;
 /// Index into OwnershipTree::types.
 using NameId = uint32_t;
 
-inline constexpr PlaceId kTopPlace = 0;
+/// The empty path, above the roots. It also stands for "no path".
+inline constexpr OwnerPathId kTopPath = 0;
 inline constexpr NameId kNoName = UINT32_MAX;
 
 struct NamedType {
@@ -28,73 +32,58 @@ struct NamedType {
   /// The first type with this source name, which identifies it from build to build.
   NameId identity = 0;
   bool in_application = false;
+  bool is_array = false;
   bool is_load_context = false;
   bool is_emitted = false;
-  Idiom idiom;
+  ContainerKind container;
 };
 
-enum class StepKind : uint8_t {
-  Root,
-  /// A named field of `holder`.
-  Field,
-  /// A named reference that is no field of the object that it starts from: a collectible static, a weak table's value.
-  Attached,
-  /// What a container holds: "[value]".
-  Payload,
-};
-
-/// How a place is reached from its parent.
-struct Step {
-  StepKind kind = StepKind::Root;
-  /// "static Shop.Program.s_carts", "Shop.Cart._items", "[value]", "strong handle".
-  std::string label;
-  /// "Shop.Cart._items". Empty if no field is involved.
-  std::string field;
-  bool in_application = false;
+/// The last step of an owner path.
+struct OwnerStep : PathStep {
   /// For a field, the identity of the type that has it. For handles and stacks, of the type that they point at.
   NameId holder = kNoName;
-  RootKind root_kind = RootKind::Other;
-  RootTier tier = RootTier::Precise;
-  LinkKind link_kind = LinkKind::Field;
 };
 
-/// What is filed in one place in one heap.
+/// What is assigned to one owner path in one heap.
 struct Measure {
+  /// With the private structure of the containers among them.
   Bytes bytes = 0;
   uint64_t objects = 0;
-  /// References that the step made, and the objects that it filed here directly.
+  /// How many references the path's last step made, whichever path their targets were assigned to.
   uint64_t references = 0;
-  uint64_t heads = 0;
+  /// Of `objects`, those that the step itself refers to: the lists, without their arrays.
+  uint64_t direct_objects = 0;
   /// Of the containers here, where they can be counted.
   uint64_t entries = 0;
-  /// In a sample: heads that may belong to another place.
-  uint64_t doubtful_heads = 0;
+  /// In a sample: direct objects that may belong to another path.
+  uint64_t doubtful_objects = 0;
 
   Measure& operator+=(const Measure& other);
 };
 
-/// In the first and in the last heap.
-using Pair = std::array<uint64_t, 2>;
+/// A figure in the first heap and in the last.
+using BeforeAfter = std::array<uint64_t, 2>;
 
+/// The part of an owner path's objects that has one type.
 struct TypeShare {
   NameId type = 0;
-  Pair count{};
-  Pair bytes{};
-  Pair heads{};
+  BeforeAfter count{};
+  BeforeAfter bytes{};
+  BeforeAfter direct_objects{};
   /// Sums, for the spread of the sizes.
   std::array<double, 2> squared_sizes{};
   /// The first of the objects, in the first heap.
   NodeId example = kNoNode;
 };
 
-/// References made by one place's step to objects that are filed in another.
+/// References that one path's last step makes to objects that were assigned to another path, their `owner`.
 struct SharedReferences {
-  PlaceId owner = 0;
-  Pair count{};
+  OwnerPathId owner = 0;
+  BeforeAfter count{};
 };
 
-struct Place {
-  PlaceId parent = kTopPlace;
+struct OwnerPath {
+  OwnerPathId parent = kTopPath;
   StepId step = 0;
   /// Whether `Measure::entries` means anything.
   bool has_entries = false;
@@ -106,10 +95,12 @@ struct Place {
   std::vector<Measure> measures;
   std::vector<TypeShare> types;
   std::vector<SharedReferences> shared;
-  std::vector<PlaceId> children;
+  std::vector<OwnerPathId> children;
 
   TypeShare& share_of(NameId type);
-  void add_shared(PlaceId owner, Pair count);
+  void add_shared(OwnerPathId owner, BeforeAfter count);
+  /// The type of most of its direct objects, or of most of those that came or went. kNoName if it has no objects.
+  NameId main_type() const;
 };
 
 struct OwnershipTree {
@@ -118,21 +109,23 @@ struct OwnershipTree {
   bool sampled = false;
   bool scaled = false;
   std::vector<NamedType> types;
-  std::vector<Step> steps;
-  std::vector<Place> places;
+  std::vector<OwnerStep> steps;
+  std::vector<OwnerPath> paths;
 
-  const Step& step_of(PlaceId place) const { return steps[places[place].step]; }
-  /// From a root's place down to `place`.
-  std::vector<PlaceId> lineage(PlaceId place) const;
-  /// The labels of the lineage.
-  std::vector<std::string> path_of(PlaceId place) const;
-  /// `place` and all beneath it, each after its parent.
-  std::vector<PlaceId> subtree(PlaceId place) const;
-  bool is_within(PlaceId place, PlaceId ancestor) const;
+  const OwnerStep& step_of(OwnerPathId path) const { return steps[paths[path].step]; }
+  /// The first step of a path that is not the top. O(its length).
+  const OwnerStep& root_of(OwnerPathId path) const;
+  /// `path` and the shorter ones that it continues, from the root down.
+  std::vector<OwnerPathId> lineage(OwnerPathId path) const;
+  RetentionPath steps_to(OwnerPathId path) const;
+  /// `path` and all that continue it, each after its parent.
+  std::vector<OwnerPathId> subtree(OwnerPathId path) const;
+  bool is_within(OwnerPathId path, OwnerPathId ancestor) const;
 
-  /// For each place, the highest one whose objects its own keep alive through references back up, in the first (0) or
-  /// last (1) heap: whoever holds a timer whose callback captures its owner holds the owner. Otherwise itself.
-  std::vector<PlaceId> held_through(size_t end) const;
+  /// For each path, the highest one that its objects keep alive by pointing back at their holders, or else the path
+  /// itself. Whoever holds a timer whose callback captures the timer's owner, for example, holds that owner too.
+  /// `end` is 0 for the first heap and 1 for the last.
+  std::vector<OwnerPathId> highest_kept_alive(size_t end) const;
 };
 
 }  // namespace heaproot

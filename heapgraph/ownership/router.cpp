@@ -4,168 +4,181 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
 namespace {
 
-// Past these, objects are filed in the last place that was made. They bound the work on heaps such as a compiler's,
+// Past these, objects are assigned to the last path that was made. They bound the work on heaps such as a compiler's,
 // where nearly every object has a path of its own.
-constexpr uint8_t kDeepestPlace = 64;
-constexpr size_t kMostPlaces = 2'000'000;
-constexpr int kMostNestedPayloads = 6;
+constexpr uint8_t kLongestPath = 64;
+constexpr size_t kMostPaths = 2'000'000;
+/// Containers of containers can nest as deep as a JSON document does.
+constexpr int kMostNestedContents = 6;
 
-constexpr std::string_view kLoadContext = "System.Runtime.Loader.AssemblyLoadContext";
+// What a step adds to the cost of a path. Of two paths to an object that are otherwise equal, the cheaper gets it.
+constexpr uint32_t kContentCost = 1;
+constexpr uint32_t kApplicationFieldCost = 2;
+constexpr uint32_t kFrameworkFieldCost = 3;
+/// A lambda's cache, a closure, a token or a stack is seldom what a developer would call the owner.
+constexpr uint32_t kIncidentalCost = 5;
 
-uint32_t cost_of(const Step& step) {
-  // A lambda's cache, a closure or a token is seldom what a developer would call the owner.
-  const bool incidental =
-      contains(step.label, "(") || step.label.starts_with("closure") || step.label.ends_with("._source");
-  if (incidental) return 5;
-  if (step.kind == StepKind::Payload) return 1;
-  return step.in_application ? 2 : 3;
+bool is_incidental(const PathStep& step) {
+  const bool by_field = step.kind != StepKind::Content && !step.field.empty();
+  const std::string& name = by_field ? step.field.name : step.detail;
+  const bool into_token =
+      step.role != StepRole::OtherMember &&
+      (name == well_known::kTokenSource || name.ends_with(fmt::format(".{}", well_known::kTokenSource)));
+  return step.role == StepRole::AnyStack || is_compilers_field(name) || into_token ||
+         (step.kind == StepKind::Field && is_closure(step.field.declaring_type));
+}
+
+uint32_t cost_of(const PathStep& step) {
+  if (is_incidental(step)) return kIncidentalCost;
+  if (step.kind == StepKind::Content) return kContentCost;
+  return step.in_application ? kApplicationFieldCost : kFrameworkFieldCost;
+}
+
+/// Equal for steps that are the same from heap to heap. The content of a container is told by its role alone.
+std::string identity_of(const OwnerStep& step) {
+  return fmt::format("{} {} {} {} {} {}", static_cast<int>(step.kind), static_cast<int>(step.role),
+                     static_cast<int>(step.root_kind), step.holder, step.detail,
+                     step.kind == StepKind::Content ? "" : step.field.full());
 }
 
 }  // namespace
 
 Router::Router(OwnershipTree& tree) : tree_(tree), costs_(1), depths_(1) {
   tree_.steps.emplace_back();
-  tree_.places.push_back({.measures = std::vector<Measure>(tree_.heap_count)});
+  tree_.paths.push_back({.measures = std::vector<Measure>(tree_.heap_count)});
 }
 
 NameId Router::intern(const TypeInfo& type) {
   const auto [known, fresh] = types_.try_emplace(type.name + '\n' + type.source_name, tree_.types.size());
   if (fresh) {
-    const bool is_load_context = type.name == kLoadContext || std::ranges::count(type.base_types, kLoadContext) > 0;
+    const bool is_load_context =
+        type.name == well_known::kLoadContext || std::ranges::count(type.base_types, well_known::kLoadContext) > 0;
     tree_.types.push_back({type.name, type.source_name,
                            identities_.try_emplace(type.source_name, known->second).first->second, type.in_application,
-                           is_load_context, type.is_emitted, idiom_of(type)});
+                           type.is_array, is_load_context, type.is_emitted, container_kind_of(type)});
   }
   return known->second;
 }
 
-StepId Router::intern(Step step) {
-  const std::string key = fmt::format("{} {} {}", static_cast<int>(step.kind), step.holder, step.label);
-  const auto [known, fresh] = steps_.try_emplace(key, tree_.steps.size());
+StepId Router::intern(OwnerStep step) {
+  const auto [known, fresh] = steps_.try_emplace(identity_of(step), tree_.steps.size());
   if (fresh) tree_.steps.push_back(std::move(step));
   return known->second;
 }
 
-PlaceId Router::child(PlaceId parent, StepId step) {
+OwnerPathId Router::child(OwnerPathId parent, StepId step) {
   const uint64_t key = uint64_t{parent} << 32 | step;
   if (const auto known = children_.find(key); known != children_.end()) return known->second;
-  if (parent != kTopPlace && (depths_[parent] == kDeepestPlace || tree_.places.size() >= kMostPlaces)) return parent;
-  const auto place = static_cast<PlaceId>(tree_.places.size());
-  tree_.places.push_back({.parent = parent, .step = step, .measures = std::vector<Measure>(tree_.heap_count)});
-  tree_.places[parent].children.push_back(place);
+  if (parent != kTopPath && (depths_[parent] == kLongestPath || tree_.paths.size() >= kMostPaths)) return parent;
+  const auto path = static_cast<OwnerPathId>(tree_.paths.size());
+  tree_.paths.push_back({.parent = parent, .step = step, .measures = std::vector<Measure>(tree_.heap_count)});
+  tree_.paths[parent].children.push_back(path);
   costs_.push_back(costs_[parent] + cost_of(tree_.steps[step]));
   depths_.push_back(static_cast<uint8_t>(depths_[parent] + 1));
-  return children_[key] = place;
+  return children_[key] = path;
 }
 
-Route Router::enter(PlaceId from, PlaceId place, Access door) {
-  if (place == from) return {from, Access::Inside};
-  if (door == Access::Side) tree_.places[place].leads_to_parts = true;
-  return {place, door};
+Route Router::enter(OwnerPathId from, OwnerPathId path, Access access) {
+  if (path == from) return {from, Access::Inside};
+  if (access == Access::Indirect) tree_.paths[path].leads_to_parts = true;
+  return {path, access};
 }
 
 Route Router::route_root(const Root& root, NameId target) {
-  Step step{
-      .label = root_label(root), .in_application = root.in_application, .root_kind = root.kind, .tier = root.tier};
-  if (!root.declaring_type.empty()) step.field = root.declaring_type + "." + source_field_name(root.name);
+  OwnerStep step{step_of(root)};
   // Thread ids differ from process to process. What the handles and stacks point at tells them apart instead.
-  if (root.kind == RootKind::Stack) step.label = "stack (conservative)";
+  if (root.kind == RootKind::Stack) {
+    step.role = StepRole::AnyStack;
+    step.detail.clear();
+  }
   if (root.kind == RootKind::Stack || root.kind == RootKind::Handle) step.holder = tree_.types[target].identity;
-  const bool side = root.kind == RootKind::ThreadStatic && tree_.types[target].idiom.is_part;
-  return {child(kTopPlace, intern(std::move(step))), side ? Access::Side : Access::Front};
+  const bool to_part = root.kind == RootKind::ThreadStatic && tree_.types[target].container.is_part;
+  return {child(kTopPath, intern(std::move(step))), to_part ? Access::Indirect : Access::Direct};
 }
 
-Route Router::route(PlaceId from, Family context, NameId holder, const Link& link, NameId target) {
-  const Idiom outer = tree_.types[holder].idiom;
-  const Idiom inner = tree_.types[target].idiom;
-  const Access door = inner.is_part ? Access::Side : Access::Front;
-  if (link.kind == LinkKind::LoaderAllocator || (link.kind == LinkKind::Dependent && link.field.empty())) {
-    return route_payload(from, link_label(link), link, Access::Front);
+Route Router::route(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target) {
+  if (link.kind == LinkKind::Field || link.kind == LinkKind::Element) {
+    return tree_.types[holder].container.family == Family::None
+               ? route_field(from, holder, link, target)
+               : route_in_container(from, context, holder, link, target);
   }
-  if (link.kind == LinkKind::Static || link.kind == LinkKind::Dependent) {
-    const Step step{StepKind::Attached,
-                    link_label(link),
-                    link.declaring_type + "." + source_field_name(link.field),
-                    link.in_application,
-                    kNoName,
-                    {},
-                    {},
-                    link.kind};
-    const PlaceId place = child(from, intern(step));
-    return enter(from, place, door);
-  }
-  if (outer.family == Family::None) return route_field(from, holder, link, target);
+  PathStep step = step_of(link);
+  if (!step.is_attached()) return route_content(from, std::move(step), link, Access::Direct);
+  const OwnerPathId path = child(from, intern(OwnerStep{std::move(step)}));
+  return enter(from, path, tree_.types[target].container.is_part ? Access::Indirect : Access::Direct);
+}
 
+Route Router::route_in_container(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target) {
+  const ContainerKind outer = tree_.types[holder].container;
+  const ContainerKind inner = tree_.types[target].container;
   // In a debug build, the box of an async method points at its state machine instead of containing it.
-  if (outer.family == Family::Task && link.path == "StateMachine") return {from, Access::Inside};
-  std::optional<std::string> label = payload_label(outer.family, link);
+  if (outer.family == Family::Task && link.path == well_known::kBoxStateMachine) return {from, Access::Inside};
+  std::optional<PathStep> step = content_step(outer.family, link);
   // The application's own fields in a subclass of a container, or the locals of an async method.
-  if (!label && link.kind == LinkKind::Field && (link.in_application || link.declaring_type.starts_with("async "))) {
+  if (!step && link.kind == LinkKind::Field && (link.in_application || is_async_method(link.declaring_type)))
     return route_field(from, holder, link, target);
-  }
-  if (outer.family == Family::Task && link.path == "m_antecedent")
-    return route_payload(from, "[antecedent]", link, Access::Back);
-  const bool own_kind =
-      inner.family == context && (inner.is_part || (context == Family::Delegate && label != "[handler]"));
-  const bool plumbing = !label && (is_building_block(inner.family) || inner.family == outer.family);
-  if ((own_kind || plumbing) && !outer.holds_only_payload) return {from, Access::Inside};
-  if (!label)
-    label = link.kind == LinkKind::Element ? link_label(link) : fmt::format("[{}]", source_field_name(link.path));
+  if (outer.family == Family::Task && link.path == well_known::kTaskAntecedent)
+    return route_content(from, {StepKind::Content, StepRole::Antecedent}, link, Access::Backward);
 
-  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace) {
+  const bool to_handler = step && step->role == StepRole::Handler;
+  const bool to_own_part = inner.family == context && (inner.is_part || (context == Family::Delegate && !to_handler));
+  const bool to_storage = !step && (known_family(inner.family).is_building_block || inner.family == outer.family);
+  if ((to_own_part || to_storage) && !outer.is_leaf) return {from, Access::Inside};
+  if (!step) {
+    step = {.kind = StepKind::Content,
+            .role = link.kind == LinkKind::Element ? StepRole::Element : StepRole::OtherMember,
+            .detail = source_field_name(link.path)};
+  }
+
+  if (const OwnerPathId start = start_of_chain(from, holder, target); start != kTopPath) {
     // The chain's field is the one that holds this container.
-    PlaceId field = from;
-    while (field != start && tree_.step_of(field).kind == StepKind::Payload) field = tree_.places[field].parent;
-    return {start, Access::Side,
-            field == start ? intern(Step{.kind = StepKind::Payload, .label = *label}) : tree_.places[field].step};
+    OwnerPathId field = from;
+    while (field != start && tree_.step_of(field).kind == StepKind::Content) field = tree_.paths[field].parent;
+    return {start, Access::Indirect, field == start ? intern(OwnerStep{*step}) : tree_.paths[field].step};
   }
-  return route_payload(from, std::move(*label), link, door);
+  return route_content(from, std::move(*step), link, inner.is_part ? Access::Indirect : Access::Direct);
 }
 
-Route Router::route_field(PlaceId from, NameId holder, const Link& link, NameId target) {
-  const std::string label = link_label(link);
-  const StepId step = intern(Step{StepKind::Field, label, label, link.in_application, tree_.types[holder].identity});
-  if (const PlaceId start = start_of_chain(from, holder, target); start != kTopPlace)
-    return {start, Access::Side, step};
-  const PlaceId place = child(from, step);
-  const bool to_part = tree_.types[target].idiom.is_part && !tree_.types[target].name.ends_with(']');
-  return enter(from, place, to_part ? Access::Side : Access::Front);
+Route Router::route_field(OwnerPathId from, NameId holder, const Link& link, NameId target) {
+  const StepId step = intern(OwnerStep{step_of(link), tree_.types[holder].identity});
+  if (const OwnerPathId start = start_of_chain(from, holder, target); start != kTopPath)
+    return {start, Access::Indirect, step};
+  const OwnerPathId path = child(from, step);
+  const bool to_part = tree_.types[target].container.is_part && !tree_.types[target].is_array;
+  return enter(from, path, to_part ? Access::Indirect : Access::Direct);
 }
 
-Route Router::route_payload(PlaceId from, std::string label, const Link& link, Access access) {
-  // Containers of containers can nest as deep as a JSON document does.
+Route Router::route_content(OwnerPathId from, PathStep step, const Link& link, Access access) {
   int nested = 0;
-  for (PlaceId place = from; tree_.step_of(place).kind == StepKind::Payload; place = tree_.places[place].parent)
+  for (OwnerPathId path = from; tree_.step_of(path).kind == StepKind::Content; path = tree_.paths[path].parent)
     ++nested;
-  if (access == Access::Back && tree_.step_of(from).label == label) return {from, Access::Back};
-  if (nested == kMostNestedPayloads) return {from, Access::Inside};
-  Step step{.kind = StepKind::Payload, .label = std::move(label), .link_kind = link.kind};
+  if (access == Access::Backward && tree_.step_of(from).role == step.role) return {from, Access::Backward};
+  if (nested == kMostNestedContents) return {from, Access::Inside};
   if (link.in_application) {
-    step.field = link.declaring_type + "." + source_field_name(link.field);
+    step.field = {link.declaring_type, source_field_name(link.field)};
     step.in_application = true;
   }
-  const PlaceId place = child(from, intern(std::move(step)));
-  return enter(from, place, access);
+  const OwnerPathId path = child(from, intern(OwnerStep{std::move(step)}));
+  return enter(from, path, access);
 }
 
-/// The place further up that already holds objects of the target's type, or the top. A framework type that turns up
+/// The path further up that already holds objects of the target's type, or the top. A framework type that turns up
 /// again beneath one of the application's is a different thing, as with a DI scope held by a service of another.
-PlaceId Router::start_of_chain(PlaceId from, NameId holder, NameId target) const {
+OwnerPathId Router::start_of_chain(OwnerPathId from, NameId holder, NameId target) const {
   const NamedType& type = tree_.types[target];
-  if (type.idiom.family != Family::None && !type.source_name.starts_with("async ")) return kTopPlace;
+  if (type.container.family != Family::None && !is_async_method(type.source_name)) return kTopPath;
   NameId above = tree_.types[holder].identity;
-  for (PlaceId place = from; place != kTopPlace; place = tree_.places[place].parent) {
-    if (above == type.identity) return place;
+  for (OwnerPathId path = from; path != kTopPath; path = tree_.paths[path].parent) {
+    if (above == type.identity) return path;
     if (above != kNoName && tree_.types[above].in_application && !type.in_application) break;
-    above = tree_.step_of(place).holder;
+    above = tree_.step_of(path).holder;
   }
-  return kTopPlace;
+  return kTopPath;
 }
 
 }  // namespace heaproot

@@ -1,4 +1,5 @@
-// Decides which place a reference leads to, and makes places as they are needed. It holds the rules of folding.
+// Decides which owner path a reference leads to, and makes paths as they are needed. It holds the rules by which
+// containers' private structure and the links of chains are left out of paths.
 #pragma once
 
 #include <unordered_map>
@@ -7,18 +8,19 @@
 
 namespace heaproot {
 
+/// How a reference reaches an owner path. Objects that are reached in an earlier way are assigned first.
 enum class Access : uint8_t {
-  /// Plumbing: the target is filed with the object that refers to it.
+  /// It is private structure: the target is assigned along with the object that refers to it.
   Inside,
-  Front,
-  /// Along a chain, or into the middle of a container. It files only what no front door has.
-  Side,
+  Direct,
+  /// Along a chain, or into the middle of a container. It gets only what no direct reference reaches.
+  Indirect,
   /// Against the direction in which a chain is known to be held.
-  Back,
+  Backward,
 };
 
 struct Route {
-  PlaceId place = kTopPlace;
+  OwnerPathId path = kTopPath;
   Access access = Access::Inside;
   /// The field that continues a chain, or 0.
   StepId chain_step = 0;
@@ -33,25 +35,26 @@ class Router {
   /// For what `root` holds of type `target`.
   Route route_root(const Root& root, NameId target);
 
-  /// For `link` of a `holder` that is filed in `from`, as part of a container of family `context`.
-  Route route(PlaceId from, Family context, NameId holder, const Link& link, NameId target);
+  /// For `link` of a `holder` that is assigned to `from`, as part of a container of family `context`.
+  Route route(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target);
 
   /// Smaller for paths that are shorter and more the application's.
-  uint32_t cost(PlaceId place) const { return costs_[place]; }
+  uint32_t cost(OwnerPathId path) const { return costs_[path]; }
 
  private:
-  Route route_field(PlaceId from, NameId holder, const Link& link, NameId target);
-  Route route_payload(PlaceId from, std::string label, const Link& link, Access access);
-  Route enter(PlaceId from, PlaceId place, Access door);
-  PlaceId start_of_chain(PlaceId from, NameId holder, NameId target) const;
-  StepId intern(Step step);
-  PlaceId child(PlaceId parent, StepId step);
+  Route route_in_container(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target);
+  Route route_field(OwnerPathId from, NameId holder, const Link& link, NameId target);
+  Route route_content(OwnerPathId from, PathStep step, const Link& link, Access access);
+  Route enter(OwnerPathId from, OwnerPathId path, Access access);
+  OwnerPathId start_of_chain(OwnerPathId from, NameId holder, NameId target) const;
+  StepId intern(OwnerStep step);
+  OwnerPathId child(OwnerPathId parent, StepId step);
 
   OwnershipTree& tree_;
   std::unordered_map<std::string, NameId> types_;
   std::unordered_map<std::string, NameId> identities_;
   std::unordered_map<std::string, StepId> steps_;
-  std::unordered_map<uint64_t, PlaceId> children_;
+  std::unordered_map<uint64_t, OwnerPathId> children_;
   std::vector<uint32_t> costs_;
   std::vector<uint8_t> depths_;
 };

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 
 namespace heaproot {
 

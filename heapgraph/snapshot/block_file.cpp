@@ -4,10 +4,10 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/memory_need.h"
+#include "base/text.h"
 #include "dumpreader/sources/input_file.h"
-#include "dumpreader/sources/memory_need.h"
 
 namespace heaproot {
 namespace {

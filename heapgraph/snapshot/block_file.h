@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "dumpreader/base/file.h"
+#include "base/file.h"
 
 namespace heaproot {
 

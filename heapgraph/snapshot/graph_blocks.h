@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "dumpreader/base/work.h"
+#include "base/work.h"
 #include "heapgraph/heap_graph.h"
 #include "heapgraph/snapshot/block_file.h"
 

@@ -1,7 +1,7 @@
 // All that the graph commands need from a heap, and no values: what a .hrsnap file holds. See docs/snapshot-format.md.
 #pragma once
 
-#include "dumpreader/base/file.h"
+#include "base/file.h"
 #include "heapgraph/heap_input.h"
 
 namespace heaproot {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/dominator_labels.h"
 #include "reports/figures/cut.h"
 

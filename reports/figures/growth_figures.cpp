@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <span>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/diff/subtree_sizes.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
 #include "reports/figures/cut.h"
 
 namespace heaproot {
@@ -16,14 +17,14 @@ namespace {
 /// With the live heap's, as many lines as the page has colours.
 constexpr size_t kMostGrowthLines = 7;
 
-std::string objects_text(Pair count) {
+std::string objects_text(BeforeAfter count) {
   return (count[0] == count[1] ? "" : format_count(count[0]) + " -> ") + format_count(count[1], "object");
 }
 
-void name_place(const OwnershipTree& tree, PlaceId id, TreeFigure::Node& node) {
-  if (id == kTopPlace) {
-    Pair objects{};
-    for (const Place& each : tree.places) {
+void name_path(const OwnershipTree& tree, OwnerPathId id, TreeFigure::Node& node) {
+  if (id == kTopPath) {
+    BeforeAfter objects{};
+    for (const OwnerPath& each : tree.paths) {
       objects[0] += each.measures.front().objects;
       objects[1] += each.measures.back().objects;
     }
@@ -31,16 +32,16 @@ void name_place(const OwnershipTree& tree, PlaceId id, TreeFigure::Node& node) {
     node.note = objects_text(objects);
     return;
   }
-  const Place& place = tree.places[id];
-  const Step& step = tree.step_of(id);
-  node.name = short_field_name(step.label);
-  const NameId type = main_type(place);
+  const OwnerPath& path = tree.paths[id];
+  const OwnerStep& step = tree.step_of(id);
+  node.name = short_label_of(step);
+  const NameId type = path.main_type();
   if (type == kNoName) return;
   const std::string& type_name = tree.types[type].source_name;
   // "[value]" and "strong handle" say too little by themselves.
   if (step.field.empty()) node.name += ": " + short_type_name(type_name);
-  node.note = fmt::format("{}, {}{}", objects_text(ends_of(place, &Measure::heads)),
-                          place.types.size() > 1 ? "such as " : "", type_name);
+  node.note = fmt::format("{}, {}{}", objects_text(ends_of(path, &Measure::direct_objects)),
+                          path.types.size() > 1 ? "such as " : "", type_name);
 }
 
 ChartFigure::Line growth_line(std::string name, const Series& series) {
@@ -55,19 +56,19 @@ ChartFigure::Line growth_line(std::string name, const Series& series) {
 }  // namespace
 
 TreeFigure ownership_figure(const OwnershipTree& tree) {
-  const std::vector<Pair> sizes = subtree_sizes(tree);
-  std::vector<PlaceId> places = tree.subtree(kTopPlace);
-  std::erase_if(places, [&](PlaceId place) { return place != kTopPlace && sizes[place] == Pair{}; });
+  const std::vector<BeforeAfter> sizes = subtree_sizes(tree);
+  std::vector<OwnerPathId> paths = tree.subtree(kTopPath);
+  std::erase_if(paths, [&](OwnerPathId path) { return path != kTopPath && sizes[path] == BeforeAfter{}; });
   TreeFigure whole{tree.sampled ? "What holds the live heap, estimated from a sample" : "What holds the live heap"};
-  std::vector<uint32_t> position(tree.places.size());
-  for (const PlaceId place : places) {
-    position[place] = static_cast<uint32_t>(whole.nodes.size());
-    whole.nodes.push_back({.parent = position[tree.places[place].parent],
-                           .value = static_cast<double>(sizes[place][1]),
-                           .change = static_cast<double>(change_of(sizes[place]))});
+  std::vector<uint32_t> position(tree.paths.size());
+  for (const OwnerPathId path : paths) {
+    position[path] = static_cast<uint32_t>(whole.nodes.size());
+    whole.nodes.push_back({.parent = position[tree.paths[path].parent],
+                           .value = static_cast<double>(sizes[path][1]),
+                           .change = static_cast<double>(change_of(sizes[path]))});
   }
   return cut_tree(whole, kMostFigureNodes,
-                  [&](uint32_t index, TreeFigure::Node& node) { name_place(tree, places[index], node); });
+                  [&](uint32_t index, TreeFigure::Node& node) { name_path(tree, paths[index], node); });
 }
 
 ChartFigure series_figure(const GrowthDiff& diff) {

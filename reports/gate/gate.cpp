@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/file.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "reports/gate/verdict_view.h"
 
 namespace heaproot {

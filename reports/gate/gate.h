@@ -1,7 +1,7 @@
 // The gate: may this build ship? Its answer is a pass, a leak, or that it cannot tell.
 #pragma once
 
-#include "reports/gate/budget.h"
+#include "analysis/gate/budget.h"
 #include "reports/queries/queries.h"
 
 namespace heaproot {

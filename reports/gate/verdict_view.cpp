@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "analysis/gate/rules.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
+#include "heapgraph/step_labels.h"
 #include "reports/figures/growth_figures.h"
-#include "reports/gate/rules.h"
+#include "reports/path_text.h"
 #include "reports/queries/growth_root_view.h"
-#include "reports/queries/loaded_heap.h"
 
 namespace heaproot {
 namespace {
@@ -50,7 +52,7 @@ Item violation_item(const Check& check, const Violation& found) {
   item.details.insert(item.details.begin(),
                       fmt::format("budget: {} ({}{})", format_most(found.budget, found.unit), check.rule,
                                   check.line == 0 ? "" : fmt::format(", line {}", check.line)));
-  if (found.root == nullptr && !found.path.empty() && found.path.front().starts_with("stack"))
+  if (found.root == nullptr && !found.path.empty() && found.path.front().root_kind == RootKind::Stack)
     item.details.emplace_back(
         "A local variable may live until its method returns. Do the work in a method of its own.");
   if (!found.doubt.empty()) item.details.push_back("Not certain: " + found.doubt + ".");
@@ -107,7 +109,7 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
                   {"budget", found.budget},
                   {"unit", found.unit},
                   {"error", found.error},
-                  {"path", found.path},
+                  {"path", labels_of(found.path)},
                   {"root", found.root != nullptr ? Json(found.root->name) : Json()},
                   {"advice", found.root != nullptr ? growth_root_json(*found.root)["advice"] : Json()},
                   {"message", message},

@@ -1,8 +1,8 @@
 // Puts judgements into a report: data for programs, and a first screen that says what to fix.
 #pragma once
 
+#include "analysis/gate/judgement.h"
 #include "reports/gate/gate.h"
-#include "reports/gate/judgement.h"
 
 namespace heaproot {
 

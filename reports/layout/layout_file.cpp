@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
-#include "reports/type_pattern.h"
+#include "analysis/type_pattern.h"
+#include "base/cursor.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "dumpreader/layouts/layout_keys.h"
+#include "dumpreader/clr/layout_keys.h"
 #include "reports/report.h"
 
 namespace heaproot {

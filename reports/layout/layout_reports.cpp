@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/layouts/derive_layout.h"
-#include "dumpreader/layouts/layout_checks.h"
 #include "dumpreader/layouts/layout_rules.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/input/open_input.h"
 #include "reports/layout/layout_file.h"
 
 namespace heaproot {

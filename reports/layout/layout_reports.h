@@ -1,7 +1,7 @@
 // `layout show` and `layout derive`. The JSON of either is a layout file.
 #pragma once
 
-#include "dumpreader/layouts/layout_keys.h"
+#include "dumpreader/clr/layout_keys.h"
 #include "reports/queries/queries.h"
 
 namespace heaproot {

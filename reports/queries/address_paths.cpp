@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/root_paths.h"
-#include "reports/queries/loaded_heap.h"
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -56,7 +59,7 @@ Json describe(const HeapGraph& graph, const RootPath& path, Table& table) {
     labels.push_back(label + repeats);
     objects.push_back(
         {{"address", address_json(graph, hop.node)}, {"type", type.name}, {"via", label}, {"repeats", hop.repeats}});
-    table.rows.push_back({address, hop.link == nullptr ? label : "  " + short_field_name(label) + repeats,
+    table.rows.push_back({address, hop.link == nullptr ? label : "  " + short_label_of(step_of(*hop.link)) + repeats,
                           short_type_name(type.source_name)});
   }
   labels.push_back(graph.type_of(path.nodes.back()).source_name);

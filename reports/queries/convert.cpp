@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/gcdump/gcdump.h"
+#include "heapgraph/input/open_input.h"
 #include "heapgraph/snapshot/snapshot.h"
 #include "reports/queries/queries.h"
 #include "reports/sql/sql.h"

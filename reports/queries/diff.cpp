@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/heaps/series_warnings.h"
+#include "base/text.h"
 #include "reports/figures/growth_figures.h"
 #include "reports/queries/growth_root_view.h"
-#include "reports/queries/loaded_heap.h"
-#include "reports/queries/series_warnings.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -38,7 +39,7 @@ void add_data(const GrowthDiff& diff, Report& report) {
                    {"growth_bytes", total_change(diff.growth)},
                    {"shrinkage_bytes", total_change(diff.shrinkage)},
                    {"remainder_bytes", diff.remainder_bytes + total_change(diff.look_alikes)},
-                   {"remainder_places", diff.remainder_places + diff.look_alikes.size()}};
+                   {"remainder_places", diff.remainder_fields + diff.look_alikes.size()}};
   report.result["growth_roots"] = add_records(diff.growth, "growth", records);
   report.result["shrinkage"] = add_records(diff.shrinkage, "shrinkage", records);
   report.result["look_alikes"] = add_records(diff.look_alikes, "look_alike", records);
@@ -62,9 +63,9 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
   add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report);
   add_list(diff.look_alikes, "Not leaks:", 0, report);
   add_list(diff.shrinkage, "Shrank:", 0, report);
-  if (diff.remainder_places > 0) {
+  if (diff.remainder_fields > 0) {
     report.blocks.emplace_back(Paragraph{fmt::format("   {} in {}", format_bytes_change(diff.remainder_bytes),
-                                                     format_count(diff.remainder_places, "other place"))});
+                                                     format_count(diff.remainder_fields, "other place"))});
   }
 
   const std::string changed = fmt::format("The live heap changed by {}", format_bytes_change(change));
@@ -94,7 +95,7 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     return graph_alone(heap);
   };
-  HR_TRY(tree, file_heaps(paths.size(), load, options.input.work));
+  HR_TRY(tree, assign_owners(paths.size(), load, options.input.work));
   const GrowthDiff diff =
       diff_ownership(tree, {options.top, smallest.value_or(kSmallestChange), smallest ? 0 : kSmallestShare});
 

@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
 #include "heapgraph/dominator_groups.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
 #include "reports/dominator_labels.h"
 #include "reports/figures/dominator_figure.h"
-#include "reports/queries/loaded_heap.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -59,12 +62,12 @@ class TreeWriter {
   Json describe(const DominatorGroup& group) {
     const NodeId node = group.largest;
     Json json;
-    const std::string link = dominator_link(graph_, tree_, node);
+    const std::optional<PathStep> link = dominator_link(graph_, tree_, node);
     const std::string label = dominator_label(graph_, tree_, group, link);
     if (tree_.is_object(node)) {
       const std::string address = graph_.is_folded(node) ? "" : address_text(graph_, node);
       json = {{"name", graph_.type_of(node).name},
-              {"via", link.empty() ? Json() : Json(link)},
+              {"via", link ? Json(label_of(*link)) : Json()},
               {"address", address_json(graph_, node)},
               {"shared", tree_.parent(node) == tree_.top()}};
       add_row(group.retained, format_count(group.retained_objects), group.depth, label, address);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
-#include "reports/queries/loaded_heap.h"
+#include "heapgraph/step_labels.h"
+#include "reports/path_text.h"
 
 namespace heaproot {
 namespace {
@@ -41,7 +43,7 @@ std::string holdings(const GrowthRoot& root) {
 }
 
 std::string advice_for(const GrowthRoot& root) {
-  if (root.shape->look_alike) return std::string(root.shape->advice);
+  if (root.shape->is_look_alike()) return std::string(root.shape->advice);
   if (root.trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
   if (!root.entries.empty() && change_of(root.entries) <= 0) {
     return "It has no more entries than before: they became larger, or it keeps spare capacity.";
@@ -62,17 +64,17 @@ Json growth_root_json(const GrowthRoot& root) {
   Json owner_paths = Json::array();
   for (const Owner& owner : root.owners) {
     owners.push_back(owner.name);
-    owner_paths.push_back(owner.path);
+    owner_paths.push_back(labels_of(owner.path));
   }
   Json types = Json::array();
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
     types.push_back(type_json(type));
   const bool counted = !root.entries.empty();
   return {{"name", root.name},
-          {"field", root.field.empty() ? Json() : Json(root.field)},
+          {"field", root.field.empty() ? Json() : Json(root.field.full())},
           {"root_kind", root_kind_name(root.root_kind)},
           {"conservative", root.tier == RootTier::Conservative},
-          {"path", root.path},
+          {"path", labels_of(root.path)},
           {"owners", std::move(owners)},
           {"owner_paths", std::move(owner_paths)},
           {"shape", root.shape->code},
@@ -101,15 +103,15 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
                              format_count(root.entries.back(), root.shape->entry, root.shape->entries));
     if (root.containers > 1) item.note += fmt::format(" in {} of them", format_count(root.containers));
   }
-  if (root.shape->look_alike) item.note += ": " + std::string(root.shape->advice);
-  if (change < 0 || root.shape->look_alike) return item;
+  if (root.shape->is_look_alike()) item.note += ": " + std::string(root.shape->advice);
+  if (change < 0 || root.shape->is_look_alike()) return item;
 
   item.path = shortened(root.path);
   if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
   if (root.error_bytes) item.details.push_back("estimated from a sample, to within " + format_bytes(*root.error_bytes));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
-    item.other_paths.push_back(shortened(owner.path, false));
+    item.other_paths.push_back(shortened(owner.path));
   }
   if (root.owners.size() > kOwnersInText)
     item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/input/open_input.h"
 #include "reports/queries/queries.h"
 #include "reports/triage/native_positions.h"
 

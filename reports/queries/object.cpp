@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
-#include "reports/queries/loaded_heap.h"
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
 #include "reports/queries/object_values.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -158,7 +161,7 @@ class ObjectWriter {
       const std::string value = relation == "reference" ? add_contents(other, kCharactersInList, entry) : "";
       table.rows.push_back({address_text(graph_, other),
                             tree_.is_live(other) ? format_bytes(tree_.retained_size(other)) : "garbage",
-                            short_field_name(link_label(*link)),
+                            short_label_of(step_of(*link)),
                             short_type_name(graph_.type_of(other).source_name) + (value.empty() ? "" : " " + value)});
       report_.records.rows.emplace_back(entry)["relation"] = relation;
       list.push_back(std::move(entry));

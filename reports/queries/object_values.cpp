@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

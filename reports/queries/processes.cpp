@@ -1,6 +1,6 @@
 #include "dumpreader/sources/live/processes.h"
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/queries/queries.h"
 
 namespace heaproot {

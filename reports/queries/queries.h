@@ -5,21 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "heapgraph/heap_input.h"
+#include "analysis/analysis_options.h"
 #include "reports/report.h"
+#include "reports/view_options.h"
 
 namespace heaproot {
 
-class HeapCache;
-
-struct QueryOptions {
-  InputOptions input;
-  /// The most rows in a list.
-  size_t top = SIZE_MAX;
-  /// Whether the output format draws `Report::figures`.
-  bool figures = false;
-  HeapCache* cache = nullptr;
-};
+struct QueryOptions : AnalysisOptions, ViewOptions {};
 
 Result<Report> info_report(const std::string& path, const QueryOptions& options);
 

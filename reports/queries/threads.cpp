@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/input/open_input.h"
 #include "reports/triage/native_positions.h"
 
 namespace heaproot {

@@ -4,10 +4,14 @@
 #include <map>
 #include <set>
 
-#include "dumpreader/base/text.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/type_pattern.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
-#include "reports/queries/loaded_heap.h"
-#include "reports/type_pattern.h"
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
+#include "reports/path_text.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -15,24 +19,24 @@ namespace {
 constexpr size_t kMostOtherHolders = 5;
 
 struct PathGroup {
-  PlaceId place = 0;
+  OwnerPathId place = 0;
   TypeShare share;
 };
 
-std::vector<std::string> path_to(const OwnershipTree& tree, PlaceId place, NameId type) {
-  std::vector<std::string> path = tree.path_of(place);
-  path.push_back(tree.types[type].source_name);
+RetentionPath path_to(const OwnershipTree& tree, OwnerPathId place, NameId type) {
+  RetentionPath path = tree.steps_to(place);
+  path.push_back(type_step(tree.types[type].source_name));
   return path;
 }
 
 /// For each place, the others that refer to objects in it, by how many references.
-std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const OwnershipTree& tree) {
-  std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> holders;
-  const std::vector<PlaceId> held_through = tree.held_through(0);
-  for (PlaceId place = 1; place < tree.places.size(); ++place) {
-    for (const SharedReferences& shared : tree.places[place].shared) {
-      const bool runtime_copy = tree.step_of(tree.lineage(place).front()).root_kind == RootKind::Other;
-      for (const PlaceId held : std::set{shared.owner, held_through[shared.owner]}) {
+std::map<OwnerPathId, std::vector<std::pair<uint64_t, OwnerPathId>>> other_holders(const OwnershipTree& tree) {
+  std::map<OwnerPathId, std::vector<std::pair<uint64_t, OwnerPathId>>> holders;
+  const std::vector<OwnerPathId> held_through = tree.highest_kept_alive(0);
+  for (OwnerPathId place = 1; place < tree.paths.size(); ++place) {
+    for (const SharedReferences& shared : tree.paths[place].shared) {
+      const bool runtime_copy = tree.root_of(place).root_kind == RootKind::Other;
+      for (const OwnerPathId held : std::set{shared.owner, held_through[shared.owner]}) {
         if (!runtime_copy && !tree.is_within(place, held)) holders[held].emplace_back(shared.count[0], place);
       }
     }
@@ -43,29 +47,29 @@ std::map<PlaceId, std::vector<std::pair<uint64_t, PlaceId>>> other_holders(const
 }
 
 void add_group(const LoadedHeap& heap, const OwnershipTree& tree, const PathGroup& group,
-               std::span<const std::pair<uint64_t, PlaceId>> holders, Report& report, ItemList& list) {
+               std::span<const std::pair<uint64_t, OwnerPathId>> holders, Report& report, ItemList& list) {
   const NamedType& type = tree.types[group.share.type];
-  const Step& root = tree.step_of(tree.lineage(group.place).front());
-  const std::vector<std::string> path = path_to(tree, group.place, group.share.type);
+  const OwnerStep& root = tree.root_of(group.place);
+  const RetentionPath path = path_to(tree, group.place, group.share.type);
   const Json example = address_json(heap.graph, group.share.example);
   Item item{fmt::format("{}  {}", format_count(group.share.count[0], "object"), format_bytes(group.share.bytes[0])),
             type.source_name, example.is_null() ? "" : "such as " + example.get<std::string>(), shortened(path)};
   Json others = Json::array();
   // The references are counted by place, so they speak of this type only if it is the place's only kind of head.
-  const bool only_head = group.share.heads[0] == tree.places[group.place].measures.front().heads;
+  const bool only_head = group.share.direct_objects[0] == tree.paths[group.place].measures.front().direct_objects;
   for (const auto& [count, place] : holders.first(only_head ? std::min(holders.size(), kMostOtherHolders) : 0)) {
-    const std::vector<std::string> other = tree.path_of(place);
-    others.push_back({{"references", count}, {"path", other}});
-    item.other_paths.push_back(shortened(other, false));
+    const RetentionPath other = tree.steps_to(place);
+    others.push_back({{"references", count}, {"path", labels_of(other)}});
+    item.other_paths.push_back(shortened(other));
     item.details.push_back(
-        fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other, false), " -> ")));
+        fmt::format("also {} from {}", format_count(count, "reference"), fmt::join(shortened(other), " -> ")));
   }
   report.records.rows.push_back({{"type", type.name},
                                  {"count", group.share.count[0]},
                                  {"bytes", group.share.bytes[0]},
                                  {"root_kind", root_kind_name(root.root_kind)},
                                  {"conservative", root.tier == RootTier::Conservative},
-                                 {"path", path},
+                                 {"path", labels_of(path)},
                                  {"address", example},
                                  {"also_held_by", std::move(others)}});
   list.items.push_back(std::move(item));
@@ -92,8 +96,8 @@ Result<Report> type_paths_report(const std::string& path, const std::string& pat
 
   std::vector<PathGroup> groups;
   uint64_t live = 0;
-  for (PlaceId place = 1; place < tree.places.size(); ++place) {
-    for (const TypeShare& share : tree.places[place].types) {
+  for (OwnerPathId place = 1; place < tree.paths.size(); ++place) {
+    for (const TypeShare& share : tree.paths[place].types) {
       if (!chosen_names[share.type]) continue;
       groups.push_back({place, share});
       live += share.count[0];

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
-#include "reports/queries/loaded_heap.h"
-#include "reports/type_pattern.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/type_pattern.h"
+#include "base/text.h"
+#include "heapgraph/input/open_input.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {

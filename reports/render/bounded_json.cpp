@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/render/render.h"
 #include "reports/render/row_stream.h"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/render/gate_text.h"
 #include "reports/render/render.h"
 

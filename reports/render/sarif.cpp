@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/render/gate_text.h"
 #include "reports/render/render.h"
 

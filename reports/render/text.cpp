@@ -1,4 +1,4 @@
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

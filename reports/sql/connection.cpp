@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "reports/typed_values.h"
+#include "base/typed_values.h"
 
 namespace heaproot::sql {
 namespace {

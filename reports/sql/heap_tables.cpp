@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
 
 namespace heaproot::sql {
 namespace {

@@ -2,7 +2,8 @@
 // Names and meanings are a contract: see docs/sql.md.
 #pragma once
 
-#include "reports/queries/loaded_heap.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "reports/queries/queries.h"
 
 namespace heaproot::sql {
 

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "dumpreader/base/file.h"
+#include "base/file.h"
 
 namespace heaproot::sql {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot::sql {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "analysis/type_pattern.h"
+#include "base/text.h"
 #include "reports/traces/allocations.h"
-#include "reports/type_pattern.h"
 
 namespace heaproot {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 #include "reports/traces/event_names.h"
 

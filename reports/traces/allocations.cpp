@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/runtime_payloads.h"
+#include "base/cursor.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 #include "reports/traces/event_names.h"
+#include "traces/runtime_payloads.h"
 
 namespace heaproot {
 namespace {

@@ -8,11 +8,11 @@
 #include <set>
 #include <thread>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/nettrace/nettrace_reader.h"
+#include "base/text.h"
 #include "reports/traces/bounded_queue.h"
 #include "reports/traces/payload_json.h"
 #include "reports/traces/trace_report.h"
+#include "traces/nettrace/nettrace_reader.h"
 
 namespace heaproot {
 namespace {

@@ -1,8 +1,8 @@
 // `trace counters`: the EventCounters of a running process.
 #pragma once
 
-#include "dumpreader/traces/ipc/session.h"
 #include "reports/render/row_stream.h"
+#include "traces/ipc/session.h"
 
 namespace heaproot {
 

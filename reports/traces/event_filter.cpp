@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/render/row_stream.h"
 
 namespace heaproot {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "dumpreader/traces/event.h"
 #include "reports/report.h"
+#include "traces/event.h"
 
 namespace heaproot {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/trace_file.h"
+#include "base/text.h"
 #include "reports/traces/payload_json.h"
-#include "reports/traces/start_stop_pairs.h"
 #include "reports/traces/trace_report.h"
+#include "traces/input/trace_file.h"
+#include "traces/start_stop_pairs.h"
 
 namespace heaproot {
 namespace {

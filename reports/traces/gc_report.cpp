@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/schema_notation.h"
-#include "reports/traces/gc_history.h"
+#include "base/text.h"
 #include "reports/traces/trace_report.h"
+#include "traces/gc_history.h"
+#include "traces/schema_notation.h"
 
 namespace heaproot {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/runtime_payloads.h"
-#include "dumpreader/traces/schema_notation.h"
+#include "base/cursor.h"
+#include "base/text.h"
 #include "reports/traces/event_names.h"
 #include "reports/traces/trace_report.h"
+#include "traces/runtime_payloads.h"
+#include "traces/schema_notation.h"
 
 namespace heaproot {
 namespace {

@@ -1,8 +1,8 @@
 #include "reports/traces/payload_json.h"
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/payload.h"
+#include "base/text.h"
 #include "reports/render/row_stream.h"
+#include "traces/payload.h"
 
 namespace heaproot {
 namespace {

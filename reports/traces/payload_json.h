@@ -1,8 +1,8 @@
 // An event's payload as JSON.
 #pragma once
 
-#include "dumpreader/traces/event.h"
 #include "reports/report.h"
+#include "traces/event.h"
 
 namespace heaproot {
 

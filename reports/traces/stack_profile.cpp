@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/file.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "reports/traces/event_names.h"
 
 namespace heaproot {

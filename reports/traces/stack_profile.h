@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "dumpreader/traces/stack_table.h"
 #include "reports/traces/trace_queries.h"
+#include "traces/stack_table.h"
 
 namespace heaproot {
 

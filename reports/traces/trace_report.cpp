@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/traces/trace_file.h"
+#include "base/text.h"
+#include "traces/input/trace_file.h"
 
 namespace heaproot {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "dumpreader/traces/event.h"
 #include "reports/traces/trace_queries.h"
+#include "traces/event.h"
 
 namespace heaproot {
 

@@ -1,6 +1,7 @@
 // One thing that is wrong with a process, or worth knowing about it.
 #pragma once
 
+#include "heapgraph/path_step.h"
 #include "reports/report.h"
 
 namespace heaproot {
@@ -29,7 +30,7 @@ struct Finding {
   Bytes bytes = 0;
   uint64_t count = 0;
   /// From a root to where most of it is held. May be empty.
-  std::vector<std::string> path;
+  RetentionPath path;
   std::vector<std::string> evidence;
   std::string advice;
   /// Further members for JSON.

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
-#include "reports/queries/loaded_heap.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "base/text.h"
+#include "heapgraph/step_labels.h"
+#include "reports/path_text.h"
 
 namespace heaproot {
 namespace {
@@ -36,7 +38,7 @@ Json finding_json(const Finding& finding) {
                {"message", finding.message},
                {"bytes", finding.bytes},
                {"count", finding.count},
-               {"path", finding.path},
+               {"path", labels_of(finding.path)},
                {"evidence", finding.evidence},
                {"advice", finding.advice},
                {"types", Json::array()}};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {
@@ -31,12 +31,12 @@ Json usage_json(const GenerationUsage& usage) {
 
 HeapUsage measure_heap_usage(const Patient& patient, const HeapTotals& totals) {
   const HeapGraph& graph = patient.graph;
-  std::vector<Bytes GenerationUsage::*> share_of_place(patient.owners.places.size(), &GenerationUsage::live);
-  for (const PlaceId root : patient.owners.places[kTopPlace].children) {
+  std::vector<Bytes GenerationUsage::*> share_of_place(patient.owners.paths.size(), &GenerationUsage::live);
+  for (const OwnerPathId root : patient.owners.paths[kTopPath].children) {
     if (!patient.is_under_lost_root(root)) continue;
-    for (const PlaceId place : patient.owners.subtree(root)) share_of_place[place] = &GenerationUsage::unknown;
+    for (const OwnerPathId place : patient.owners.subtree(root)) share_of_place[place] = &GenerationUsage::unknown;
   }
-  share_of_place[kTopPlace] = &GenerationUsage::garbage;
+  share_of_place[kTopPath] = &GenerationUsage::garbage;
   const auto add_objects = [&](GenerationUsage& usage, NodeId first, NodeId end) {
     for (NodeId node = first; node < end; ++node) usage.*share_of_place[patient.places[node]] += graph.sizes[node];
   };

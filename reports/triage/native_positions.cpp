@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/symbols/symbol_search.h"
 
 namespace heaproot {

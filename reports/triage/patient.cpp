@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 #include "heapgraph/lost_roots.h"
 #include "heapgraph/names.h"
 #include "heapgraph/ownership/ownership_builder.h"
@@ -23,8 +23,8 @@ Patient::Patient(LoadedHeap& heap, bool values_wanted, const Work& work)
   owners = builder.finish();
 }
 
-bool Patient::is_under_lost_root(PlaceId place) const {
-  return place != kTopPlace && owners.step_of(owners.lineage(place).front()).label == kLostRootName;
+bool Patient::is_under_lost_root(OwnerPathId place) const {
+  return place != kTopPath && owners.root_of(place).role == StepRole::LostRoots;
 }
 
 bool Patient::matters(Bytes bytes) const { return bytes >= std::max<Bytes>(5'000'000, dominators.live_bytes() / 20); }
@@ -77,23 +77,23 @@ std::optional<std::string> Patient::text(NodeId node) const {
   return '"' + printable(value.get<std::string>()) + (cut ? "\"..." : "\"");
 }
 
-std::vector<std::string> Patient::path_to(NodeId node) const {
+RetentionPath Patient::path_to(NodeId node) const {
   if (!is_live(node)) return {};
-  std::vector<std::string> path = owners.path_of(places[node]);
-  path.push_back(graph.type_of(node).source_name);
+  RetentionPath path = owners.steps_to(places[node]);
+  path.push_back(type_step(graph.type_of(node).source_name));
   return path;
 }
 
 std::string Patient::holder_of(NodeId node) const {
-  const std::vector<PlaceId> lineage = owners.lineage(places[node]);
+  const std::vector<OwnerPathId> lineage = owners.lineage(places[node]);
   for (const bool own_only : {true, false}) {
-    for (const PlaceId place : std::views::reverse(lineage)) {
-      const Step& step = owners.step_of(place);
-      if (!step.field.empty() && (step.in_application || !own_only)) return step.field;
+    for (const OwnerPathId place : std::views::reverse(lineage)) {
+      const OwnerStep& step = owners.step_of(place);
+      if (!step.field.empty() && (step.in_application || !own_only)) return step.field.full();
     }
   }
   if (is_under_lost_root(places[node])) return "(unknown field)";
-  return lineage.empty() ? "nothing" : owners.step_of(lineage.front()).label;
+  return lineage.empty() ? "nothing" : label_of(owners.step_of(lineage.front()));
 }
 
 Bytes Patient::retained_by(const std::vector<NodeId>& nodes) const {

@@ -3,10 +3,12 @@
 
 #include <functional>
 
+#include "analysis/heaps/loaded_heap.h"
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/diff/shape_recognition.h"
 #include "heapgraph/dominator_tree.h"
 #include "heapgraph/process_details.h"
-#include "reports/queries/loaded_heap.h"
+#include "heapgraph/step_labels.h"
 #include "reports/triage/finding.h"
 
 namespace heaproot {
@@ -37,11 +39,11 @@ class Patient {
   /// This heap is its last, and its first is empty.
   OwnershipTree owners;
   /// Garbage is at the top.
-  BulkArray<PlaceId> places;
+  BulkArray<OwnerPathId> places;
 
-  bool is_live(NodeId node) const { return places[node] != kTopPlace; }
+  bool is_live(NodeId node) const { return places[node] != kTopPath; }
   /// Whether the objects of a place hang from the root that stands in for lost ones.
-  bool is_under_lost_root(PlaceId place) const;
+  bool is_under_lost_root(OwnerPathId place) const;
 
   /// Enough memory to trouble someone about: 5 MB, and a twentieth of the live heap.
   bool matters(Bytes bytes) const;
@@ -59,7 +61,7 @@ class Patient {
   std::optional<std::string> text(NodeId node) const;
 
   /// From a root to the type of a live object.
-  std::vector<std::string> path_to(NodeId node) const;
+  RetentionPath path_to(NodeId node) const;
   /// The application's last field on that path, or else its last field or its root.
   std::string holder_of(NodeId node) const;
   /// The bytes that `nodes` dominate, each counted once.

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
 #include "reports/figures/dominator_figure.h"
 #include "reports/triage/findings_view.h"
 #include "reports/triage/inspections/inspections.h"
@@ -79,8 +81,10 @@ class Triage {
     report_.result["heap"] = heap_usage_json(usage);
     report_.blocks.emplace_back(heap_usage_table(usage));
     for (const GrowthRoot& root : holdings.growth)
-      report_.result["holders"].push_back(
-          {{"name", root.name}, {"bytes", root.bytes.back()}, {"shape", root.shape->code}, {"path", root.path}});
+      report_.result["holders"].push_back({{"name", root.name},
+                                           {"bytes", root.bytes.back()},
+                                           {"shape", root.shape->code},
+                                           {"path", labels_of(root.path)}});
     if (patient.memory == nullptr) {
       report_.result["skipped"] = {"duplicate_strings", "disposed_objects", "load_contexts", "native_memory", "crash"};
       report_.blocks.emplace_back(

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/input_file.h"
 #include "tests/support/built_core.h"
 #include "tests/support/scratch_folder.h"

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/clr/runtime.h"
 #include "tests/support/built_minidump.h"
 #include "tests/support/scratch_folder.h"

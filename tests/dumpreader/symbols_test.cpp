@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <set>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
 #include "dumpreader/symbols/symbol_search.h"
 #include "dumpreader/symbols/symbolizer.h"
 #include "tests/support/scratch_folder.h"

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "reports/queries/heap_cache.h"
+#include "analysis/heaps/heap_cache.h"
 #include "reports/render/render.h"
 #include "reports/sql/sql.h"
 #include "reports/triage/triage.h"

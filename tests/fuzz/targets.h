@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/cursor.h"
+#include "analysis/heaps/loaded_heap.h"
+#include "reports/queries/queries.h"
+#include "base/cursor.h"
 #include "heapgraph/snapshot/snapshot.h"
-#include "reports/queries/loaded_heap.h"
 
 namespace heaproot::fuzz {
 

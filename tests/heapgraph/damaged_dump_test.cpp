@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/clr/type_shapes.h"
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
@@ -150,7 +150,7 @@ TEST(DamagedDump, RandomDamageGivesAnErrorOrAConsistentGraph) {
     OwnershipBuilder builder(1, {});
     builder.add(0, *graph);
     Bytes filed = 0;
-    for (const Place& place : builder.finish().places) filed += place.measures.front().bytes;
+    for (const OwnerPath& place : builder.finish().paths) filed += place.measures.front().bytes;
     ASSERT_EQ(filed, DominatorTree(*graph).live_bytes()) << "round " << round;
   }
   EXPECT_GT(graphs, 20);

@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "heapgraph/gcdump/type_spelling.h"
+#include "heapgraph/input/open_input.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
 #include "tests/support/graph_sketch.h"
 #include "tests/support/scratch_folder.h"
 

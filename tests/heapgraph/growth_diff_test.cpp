@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "heapgraph/dominator_tree.h"
+#include "heapgraph/step_labels.h"
 #include "tests/support/graph_sketch.h"
 
 namespace heaproot::testing {
@@ -17,7 +18,7 @@ GrowthDiff diff_of(const std::vector<size_t>& counts, const std::function<void(G
     draw(sketch, counts[position]);
     return sketch.build();
   };
-  return diff_ownership(file_graphs(counts.size(), load), {.smallest = 1000});
+  return diff_ownership(assign_graphs(counts.size(), load), {.smallest = 1000});
 }
 
 Strings names_of(const std::vector<GrowthRoot>& roots) {
@@ -43,7 +44,7 @@ TEST(GrowthDiff, BlamesNeitherTheApplicationObjectNorTheLeaves) {
   const GrowthRoot& root = diff.growth.front();
   EXPECT_EQ(change_of(root.bytes), 100 * (24 + 1000 + 8));
   EXPECT_EQ(root.entries, (Series{10, 110}));
-  EXPECT_EQ(root.path,
+  EXPECT_EQ(labels_of(root.path),
             (Strings{"static App.Program.s_host", "App.Host._service", "App.Service._log", "[element]", "App.Entry"}));
 }
 
@@ -126,7 +127,6 @@ TEST(GrowthDiff, TellsSteadyGrowthFromAPlateau) {
   EXPECT_EQ(diff.growth[0].trend, Trend::Plateau);
   EXPECT_EQ(diff.growth[1].trend, Trend::Steady);
   EXPECT_EQ(diff.growth[1].entries, (Series{100, 200, 300, 400}));
-  EXPECT_EQ(trend_of({100, 900, 50, 400}), Trend::Irregular);
 }
 
 TEST(GrowthDiff, AListOfKeysDoesNotNameTheTableThatHoldsTheValues) {
@@ -163,7 +163,7 @@ TEST(GrowthDiff, CountsEveryLiveByteOnceOnRandomHeaps) {
       live[position] = DominatorTree(graph).live_bytes();
       return graph;
     };
-    const GrowthDiff diff = diff_ownership(file_graphs(live.size(), load), {.limit = 1 + seed % 7});
+    const GrowthDiff diff = diff_ownership(assign_graphs(live.size(), load), {.limit = 1 + seed % 7});
     ASSERT_EQ(diff.live_bytes, live) << "seed " << seed;
     int64_t sum = diff.remainder_bytes;
     for (const auto* list : {&diff.growth, &diff.shrinkage, &diff.look_alikes}) {
@@ -179,8 +179,8 @@ TEST(GrowthDiff, HeapDoesNotDifferFromItself) {
       std::mt19937 random(seed);
       return random_graph(random, 120);
     };
-    const GrowthDiff diff = diff_ownership(file_graphs(2, load), {});
-    ASSERT_EQ(diff.growth.size() + diff.shrinkage.size() + diff.remainder_places, 0) << "seed " << seed;
+    const GrowthDiff diff = diff_ownership(assign_graphs(2, load), {});
+    ASSERT_EQ(diff.growth.size() + diff.shrinkage.size() + diff.remainder_fields, 0) << "seed " << seed;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
 #include "heapgraph/root_paths.h"
 #include "tests/support/graph_sketch.h"
@@ -63,8 +64,6 @@ TEST(Names, ShortFormsDropOnlyNamespaces) {
   EXPECT_EQ(short_type_name("System.Collections.Generic.Dictionary<System.Int32, Shop.Order>+Entry[]"),
             "Dictionary<Int32, Order>+Entry[]");
   EXPECT_EQ(short_type_name("closure in Shop.Web.Cart.Add"), "closure in Cart.Add");
-  EXPECT_EQ(short_field_name("static Shop.Cache<Shop.Order>.s_items"), "static Cache<Order>.s_items");
-  EXPECT_EQ(short_field_name("Shop.Worker._token._source"), "Worker._token._source");
 }
 
 TEST(HeapGraph, RefusesMoreThanItsIdsCanCount) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "heapgraph/input/open_input.h"
 #include "heapgraph/ownership/ownership_builder.h"
 #include "heapgraph/snapshot/graph_blocks.h"
 #include "sampler/sampler.h"
@@ -64,8 +65,8 @@ TEST(Snapshot, NonsenseBehindGoodChecksumsIsRefusedOrSafeToAnalyse) {
     refused += static_cast<int>(!graph);
     if (!graph) continue;
     const DominatorTree tree(*graph);
-    const BulkArray<PlaceId> places = OwnershipBuilder(1, {}).add(0, *graph);
-    for (NodeId node = 0; node < graph->node_count(); ++node) ASSERT_EQ(places[node] != kTopPlace, tree.is_live(node));
+    const BulkArray<OwnerPathId> places = OwnershipBuilder(1, {}).add(0, *graph);
+    for (NodeId node = 0; node < graph->node_count(); ++node) ASSERT_EQ(places[node] != kTopPath, tree.is_live(node));
   }
   EXPECT_GT(refused, 100);
 }

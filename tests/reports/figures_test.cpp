@@ -99,7 +99,7 @@ TEST(Figures, SmallLeakSurvivesAmongThousandsOfLargerFields) {
     heap.add_static("App.Zoom.s_recent", log);
     return heap.build();
   };
-  const OwnershipTree tree = file_graphs(3, load);
+  const OwnershipTree tree = assign_graphs(3, load);
   const GrowthDiff diff = diff_ownership(tree, {});
   const TreeFigure figure = ownership_figure(tree);
   constexpr double kStep = 10 * (24 + 1000 + 8);

@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "dumpreader/layouts/layout_checks.h"
+#include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/layouts/layout_rules.h"
 #include "heapgraph/heap_input.h"
+#include "heapgraph/input/open_input.h"
 #include "reports/layout/layout_file.h"
 
 namespace heaproot::testing {

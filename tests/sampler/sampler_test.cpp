@@ -68,7 +68,7 @@ TEST(Sampler, SampleDiffsAgainstAnExactHeapAsTheExactOneDoes) {
       heap.add_static("App.P.s_recent", heap.add_list({items.end() - 500, items.end()}));
       return sampled && position == 1 ? sample_graph(heap.build(), 100, {}) : heap.build();
     };
-    return diff_ownership(file_graphs(2, load), {});
+    return diff_ownership(assign_graphs(2, load), {});
   };
   const GrowthDiff exact = diff(false);
   const GrowthDiff estimate = diff(true);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/units.h"
+#include "base/units.h"
 
 namespace heaproot::testing {
 

@@ -89,9 +89,9 @@ HeapGraph GraphSketch::build() const {
   return graph;
 }
 
-OwnershipTree file_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work) {
+OwnershipTree assign_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work) {
   const auto load = [&](size_t position) { return std::make_shared<const HeapGraph>(build(position).value()); };
-  return file_heaps(count, load, work).value();
+  return assign_owners(count, load, work).value();
 }
 
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {

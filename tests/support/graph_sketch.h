@@ -42,7 +42,7 @@ class GraphSketch {
   std::vector<EntryCount> counts_;
 };
 
-OwnershipTree file_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work = {});
+OwnershipTree assign_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work = {});
 
 /// With garbage, cycles, repeated edges and roots of every tier, in shapes from trees to dense graphs.
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes);

@@ -2,10 +2,10 @@
 
 #include <fstream>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/traces/trace_file.h"
+#include "base/cursor.h"
 #include "reports/render/row_stream.h"
 #include "reports/traces/payload_json.h"
+#include "traces/input/trace_file.h"
 
 namespace heaproot::testing {
 namespace {

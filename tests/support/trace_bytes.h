@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/traces/event.h"
+#include "traces/event.h"
 
 namespace heaproot::testing {
 

@@ -9,7 +9,9 @@
 #include <cstdio>
 
 #include "heapgraph/heap_input.h"
+#include "heapgraph/input/open_input.h"
 #include "heapgraph/names.h"
+#include "heapgraph/step_labels.h"
 
 namespace {
 

@@ -2,16 +2,16 @@
 
 #include <random>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/live/refusal.h"
-#include "dumpreader/traces/encoding.h"
-#include "dumpreader/traces/event_queue.h"
-#include "dumpreader/traces/ipc/providers.h"
 #include "reports/traces/bounded_queue.h"
 #include "reports/traces/event_filter.h"
 #include "reports/traces/event_names.h"
 #include "reports/traces/stack_profile.h"
 #include "tests/support/trace_bytes.h"
+#include "traces/encoding.h"
+#include "traces/event_queue.h"
+#include "traces/ipc/providers.h"
 
 namespace heaproot::testing {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <random>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/traces/etl/xpress.h"
+#include "base/cursor.h"
 #include "reports/traces/trace_queries.h"
 #include "tests/support/built_traces.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/trace_bytes.h"
+#include "traces/etl/xpress.h"
 
 namespace heaproot::testing {
 namespace {

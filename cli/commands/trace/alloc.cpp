@@ -26,7 +26,7 @@ class TraceAllocCommand final : public TraceFileCommand {
     HR_CHECK(check_exports(query_.exports, trace().path));
     HR_TRY(stacks, parse_count("--stacks", stacks_, 0, SIZE_MAX));
     query_.stacks = stacks == 0 ? SIZE_MAX : stacks;
-    return trace_alloc_report(trace(), query_, context.query);
+    return trace_alloc_report(trace(), query_, context.query());
   }
 
  private:

@@ -1,7 +1,7 @@
+#include "base/typed_values.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/terminal.h"
-#include "reports/traces/recording.h"
-#include "reports/typed_values.h"
+#include "monitor/recording.h"
 
 namespace heaproot {
 namespace {
@@ -43,7 +43,7 @@ class TraceCollectCommand final : public Command {
     HR_TRY(pid, process_.resolve());
     catch_interrupts();
     return record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output,
-                        context.query, context.tell);
+                        context.query(), context.tell);
   }
 
  private:

@@ -1,9 +1,9 @@
 #include "reports/traces/counters.h"
 
+#include "base/typed_values.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -44,7 +44,7 @@ class TraceCountersCommand final : public Command {
     query_.session = {.pid = pid, .duration = duration, .should_stop = was_interrupted};
     query_.interval = interval;
     query_.queue_capacity = capacity;
-    query_.figures = context.query.figures;
+    query_.figures = context.view.figures;
     catch_interrupts();
     return with_row_stream(context, [&](RowStream* stream) {
       query_.stream = stream;

@@ -1,7 +1,7 @@
+#include "base/typed_values.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/output.h"
 #include "reports/traces/events_report.h"
-#include "reports/typed_values.h"
 
 namespace heaproot {
 namespace {
@@ -57,7 +57,7 @@ class TraceEventsCommand final : public Command {
     query_.show_values = context.show_values;
     return with_row_stream(context, [&](RowStream* stream) {
       query_.stream = stream;
-      return trace_events_report(path_, query_, context.query);
+      return trace_events_report(path_, query_, context.query());
     });
   }
 

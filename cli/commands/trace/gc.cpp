@@ -14,7 +14,7 @@ class TraceGcCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override { return trace_options(); }
 
-  Result<Report> run(const Context& context) override { return trace_gc_report(trace(), context.query); }
+  Result<Report> run(const Context& context) override { return trace_gc_report(trace(), context.query()); }
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ class TraceJitCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override { return trace_options(); }
 
-  Result<Report> run(const Context& context) override { return trace_jit_report(trace(), context.query); }
+  Result<Report> run(const Context& context) override { return trace_jit_report(trace(), context.query()); }
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ class TraceStacksCommand final : public TraceFileCommand {
       HR_TRY(thread, parse_count("--thread", *thread_, 0, SIZE_MAX));
       query_.thread = thread;
     }
-    return trace_stacks_report(trace(), query_, context.query);
+    return trace_stacks_report(trace(), query_, context.query());
   }
 
  private:

@@ -1,13 +1,10 @@
 // The `trace` family, and the options that its members share.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/command_list.h"
 #include "reports/traces/trace_queries.h"
 
 namespace heaproot {
-
-/// In the order of the help text.
-std::vector<std::unique_ptr<Command>> make_trace_commands();
 
 std::unique_ptr<Command> make_trace_collect_command();
 std::unique_ptr<Command> make_trace_gc_command();

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
-#include "dumpreader/sources/live/memory_limits.h"
+#include "base/memory_limits.h"
+#include "base/text.h"
 
 namespace heaproot {
 namespace {

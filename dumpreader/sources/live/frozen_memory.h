@@ -6,8 +6,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "dumpreader/base/bulk_array.h"
-#include "dumpreader/base/work.h"
+#include "base/bulk_array.h"
+#include "base/work.h"
 #include "dumpreader/sources/live/live_process.h"
 
 namespace heaproot {

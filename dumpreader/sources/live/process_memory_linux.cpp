@@ -9,11 +9,12 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
+#include "base/procfs.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/live/live_process.h"
+#include "dumpreader/sources/live/mappings.h"
 #include "dumpreader/sources/live/processes.h"
-#include "dumpreader/sources/live/procfs.h"
 #include "dumpreader/sources/live/refusal.h"
 
 namespace heaproot {

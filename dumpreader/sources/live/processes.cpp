@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "dumpreader/base/result.h"
-#include "dumpreader/base/units.h"
+#include "base/result.h"
+#include "base/units.h"
 
 namespace heaproot {
 

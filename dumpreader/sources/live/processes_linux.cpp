@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "dumpreader/base/text.h"
+#include "base/procfs.h"
+#include "base/text.h"
+#include "dumpreader/sources/live/mappings.h"
 #include "dumpreader/sources/live/processes.h"
-#include "dumpreader/sources/live/procfs.h"
 
 namespace heaproot {
 namespace {

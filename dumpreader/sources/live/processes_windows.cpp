@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "dumpreader/sources/live/processes.h"
 #include "dumpreader/sources/target.h"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "dumpreader/base/result.h"
+#include "base/result.h"
 
 namespace heaproot {
 

@@ -2,8 +2,8 @@
 #include <linux/capability.h>
 #include <unistd.h>
 
+#include "base/procfs.h"
 #include "dumpreader/sources/live/processes.h"
-#include "dumpreader/sources/live/procfs.h"
 #include "dumpreader/sources/live/refusal.h"
 
 namespace heaproot {

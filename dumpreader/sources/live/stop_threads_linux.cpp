@@ -14,10 +14,10 @@
 #include <map>
 #include <thread>
 
+#include "base/procfs.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
-#include "dumpreader/sources/live/procfs.h"
 #include "dumpreader/sources/live/refusal.h"
 
 namespace heaproot {

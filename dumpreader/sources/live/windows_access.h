@@ -1,7 +1,7 @@
 // Opens processes on Windows, and says why that fails.
 #pragma once
 
-#include "dumpreader/base/win32.h"
+#include "base/win32.h"
 
 namespace heaproot::win32 {
 

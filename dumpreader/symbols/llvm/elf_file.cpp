@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <map>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/sources/elf.h"
 #include "dumpreader/symbols/llvm/readers.h"
 

@@ -23,7 +23,7 @@
 #include <algorithm>
 #include <map>
 
-#include "dumpreader/base/cursor.h"
+#include "base/cursor.h"
 #include "dumpreader/symbols/llvm/readers.h"
 
 namespace heaproot {

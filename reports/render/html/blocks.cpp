@@ -2,7 +2,7 @@
 #include <array>
 #include <span>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/render/html/markup.h"
 
 namespace heaproot::html {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/figures/cut.h"
 #include "reports/render/html/markup.h"
 

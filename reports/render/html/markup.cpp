@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 
 namespace heaproot::html {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
 #include "reports/triage/inspections/inspections.h"
 
@@ -19,9 +19,9 @@ Bytes unused_bytes(const HeapGraph& graph, NodeId array, uint64_t used) {
 }
 
 /// By the place of the collection or the array.
-std::map<PlaceId, Crowd> unused_capacity(const Patient& patient, const std::vector<NodeId>& arrays) {
+std::map<OwnerPathId, Crowd> unused_capacity(const Patient& patient, const std::vector<NodeId>& arrays) {
   const HeapGraph& graph = patient.graph;
-  std::map<PlaceId, Crowd> unused;
+  std::map<OwnerPathId, Crowd> unused;
   Bitset counted(graph.node_count());
   for (const auto [collection, entries] : graph.entry_counts) {
     if (!patient.is_live(collection)) continue;
@@ -70,7 +70,7 @@ Findings inspect_arrays(const Patient& patient) {
          .advice = "Clear and Remove keep the capacity. Call TrimExcess, replace it, or ask for less at the start."});
   }
 
-  std::map<PlaceId, Crowd> oversized;
+  std::map<OwnerPathId, Crowd> oversized;
   for (const NodeId array : arrays) {
     if (graph.sizes[array] >= kOversizedArray * graph.count_of(array) &&
         !is_pooled(patient.owners, patient.places[array]))

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
 #include "reports/triage/inspections/inspections.h"
 
@@ -48,7 +48,7 @@ Findings inspect_async_methods(const Patient& patient) {
          .count = count,
          .path = patient.path_to(machines[machines.size() / 2]),
          .evidence = commonest(by_awaited),
-         .advice = std::string(shape_named("task_continuations").advice)});
+         .advice = std::string(shapes::kContinuations.advice)});
   }
   return findings;
 }

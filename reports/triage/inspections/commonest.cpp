@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {

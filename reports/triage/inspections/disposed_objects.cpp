@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "heapgraph/names.h"
 #include "reports/triage/inspections/inspections.h"
 
@@ -38,7 +38,7 @@ Findings inspect_disposed_objects(const Patient& patient) {
   for (const auto& [id, nodes] : by_type) {
     const TypeInfo& type = graph.types[id];
     if (nodes.size() < (type.in_application ? kManyOwnDisposed : kManyFrameworkDisposed)) continue;
-    std::map<PlaceId, Crowd> by_place;
+    std::map<OwnerPathId, Crowd> by_place;
     for (const NodeId node : nodes) by_place[patient.places[node]].add(node, 1, 0);
     const NodeId example = largest_first(by_place, &Crowd::count).front().second.example;
     findings.push_back(

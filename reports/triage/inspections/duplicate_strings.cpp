@@ -2,8 +2,9 @@
 
 #include <bit>
 
-#include "dumpreader/base/cursor.h"
-#include "dumpreader/base/text.h"
+#include "base/cursor.h"
+#include "base/text.h"
+#include "reports/addresses.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -49,7 +50,7 @@ Findings inspect_strings(const Patient& patient) {
   const std::vector<StringCopies> strings = hash_strings(patient);
   BulkArray<StringCopies> table(std::bit_ceil(strings.size() + strings.size() / 4 + 1));
   const size_t mask = table.size() - 1;
-  std::vector<Crowd> by_place(patient.owners.places.size());
+  std::vector<Crowd> by_place(patient.owners.paths.size());
   Crowd copies;
   for (size_t index = 0; index < strings.size(); ++index) {
     if (index + kLookAhead < strings.size()) prefetch(&table[strings[index + kLookAhead].hash & mask]);

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -38,7 +38,7 @@ Findings inspect_events(const Patient& patient) {
          .count = count,
          .path = patient.path_to(event),
          .evidence = commonest(by_type),
-         .advice = std::string(shape_named("event").advice)});
+         .advice = std::string(shapes::kEvent.advice)});
   }
   return findings;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "reports/addresses.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {

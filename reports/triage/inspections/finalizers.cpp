@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -25,7 +25,7 @@ Findings inspect_finalizers(const Patient& patient) {
        .bytes = patient.dominators.retained_size(patient.dominators.node_of_root(queue - patient.graph.roots.begin())),
        .count = count,
        .evidence = commonest(by_type),
-       .advice = std::string(shape_named("finalizer_backlog").advice)}};
+       .advice = std::string(shapes::kFinalizer.advice)}};
 }
 
 }  // namespace heaproot

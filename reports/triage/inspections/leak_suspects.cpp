@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
+#include "reports/addresses.h"
 #include "reports/queries/growth_root_view.h"
 #include "reports/triage/inspections/inspections.h"
 
@@ -16,7 +18,7 @@ constexpr uint64_t kManyEntries = 1000;
 void add_retention(const Patient& patient, const GrowthRoot& root, Finding& finding) {
   std::vector<NodeId> held;
   for (NodeId node = 0; node < patient.graph.node_count(); ++node) {
-    if (patient.places[node] == root.anchor) held.push_back(node);
+    if (patient.places[node] == root.blamed) held.push_back(node);
   }
   if (held.empty()) return;
   const NodeId largest =
@@ -44,17 +46,17 @@ Finding describe_suspect(const Patient& patient, GrowthRoot root) {
   const std::string kind = entries == 0
                                ? std::string(shape.noun)
                                : fmt::format("{}, {}", shape.noun, format_count(entries, shape.entry, shape.entries));
-  Finding finding{.code = shape.look_alike ? "look_alike" : "leak_suspect",
-                  .severity = shape.look_alike                                  ? Severity::Note
+  Finding finding{.code = shape.is_look_alike() ? "look_alike" : "leak_suspect",
+                  .severity = shape.is_look_alike()                             ? Severity::Note
                               : bytes >= kSmallestCritical && bytes * 2 >= live ? Severity::Critical
                                                                                 : Severity::Warning,
-                  .confidence = shape.look_alike || (is_rarely_meant(shape) && entries >= kManyEntries)
+                  .confidence = shape.is_look_alike() || (shape.is_rarely_meant() && entries >= kManyEntries)
                                     ? Confidence::Likely
                                     : Confidence::Possible,
                   .subject = root.name,
                   .message = fmt::format("{} holds {} of the live heap ({}){}.", root.name,
                                          format_share(static_cast<double>(bytes), static_cast<double>(live)), kind,
-                                         shape.look_alike ? ", and is no leak" : ""),
+                                         shape.is_look_alike() ? ", and is no leak" : ""),
                   .bytes = bytes,
                   .count = entries,
                   .path = root.path,

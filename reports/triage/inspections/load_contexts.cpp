@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -28,18 +28,17 @@ Findings inspect_load_contexts(const Patient& patient) {
   // which every instance of its types refers to. No field leads from one to the other, so they are matched by number.
   std::vector<NodeId> allocators =
       patient.live_instances([](const TypeInfo& type) { return type.name == "System.Reflection.LoaderAllocator"; });
-  std::map<PlaceId, Crowd> by_place;
-  std::erase_if(allocators, [&](NodeId node) {
-    return patient.owners.step_of(patient.owners.lineage(patient.places[node]).front()).tier != RootTier::Precise;
-  });
+  std::map<OwnerPathId, Crowd> by_place;
+  std::erase_if(allocators,
+                [&](NodeId node) { return patient.owners.root_of(patient.places[node]).tier != RootTier::Precise; });
   for (const NodeId allocator : allocators) {
     // A context that is still in use holds its own by a handle.
-    if (patient.owners.places[patient.places[allocator]].parent != kTopPlace)
+    if (patient.owners.paths[patient.places[allocator]].parent != kTopPath)
       by_place[patient.places[allocator]].add(allocator, 1, 0);
   }
   const uint64_t stuck =
       std::min(unloading_count, allocators.size() - std::min<uint64_t>(allocators.size(), collectible));
-  const std::string advice(shape_named("load_context").advice);
+  const std::string advice(shapes::kLoadContexts.advice);
   if (stuck > 0 && !by_place.empty()) {
     const NodeId example = largest_first(by_place, &Crowd::count).front().second.example;
     return {{.code = "load_contexts",

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "dumpreader/base/text.h"
+#include "base/text.h"
 #include "reports/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -34,7 +34,7 @@ Findings inspect_timers(const Patient& patient) {
            .count = count,
            .path = patient.path_to(example),
            .evidence = commonest(by_purpose),
-           .advice = std::string(shape_named("timers").advice)}};
+           .advice = std::string(shapes::kTimers.advice)}};
 }
 
 }  // namespace heaproot

@@ -1,0 +1,62 @@
+// What a gate permits. The keys of the file are a contract: see docs/gate.md.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "base/units.h"
+#include "heapgraph/diff/trend.h"
+
+namespace heaproot {
+
+/// A line of the budget file, or 0 for a flag.
+using BudgetLine = uint32_t;
+
+struct Limit {
+  enum class Scope : uint8_t { Total, EachRoot, Root, Type, Namespace };
+  enum class Quantity : uint8_t { Growth, GrowthPerRound, SustainedGrowth, Instances, NoLive };
+
+  Scope scope = Scope::Total;
+  Quantity quantity = Quantity::Growth;
+  /// A path pattern, a type pattern or a namespace, as the scope requires.
+  std::string subject;
+  /// Bytes or instances.
+  uint64_t most = 0;
+  BudgetLine line = 0;
+
+  /// As in the file: "max_growth", "type.max_instances".
+  std::string key() const;
+  bool counts_instances() const { return quantity == Quantity::Instances || quantity == Quantity::NoLive; }
+};
+
+/// What lies on a matching path counts against no limit but the allowance's own.
+struct Allowance {
+  std::string path;
+  std::string reason;
+  std::optional<Bytes> max_growth;
+  std::optional<Bytes> max_growth_per_round;
+  BudgetLine line = 0;
+};
+
+struct Budget {
+  /// Empty if it came from flags alone.
+  std::string file;
+  std::vector<Limit> limits;
+  std::vector<Allowance> allowances;
+
+  /// Replaces a limit of the same key and subject.
+  void set(Limit limit);
+  /// `limits`, or if there are none, the default.
+  std::vector<Limit> limits_in_force() const;
+};
+
+/// `bytes` are the file's, in UTF-8, UTF-16 or Windows' ANSI. Errors name `file` and the line.
+Result<Budget> parse_budget(std::string_view bytes, const std::string& file);
+Result<Budget> read_budget_file(const std::string& path);
+
+/// The file that `parse_budget` reads back as `budget`.
+std::string format_budget(const Budget& budget);
+
+}  // namespace heaproot

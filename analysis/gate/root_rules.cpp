@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "analysis/gate/rules.h"
+#include "analysis/gate/sustained.h"
+
+namespace heaproot {
+namespace {
+
+/// Many fields that each stay under the limit may add up to a leak. Their noise adds up too, so the sum gets more room.
+constexpr Bytes kScatteredFactor = 8;
+
+GrowthRoot sum_of(const std::vector<const GrowthRoot*>& roots, size_t rounds) {
+  GrowthRoot sum{.bytes = Series(rounds + 1), .objects = Series(rounds + 1)};
+  for (const GrowthRoot* root : roots) {
+    for (size_t heap = 0; heap <= rounds; ++heap) {
+      sum.bytes[heap] += root->bytes[heap];
+      sum.objects[heap] += root->objects[heap];
+    }
+  }
+  return sum;
+}
+
+Violation blamed_on_largest(const std::vector<const GrowthRoot*>& roots) {
+  if (roots.empty()) return {};
+  const GrowthRoot* largest =
+      std::ranges::max(roots, {}, [](const GrowthRoot* root) { return change_of(root->bytes); });
+  return {.path = largest->path, .root = largest};
+}
+
+void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation found) {
+  const size_t rounds = root.bytes.size() - 1;
+  const SustainedGrowth course = sustained_growth_of(root, per_round);
+  found.budget = course.threshold;
+  found.unit = rounds == 1 ? kInBytes : kInBytesPerRound;
+  found.error = root.error_bytes.value_or(0) / rounds;
+  // What has settled is within the budget, whatever its last round added.
+  found.measured = course.course == Course::Settled ? std::min(course.measured, static_cast<int64_t>(course.threshold))
+                                                    : course.measured;
+  if (course.course == Course::LateJump)
+    found.doubt = "it grew in the last round only, so it may be a one-off; run more rounds";
+  if (course.course == Course::LevellingOff)
+    found.doubt = "it grows less with each round, as a cache does that is filling; warm up for longer";
+  if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
+  add_if_over(check, std::move(found));
+}
+
+}  // namespace
+
+Check check_sum_of_roots(const Limit& limit, const std::vector<const GrowthRoot*>& roots, Bytes error, size_t rounds) {
+  Check check = start_check(limit);
+  const GrowthRoot sum = sum_of(roots, rounds);
+  const size_t divisor = limit.quantity == Limit::Quantity::GrowthPerRound ? rounds : 1;
+  Violation found = blamed_on_largest(roots);
+  found.subject = limit.subject;
+  check.measured = found.measured = change_of(sum.bytes) / static_cast<int64_t>(divisor);
+  found.budget = check.budget;
+  found.unit = check.unit;
+  found.error = error / divisor;
+  add_if_over(check, std::move(found));
+  return check;
+}
+
+Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& roots, size_t rounds) {
+  Check check = start_check(limit);
+  const bool sustained = limit.quantity == Limit::Quantity::SustainedGrowth;
+  if (sustained && rounds == 1) {
+    check.budget = sustained_growth_of({.bytes = {0, 0}}, limit.most).threshold;
+    check.unit = kInBytes;
+  }
+  for (const GrowthRoot* root : roots) {
+    Violation found{root->name, change_of(root->bytes), limit.most, kInBytes, root->error_bytes.value_or(0), root->path,
+                    root};
+    if (sustained) {
+      add_course(check, *root, limit.most, std::move(found));
+    } else {
+      check.measured = std::max(check.measured, found.measured);
+      add_if_over(check, std::move(found));
+    }
+  }
+  if (sustained && check.violations.empty()) {
+    std::vector<const GrowthRoot*> precise = roots;
+    std::erase_if(precise, [](const GrowthRoot* root) { return root->tier == RootTier::Conservative; });
+    add_course(check, sum_of(precise, rounds), std::min(limit.most, UINT64_MAX / kScatteredFactor) * kScatteredFactor,
+               blamed_on_largest(precise));
+  }
+  return check;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,40 @@
+// The two families of limits, for `judge`.
+#pragma once
+
+#include "analysis/gate/judgement.h"
+#include "analysis/path_pattern.h"
+
+namespace heaproot {
+
+inline constexpr std::string_view kInBytes = "bytes";
+inline constexpr std::string_view kInBytesPerRound = "bytes_per_round";
+inline constexpr std::string_view kInInstances = "instances";
+
+/// Finds the allowance that covers a path, and keeps account of what each has covered.
+class AllowanceMatcher {
+ public:
+  explicit AllowanceMatcher(const std::vector<Allowance>& allowances);
+
+  /// The first allowance that matches.
+  std::optional<size_t> find(const RetentionPath& path) const;
+
+  std::vector<AllowanceUse> uses;
+
+ private:
+  std::vector<PathPattern> patterns_;
+};
+
+/// A check with no violation yet.
+Check start_check(const Limit& limit);
+
+/// Adds `found` to `check` if it is over the budget, or would be at the far end of its error bound.
+void add_if_over(Check& check, Violation found);
+
+/// `roots` are those that the limit covers.
+Check check_sum_of_roots(const Limit& limit, const std::vector<const GrowthRoot*>& roots, Bytes error, size_t rounds);
+Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& roots, size_t rounds);
+
+/// For a limit on a type or a namespace.
+Result<Check> check_types(const Limit& limit, const HeapSeries& series, AllowanceMatcher& allowances);
+
+}  // namespace heaproot

@@ -1,0 +1,96 @@
+#include "analysis/heaps/loaded_heap.h"
+
+#include <fmt/format.h>
+
+#include "analysis/heaps/heap_cache.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "heapgraph/input/open_input.h"
+#include "heapgraph/ownership/ownership_builder.h"
+#include "heapgraph/root_paths.h"
+
+namespace heaproot {
+
+LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph)
+    : path(std::move(given_path)),
+      input(std::move(given_input)),
+      graph(std::move(given_graph)),
+      warnings(input->warnings()) {}
+
+const DominatorTree& LoadedHeap::dominators(const Work& work) {
+  return dominators_ ? *dominators_ : dominators_.emplace(graph, work);
+}
+
+const OwnershipTree& LoadedHeap::owners(const Work& work) {
+  if (owners_) return *owners_;
+  OwnershipBuilder builder(1, work);
+  builder.add(0, graph);
+  return owners_.emplace(builder.finish());
+}
+
+const GroupIndex& LoadedHeap::index(Index which, const Work& work) {
+  const auto known = indexes_.find(which);
+  return (known != indexes_.end() ? known : indexes_.emplace(which, build_index(which, work)).first)->second;
+}
+
+GroupIndex LoadedHeap::build_index(Index which, const Work& work) {
+  const auto ascending = [](size_t groups, size_t members, auto group_of) {
+    return GroupIndex(groups, members, [&](auto add) {
+      for (auto member = static_cast<uint32_t>(members); member-- > 0;) {
+        if (const size_t group = group_of(member); group < groups) add(group, member);
+      }
+    });
+  };
+  const NodeId nodes = graph.node_count();
+  switch (which) {
+    case Index::Referrers: return index_referrers(graph);
+    case Index::EdgesByTarget:
+      return ascending(nodes, graph.targets.size(), [&](EdgeId edge) { return graph.targets[edge]; });
+    case Index::ObjectsByType:
+      return ascending(graph.types.size(), nodes, [&](NodeId node) { return graph.node_types[node]; });
+    case Index::ObjectsByDominator: break;
+  }
+  return ascending(nodes, nodes, [&tree = dominators(work)](NodeId node) { return tree.parent(node); });
+}
+
+Bytes LoadedHeap::memory_bytes() const {
+  constexpr Bytes kPerType = 2 * kKiB;
+  constexpr Bytes kPerPlace = 512;
+  Bytes bytes = input->memory_bytes() + HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
+                graph.entry_counts.capacity() * sizeof(EntryCount) + graph.types.size() * kPerType;
+  for (const Root& root : graph.roots) bytes += sizeof root + root.targets.capacity() * sizeof(NodeId);
+  if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
+  if (dominators_) bytes += DominatorTree::kBytesPerNode * graph.node_count();
+  if (owners_) bytes += owners_->paths.size() * kPerPlace;
+  for (const auto& [which, built] : indexes_) bytes += built.memory_bytes();
+  return bytes;
+}
+
+Result<std::shared_ptr<LoadedHeap>> load_heap(const std::string& path, const AnalysisOptions& options,
+                                              std::unique_ptr<HeapInput>* without_graph) {
+  const auto load = [&]() -> Result<std::shared_ptr<LoadedHeap>> {
+    HR_TRY(input, open_heap_input(path, options.input));
+    Result<HeapGraph> graph = input->graph();
+    if (graph) return std::make_shared<LoadedHeap>(path, std::move(input), std::move(*graph));
+    if (without_graph != nullptr) *without_graph = std::move(input);
+    return tl::unexpected(std::move(graph.error()));
+  };
+  return options.cache != nullptr ? options.cache->find_or_load(path, options.input, load) : load();
+}
+
+std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap) {
+  if (heap.use_count() == 1) heap->input.reset();
+  return {heap, &heap->graph};
+}
+
+Result<NodeId> LoadedHeap::object_at(Address address) const {
+  const NodeId node = graph.node_at(address);
+  if (node != kNoNode) return node;
+  return fail(ErrorCode::NoSuchObject,
+              fmt::format("{} has no object at {}; {}", path, format_address(address),
+                          graph.sampling ? "it is a sample, which keeps the addresses of few objects"
+                                         : "objects move, so an address holds for one dump only"),
+              {{"Find the addresses of a type's objects.", command_line({"paths", path, "--type", "TYPE"})}});
+}
+
+}  // namespace heaproot

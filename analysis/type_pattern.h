@@ -1,0 +1,31 @@
+// Matches type names as people type them: `Order`, `Shop.*`, `List<int>`, `Dictionary<,>`, `Outer.Inner`, `byte[]`.
+// Case, spaces and namespaces are optional, and a pattern without generic arguments matches any.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace heaproot {
+
+class TypePattern {
+ public:
+  explicit TypePattern(std::string_view text);
+
+  /// O(pattern length * name length).
+  bool matches(std::string_view type_name) const;
+
+ private:
+  std::string pattern_;
+  bool has_arguments_;
+};
+
+/// At most `count` of `names` that `typed` may have been meant for, the likeliest first.
+std::vector<std::string> nearest_names(std::string_view typed, const std::vector<std::string>& names, size_t count);
+
+/// Says that `pattern` matched none of `names`, and suggests the nearest.
+Warning no_type_matches(const std::string& pattern, const std::vector<std::string>& names);
+
+}  // namespace heaproot

@@ -1,0 +1,2 @@
+heaproot_layer(base)
+target_link_libraries(base PUBLIC fmt::fmt tl::expected Threads::Threads)

@@ -1,0 +1,104 @@
+// Arrays with an element per object or reference. They come zeroed straight from the OS, in huge pages where it has
+// them, so that random access misses the TLB less, untouched parts cost nothing, and freeing lowers the resident size.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "base/units.h"
+
+namespace heaproot {
+
+/// Zeroed memory; throws std::bad_alloc. Implemented once per host OS.
+void* allocate_pages(size_t bytes);
+void free_pages(void* pages, size_t bytes);
+
+/// Starts loading memory that will be needed shortly.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
+template <typename T>
+class BulkArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  BulkArray() = default;
+  explicit BulkArray(size_t size) : BulkArray(size, size) {}
+  BulkArray(BulkArray&& other) noexcept { swap(other); }
+  BulkArray& operator=(BulkArray&& other) noexcept {
+    BulkArray(std::move(other)).swap(*this);
+    return *this;
+  }
+  BulkArray(const BulkArray&) = delete;
+  BulkArray& operator=(const BulkArray&) = delete;
+  ~BulkArray() {
+    if (data_ != nullptr) free_pages(data_, capacity_ * sizeof(T));
+  }
+
+  /// Empty, with room for `capacity` elements.
+  static BulkArray with_capacity(size_t capacity) { return BulkArray(0, capacity); }
+  static BulkArray copy_of(std::span<const T> values) {
+    BulkArray copy(values.size());
+    std::ranges::copy(values, copy.begin());
+    return copy;
+  }
+
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+  T* begin() { return data_; }
+  T* end() { return data_ + size_; }
+  const T* begin() const { return data_; }
+  const T* end() const { return data_ + size_; }
+  T& operator[](size_t index) { return data_[index]; }
+  const T& operator[](size_t index) const { return data_[index]; }
+  T& back() { return data_[size_ - 1]; }
+
+  /// Within the capacity: the array never moves.
+  void push_back(const T& value) { data_[size_++] = value; }
+  void pop_back() { --size_; }
+  void shrink(size_t size) { size_ = size; }
+
+ private:
+  BulkArray(size_t size, size_t capacity)
+      : data_(capacity == 0 ? nullptr : static_cast<T*>(allocate_pages(capacity * sizeof(T)))),
+        size_(size),
+        capacity_(capacity) {}
+
+  void swap(BulkArray& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  T* data_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+class Bitset {
+ public:
+  Bitset() = default;
+  explicit Bitset(size_t size) : words_(size / 64 + 1) {}
+
+  bool test(size_t index) const { return ((words_[index / 64] >> (index % 64)) & 1) != 0; }
+  void set(size_t index) { words_[index / 64] |= uint64_t{1} << (index % 64); }
+  /// Sets the bit and says whether it was clear.
+  bool insert(size_t index) {
+    const bool fresh = !test(index);
+    set(index);
+    return fresh;
+  }
+  std::span<const uint64_t> words() const { return words_; }
+
+ private:
+  BulkArray<uint64_t> words_;
+};
+
+}  // namespace heaproot

@@ -1,0 +1,31 @@
+// How much memory there is to use, counting cgroups. Implemented once per host OS.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/units.h"
+
+namespace heaproot {
+
+struct MemoryLimit {
+  Bytes limit = 0;
+  /// Without file pages that the kernel can drop.
+  Bytes used = 0;
+};
+
+/// Of the process's cgroup and those above it, the one with least room. `process` is a pid or "self"; `root` is where
+/// /proc and /sys are found.
+std::optional<MemoryLimit> cgroup_limit(const std::string& process, const std::string& root = "");
+
+/// What this process can still allocate without swapping or being killed.
+Bytes available_memory(const std::string& root = "");
+
+/// The most that this process could ever have: with swap and all that the kernel can drop, within its cgroup and its
+/// `ulimit -v`. `used` is its own.
+MemoryLimit memory_ceiling();
+
+/// Room for temporary files. 0 if they would live in memory.
+Bytes available_temporary_disk();
+
+}  // namespace heaproot

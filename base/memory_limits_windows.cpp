@@ -1,0 +1,37 @@
+#include "base/win32.h"
+// windows.h must come first.
+#include <psapi.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/memory_limits.h"
+
+namespace heaproot {
+
+// Windows tells the limits of a job only to the processes in it.
+std::optional<MemoryLimit> cgroup_limit(const std::string& /*process*/, const std::string& /*root*/) {
+  return std::nullopt;
+}
+
+Bytes available_memory(const std::string& /*root*/) {
+  MEMORYSTATUSEX memory{sizeof memory};
+  ::GlobalMemoryStatusEx(&memory);
+  // The second is what this process may still commit.
+  return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
+}
+
+MemoryLimit memory_ceiling() {
+  MEMORYSTATUSEX memory{sizeof memory};
+  ::GlobalMemoryStatusEx(&memory);
+  PROCESS_MEMORY_COUNTERS own{sizeof own};
+  ::GetProcessMemoryInfo(::GetCurrentProcess(), &own, sizeof own);
+  return {own.PagefileUsage + memory.ullAvailPageFile, own.PagefileUsage};
+}
+
+Bytes available_temporary_disk() {
+  ULARGE_INTEGER room{};
+  return ::GetDiskFreeSpaceExW(win32::widen(temporary_folder()).c_str(), &room, nullptr, nullptr) ? room.QuadPart : 0;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,26 @@
+#include "base/work.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
+
+namespace heaproot {
+
+void Work::for_each(std::string_view stage, size_t count, const std::function<void(size_t, unsigned)>& task) const {
+  std::atomic<size_t> next = 0;
+  const auto run = [&](unsigned worker) {
+    for (size_t index = next++; index < count; index = next++) {
+      if (worker == 0) report(stage, static_cast<double>(index) / static_cast<double>(count));
+      task(index, worker);
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (unsigned worker = 1; worker < std::min<size_t>(threads, count); ++worker) {
+    helpers.push_back(std::async(run, worker));  // Runs deferred if no thread can be started.
+  }
+  run(0);
+  for (auto& helper : helpers) helper.get();
+}
+
+}  // namespace heaproot

@@ -1,0 +1,15 @@
+// Tells which of the catalogue's leak shapes a blamed field has.
+#pragma once
+
+#include "heapgraph/ownership/ownership_tree.h"
+
+namespace heaproot {
+
+/// `accumulation` is the path at or beneath `blamed` where things pile up, and `numerous` are the types that do.
+const LeakShape& recognise_shape(const OwnershipTree& tree, OwnerPathId blamed, OwnerPathId accumulation,
+                                 std::span<const NameId> numerous);
+
+/// Whether a path leads through one of the framework's pools of buffers.
+bool is_pooled(const OwnershipTree& tree, OwnerPathId path);
+
+}  // namespace heaproot

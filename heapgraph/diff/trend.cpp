@@ -1,0 +1,126 @@
+#include "heapgraph/diff/trend.h"
+
+#include <algorithm>
+#include <span>
+
+namespace heaproot {
+namespace {
+
+/// A rise of under a tenth of the usual one means that the growth has all but stopped, as a full cache's does.
+constexpr int64_t kStoppedOneIn = 10;
+/// A cache that is filling adds less with each round, because ever more of its keys are known. A leak's rounds differ
+/// too, but seldom does each fall to three quarters of the one before.
+constexpr int64_t kSlowingQuarters = 3;
+/// Two rises that slow down are as often chance as not.
+constexpr size_t kFewestSlowingRises = 3;
+/// A stair is at least a twentieth of all growth and a quarter of a one-off, so that ripples are none.
+constexpr int64_t kStairOneInGrowth = 20;
+constexpr int64_t kStairOneInOneOff = 4;
+/// A round between two stairs rises by less than a quarter of one.
+constexpr int64_t kPauseOneInStair = 4;
+/// The finer limit, as a part of all growth: the entries of a full cache differ in size by about this much in all.
+constexpr int64_t kFineLimitOneIn = 1000;
+/// What falls by a quarter of its growth in one round is no plateau, however it ends.
+constexpr int64_t kLargeFallOneIn = 4;
+
+using Rises = std::vector<int64_t>;
+
+Rises rises_of(const Series& series) {
+  Rises rises;
+  for (size_t index = 1; index < series.size(); ++index)
+    rises.push_back(static_cast<int64_t>(series[index] - series[index - 1]));
+  return rises;
+}
+
+/// The later half of the rounds, and at least two. The earlier ones may be warm-up.
+std::span<const int64_t> later_half(const Rises& rises) {
+  return std::span(rises).last(std::max<size_t>((rises.size() + 1) / 2, 2));
+}
+
+/// By how much each round passed the highest figure before it, so that what goes up and down adds nothing.
+Rises new_highs_of(const Series& series) {
+  Series highest = series;
+  for (size_t index = 1; index < highest.size(); ++index) highest[index] = std::max(highest[index], highest[index - 1]);
+  return rises_of(highest);
+}
+
+/// What most of the later rounds added at least: one jump does not move it. 0 if the last round set no new high, or
+/// if one of them lost as much again.
+int64_t typical_late_rise(const Series& series) {
+  const Rises new_highs = new_highs_of(series);
+  Rises late(later_half(new_highs).begin(), later_half(new_highs).end());
+  std::ranges::sort(late);
+  const int64_t typical = late[(late.size() - 1) / 2];
+  const bool lost_again = -std::ranges::min(later_half(rises_of(series))) >= typical;
+  return new_highs.back() == 0 || lost_again ? 0 : typical;
+}
+
+bool is_slowing(const Rises& rises) {
+  const auto tail = std::span(rises).last(std::min(later_half(rises).size() + 1, rises.size()));
+  const auto keeps_up = [](int64_t earlier, int64_t later) { return later > earlier / 4 * kSlowingQuarters; };
+  return tail.size() >= kFewestSlowingRises && std::ranges::adjacent_find(tail, keeps_up) == tail.end();
+}
+
+/// A collection with spare capacity gains entries without growing.
+bool is_still_filling(const Series& entries) {
+  const Rises added = rises_of(entries);
+  return typical_late_rise(entries) > 0 && !is_slowing(added) &&
+         added.back() * kStoppedOneIn * std::ssize(added) > change_of(entries);
+}
+
+/// It never falls, and rises anew in the later half after a pause, as an array that doubles or a leak in batches does.
+bool is_staircase(const Rises& rises, int64_t stair) {
+  const auto is_stair = [&](int64_t rise) { return rise > stair; };
+  if (std::ranges::any_of(rises, [&](int64_t rise) { return is_stair(-rise); })) return false;
+  const auto pause = std::find_if(std::ranges::find_if(rises, is_stair), rises.end(),
+                                  [&](int64_t rise) { return rise < stair / kPauseOneInStair; });
+  return std::any_of(std::max(pause, rises.end() - std::ssize(later_half(rises))), rises.end(), is_stair);
+}
+
+}  // namespace
+
+GrowthCourse judge_course(const Series& bytes, const Series& entries, Bytes limit) {
+  const auto most = static_cast<int64_t>(std::min<Bytes>(limit, INT64_MAX / kOneOffFactor));
+  const int64_t one_off = most * static_cast<int64_t>(kOneOffFactor);
+  const Rises rises = rises_of(bytes);
+  const int64_t growth = change_of(bytes);
+  const int64_t mean = growth / std::ssize(rises);
+  if (growth <= 0) return {Course::Settled, mean};
+
+  const int64_t late = typical_late_rise(bytes);
+  if (late > most && is_slowing(rises)) {
+    const bool stopped = rises.back() <= std::max(std::ranges::max(rises) / kStoppedOneIn, most);
+    return {stopped ? Course::Settled : Course::LevellingOff, rises.back()};
+  }
+  if (late > most && rises.back() > late / kStoppedOneIn) return {Course::Sustained, late};
+  if (mean > most && !entries.empty() && is_still_filling(entries)) return {Course::Sustained, mean};
+  if (mean > most && is_staircase(rises, std::max(one_off / kStairOneInOneOff, growth / kStairOneInGrowth)))
+    return {Course::Sustained, mean};
+  if (new_highs_of(bytes).back() > one_off) return {Course::LateJump, rises.back()};
+  return {Course::Settled, std::clamp<int64_t>(std::min(late, rises.back()), 0, most)};
+}
+
+Trend trend_of(const Series& bytes, const Series& entries) {
+  if (bytes.size() < 3) return Trend::Unknown;
+  const int64_t growth = change_of(bytes);
+  if (growth <= 0) return Trend::Irregular;
+  const Bytes fine_limit = std::min<Bytes>(growth / kFineLimitOneIn, kDefaultSustainedGrowth);
+  for (const Bytes limit : {kDefaultSustainedGrowth, fine_limit}) {
+    const Course course = judge_course(bytes, entries, limit).course;
+    if (course != Course::Settled) return course == Course::Sustained ? Trend::Steady : Trend::Irregular;
+  }
+  const bool falls = -std::ranges::min(later_half(rises_of(bytes))) > growth / kLargeFallOneIn;
+  return falls ? Trend::Irregular : Trend::Plateau;
+}
+
+std::string_view trend_name(Trend trend) {
+  switch (trend) {
+    case Trend::Steady: return "steady";
+    case Trend::Plateau: return "plateau";
+    case Trend::Irregular: return "irregular";
+    case Trend::Unknown: break;
+  }
+  return "unknown";
+}
+
+}  // namespace heaproot

@@ -1,0 +1,55 @@
+// Types and fields of .NET that code asks for by name. Containers and known holders are rows of catalogue.cpp instead.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace heaproot::well_known {
+
+using Name = std::string_view;
+
+inline constexpr Name kCoreLibrary = "System.Private.CoreLib";
+inline constexpr Name kSystemNamespace = "System.";
+
+inline constexpr Name kString = "System.String";
+inline constexpr Name kCharArray = "System.Char[]";
+inline constexpr Name kObjectArray = "System.Object[]";
+inline constexpr Name kObjectList = "System.Collections.Generic.List<System.Object>";
+
+inline constexpr Name kDelegate = "System.MulticastDelegate";
+inline constexpr Name kDelegateTarget = "_target";
+inline constexpr Name kDelegateInvocationList = "_invocationList";
+/// The delegate types whose names do not say that they are delegates.
+inline constexpr std::array<Name, 5> kGeneralDelegates = {"System.Action", "System.Func", "System.Predicate",
+                                                          "System.Comparison", "System.Converter"};
+
+inline constexpr Name kTask = "System.Threading.Tasks.Task";
+inline constexpr Name kTaskContinuation = "m_continuationObject";
+inline constexpr Name kTaskAntecedent = "m_antecedent";
+/// Of the task that boxes an async method.
+inline constexpr Name kBoxStateMachine = "StateMachine";
+
+inline constexpr Name kExecutionContext = "System.Threading.ExecutionContext";
+/// Its nested types hold the values of AsyncLocals.
+inline constexpr Name kAsyncLocalMap = "System.Threading.AsyncLocalValueMap";
+/// The only field of a CancellationToken.
+inline constexpr Name kTokenSource = "_source";
+
+inline constexpr Name kTimer = "System.Threading.TimerQueueTimer";
+inline constexpr Name kTimerCallback = "_timerCallback";
+inline constexpr Name kTimerState = "_state";
+inline constexpr Name kTimerContext = "_executionContext";
+
+inline constexpr Name kRegistrationCallback = "Callback";
+inline constexpr Name kRegistrationState = "CallbackState";
+inline constexpr Name kRegistrationContext = "ExecutionContext";
+
+inline constexpr Name kWeakTable = "System.Runtime.CompilerServices.ConditionalWeakTable";
+inline constexpr Name kWeakTableContainer = "_container";
+inline constexpr Name kWeakTableEntries = "_entries";
+inline constexpr Name kWeakTableEntryHandle = "depHnd._handle";
+
+inline constexpr Name kLoadContext = "System.Runtime.Loader.AssemblyLoadContext";
+inline constexpr Name kLoaderAllocator = "System.Reflection.LoaderAllocator";
+
+}  // namespace heaproot::well_known

@@ -1,0 +1,283 @@
+#include "heapgraph/ownership/owner_assigner.h"
+
+#include <algorithm>
+
+#include "base/memory_need.h"
+#include "heapgraph/ownership/outermost.h"
+
+namespace heaproot {
+namespace {
+
+constexpr size_t kQueuesPerPath = 3;
+
+size_t queue_index(Route route) { return route.path * kQueuesPerPath + static_cast<size_t>(route.access) - 1; }
+
+}  // namespace
+
+size_t OwnerAssigner::RouteKeyHash::operator()(const RouteKey& key) const {
+  return ((uint64_t{key.link} << 32 | key.target) + key.path * uint64_t{0x9E3779B97F4A7C15}) ^
+         static_cast<uint64_t>(key.context);
+}
+
+OwnerAssigner::OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router)
+    : graph_(graph), position_(position), tree_(tree), router_(router) {
+  // As much again for the queues.
+  require_memory(sizeof(OwnerPathId) * graph.node_count(), sizeof(OwnerPathId) * graph.node_count());
+  owner_of_ = BulkArray<OwnerPathId>(graph.node_count());
+  if (position == 0 || position + 1 == tree.heap_count) end_ = position == 0 ? 0 : 1;
+  tree.sampled = tree.sampled || graph.sampling.has_value();
+  tree.scaled = tree.scaled || (graph.sampling && graph.sampling->scaled);
+  uint32_t link_count = 0;
+  for (const TypeInfo& type : graph.types) {
+    const NameId name = router.intern(type);
+    const ContainerKind container = tree.types[name].container;
+    types_.push_back({name, container.family, container.is_entry, false, !type.links.empty(), link_count});
+    link_count += static_cast<uint32_t>(type.links.size());
+  }
+  for (const EntryCount entry : graph.entry_counts) types_[graph.node_types[entry.node]].may_have_count = true;
+  runs_.resize(link_count);
+}
+
+void OwnerAssigner::enqueue_roots(const std::function<bool(const Root&)>& chosen) {
+  std::vector<NodeId> guesses;
+  for (const Root& root : graph_.roots) {
+    if (root.kind == RootKind::Stack && chosen(root))
+      guesses.insert(guesses.end(), root.targets.begin(), root.targets.end());
+  }
+  if (!guesses.empty())
+    guesses = outermost(graph_, std::move(guesses), [&](NodeId node) { return owner_of_[node] == kTopPath; });
+
+  for (const Root& root : graph_.roots) {
+    if (!chosen(root)) continue;
+    std::unordered_map<TypeId, Route> routes;
+    for (const NodeId target : root.targets) {
+      if (root.kind == RootKind::Stack && !std::ranges::binary_search(guesses, target)) continue;
+      const auto [route, fresh] = routes.try_emplace(graph_.node_types[target]);
+      if (fresh) route->second = router_.route_root(root, types_[route->first].name);
+      ReferenceRun run{.route = route->second};
+      enqueue(run, target, graph_.count_of(target));
+      flush(run);
+    }
+  }
+}
+
+inline void OwnerAssigner::count_shared(ReferenceRun& run, OwnerPathId owner, uint32_t weight) {
+  if (owner != run.shared.owner) {
+    flush(run);
+    run.shared.owner = owner;
+  }
+  run.shared.count[end_.value_or(0)] += weight;
+}
+
+[[gnu::noinline]] void OwnerAssigner::note_filled_queue(Route route) {
+  filled_queues_.push_back(route);
+  if (route.chain_step != 0) chains_.try_emplace(route.path, route.chain_step);
+}
+
+inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, uint32_t weight) {
+  run.references += weight;
+  if (owner_of_[node] != kTopPath) {
+    count_shared(run, owner_of_[node], weight);
+    return;
+  }
+  const size_t queue = queue_index(run.route);
+  if (queue >= queues_.size()) queues_.resize(queue + 1);
+  if (queues_[queue].empty()) note_filled_queue(run.route);
+  queues_[queue].push_back(node);
+  if (graph_.sampling) queued_references_[uint64_t{queue} << 32 | node] += weight;
+}
+
+/// All the references to `node` that put it in the queue. Later calls get 0.
+[[gnu::noinline]] uint32_t OwnerAssigner::take_queued_references(Route route, NodeId node) {
+  const auto queued = queued_references_.extract(uint64_t{queue_index(route)} << 32 | node);
+  return queued.empty() ? 0 : queued.mapped();
+}
+
+[[gnu::noinline]] void OwnerAssigner::flush(ReferenceRun& run) {
+  record(run.route.path, kTopPath, std::exchange(run.references, 0));
+  const SharedReferences shared = std::exchange(run.shared, {});
+  // A reference back up a chain has no path of its own, so it counts for the path that it starts from.
+  const OwnerPathId from = run.route.chain_step != 0 ? run.key.path : run.route.path;
+  if (shared.owner != kTopPath && shared.owner != from && end_) record(from, shared.owner, shared.count[*end_]);
+}
+
+/// References of `path` to what `owner` has, or with the top as owner, to anything.
+void OwnerAssigner::record(OwnerPathId path, OwnerPathId owner, uint64_t references) {
+  if (leader_done_.valid()) {
+    held_back_[uint64_t{path} << 32 | owner] += references;
+  } else if (owner == kTopPath) {
+    tree_.paths[path].measures[position_].references += references;
+  } else {
+    tree_.paths[path].add_shared(owner, end_ == 0 ? BeforeAfter{references, 0} : BeforeAfter{0, references});
+  }
+}
+
+inline void OwnerAssigner::assign(NodeId node, OwnerPathId path) {
+  owner_of_[node] = path;
+  TypeState& type = types_[graph_.node_types[node]];
+  if (type.count == 0) types_in_batch_.push_back(graph_.node_types[node]);
+  type.example = std::min(type.example, node);
+  const uint32_t count = graph_.count_of(node);
+  type.count += count;
+  const Bytes size = graph_.sizes[node];
+  type.bytes += size;
+  const auto bytes = static_cast<double>(static_cast<int64_t>(size));
+  type.squared_sizes += count == 1 ? bytes * bytes : graph_.squared_sizes_of(node);
+  if (type.is_entry || type.may_have_count || type.family == Family::Delegate) {
+    entries_in_batch_ = entries_in_batch_.value_or(0) + entries_of(node);
+  }
+}
+
+[[gnu::noinline]] uint64_t OwnerAssigner::entries_of(NodeId node) {
+  const TypeState& type = types_[graph_.node_types[node]];
+  if (type.may_have_count) return graph_.entry_count(node).value_or(0);
+  if (type.is_entry) return graph_.count_of(node);
+  // A delegate is one handler, unless it only lists others.
+  const auto is_list = [&](NodeId target) { return graph_.type_of(target).name == well_known::kObjectArray; };
+  return std::ranges::any_of(graph_.references(node), is_list) ? 0 : graph_.count_of(node);
+}
+
+size_t OwnerAssigner::queue_length(Route route) const {
+  return queue_index(route) < queues_.size() ? queues_[queue_index(route)].size() : 0;
+}
+
+void OwnerAssigner::assign_batch(OwnerPathId path, Access access) {
+  if (queue_length({path, access}) == 0) return;
+  open_batch({path, access});
+  assign_queued(SIZE_MAX);
+  close_batch();
+}
+
+void OwnerAssigner::assign_batches(OwnerAssigner& leader, OwnerAssigner& follower, OwnerPathId path, Access access,
+                                   const Work& work) {
+  // After these, an assigner has nearly always met every route that the rest take.
+  constexpr size_t kFirstObjects = 2048;
+  // Following a chain changes its routes, so those batches run one after the other.
+  if (access != Access::Direct ||
+      std::min(leader.queue_length({path, access}), follower.queue_length({path, access})) < 4 * kFirstObjects) {
+    leader.assign_batch(path, access);
+    follower.assign_batch(path, access);
+    return;
+  }
+  for (OwnerAssigner* assigner : {&leader, &follower}) {
+    assigner->open_batch({path, access});
+    assigner->assign_queued(kFirstObjects);
+  }
+  std::packaged_task<void()> lead([&] { leader.assign_queued(SIZE_MAX); });
+  follower.leader_done_ = lead.get_future();
+  // Tasks start in order, so the follower never waits for a leader that has no thread.
+  Work{work.threads}.for_each("", 2,
+                              [&](size_t task, unsigned) { task == 0 ? lead() : follower.assign_queued(SIZE_MAX); });
+  if (follower.leader_done_.valid()) follower.leader_done_.get();
+  leader.close_batch();
+  follower.close_batch();
+}
+
+void OwnerAssigner::open_batch(Route route) {
+  batch_ = {.route = route, .queued = std::exchange(queues_[queue_index(route)], {}), .late = {.route = route}};
+}
+
+[[gnu::flatten, gnu::noinline]] void OwnerAssigner::assign_queued(size_t most) {
+  const Route route = batch_.route;
+  const size_t first = batch_.done;
+  batch_.done += std::min(most, batch_.queued.size() - first);
+  for (const NodeId start : std::span(batch_.queued).subspan(first, batch_.done - first)) {
+    const uint32_t queued = graph_.sampling ? take_queued_references(route, start) : 1;
+    if (owner_of_[start] != kTopPath) {
+      count_shared(batch_.late, owner_of_[start], queued);
+      continue;
+    }
+    // Folded objects are assigned together, though fewer references than objects mean that some belong elsewhere.
+    const uint32_t count = graph_.count_of(start);
+    if (queued < count && route.access == Access::Direct) batch_.doubtful_objects += count - queued;
+    assign(start, route.path);
+    TypeState& type = types_[graph_.node_types[start]];
+    type.direct_objects += count;
+    if (type.has_links) follow_references(start, route.path, route.access);
+  }
+}
+
+void OwnerAssigner::follow_references(NodeId start, OwnerPathId path, Access access) {
+  const Family context = types_[graph_.node_types[start]].family;
+  for (NodeId node = start;; node = stack_.back(), stack_.pop_back()) {
+    const uint32_t first_link = types_[graph_.node_types[node]].first_link;
+    const EdgeId end = graph_.first_edge[node + 1];
+    for (EdgeId edge = graph_.first_edge[node]; edge < end; ++edge) {
+      // Objects are mostly assigned in address order, so later edges are needed soon.
+      if (constexpr EdgeId kLookAhead = 24; edge + kLookAhead < graph_.targets.size()) {
+        prefetch(&graph_.node_types[graph_.targets[edge + kLookAhead]]);
+        prefetch(&owner_of_[graph_.targets[edge + kLookAhead]]);
+      }
+      const NodeId target = graph_.targets[edge];
+      // A static method's delegate is its own target, and an async method's box is its own task.
+      if (target == node) continue;
+      const RouteKey key{path, first_link + graph_.labels[edge], graph_.node_types[target], context};
+      ReferenceRun& run = runs_[key.link];
+      if (run.key != key) {
+        if (run.key.path != path) runs_in_batch_.push_back(key.link);
+        flush(run);
+        run = {key, find_route(key, node, edge)};
+      }
+      const Route route = run.route;
+      // A chain is followed to its end in one batch, rather than one link in each.
+      const bool along_chain = route.path == path && route.access <= access && access != Access::Direct;
+      if (route.access != Access::Inside && !along_chain) {
+        enqueue(run, target, graph_.weight_of(edge));
+      } else if (owner_of_[target] == kTopPath) {
+        assign(target, path);
+        if (route.access != Access::Inside) types_[key.target].direct_objects += graph_.count_of(target);
+        stack_.push_back(target);
+      }
+    }
+    if (stack_.empty()) return;
+  }
+}
+
+[[gnu::noinline]] Route OwnerAssigner::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
+  const auto [known, fresh] = routes_.try_emplace(key);
+  if (fresh) {
+    if (leader_done_.valid()) leader_done_.get();
+    known->second = router_.route(key.path, key.context, types_[graph_.node_types[holder]].name,
+                                  graph_.link_of(holder, edge), types_[key.target].name);
+  }
+  return known->second;
+}
+
+void OwnerAssigner::close_batch() {
+  const OwnerPathId path = batch_.route.path;
+  flush(batch_.late);
+  for (const auto& [key, references] : std::exchange(held_back_, {}))
+    record(static_cast<OwnerPathId>(key >> 32), static_cast<OwnerPathId>(key), references);
+  const bool followed_chain =
+      batch_.route.access != Access::Direct && !types_in_batch_.empty() && chains_.contains(path);
+  if (followed_chain && tree_.paths[path].chain_step == 0) tree_.paths[path].chain_step = chains_[path];
+  for (const uint32_t link : runs_in_batch_) {
+    flush(runs_[link]);
+    runs_[link] = {};
+  }
+  runs_in_batch_.clear();
+  OwnerPath& owner = tree_.paths[path];
+  Measure& measure = owner.measures[position_];
+  measure.doubtful_objects += std::exchange(batch_, {}).doubtful_objects;
+  for (const TypeId id : types_in_batch_) {
+    TypeState& type = types_[id];
+    measure += {.bytes = type.bytes, .objects = type.count, .direct_objects = type.direct_objects};
+    if (end_) {
+      TypeShare& share = owner.share_of(type.name);
+      share.count[*end_] += type.count;
+      share.bytes[*end_] += type.bytes;
+      share.direct_objects[*end_] += type.direct_objects;
+      share.squared_sizes[*end_] += type.squared_sizes;
+      if (*end_ == 0) share.example = std::min(share.example, type.example);
+    }
+    assigned_ += type.count;
+    type.count = type.direct_objects = type.bytes = 0;
+    type.squared_sizes = 0;
+    type.example = kNoNode;
+  }
+  types_in_batch_.clear();
+  owner.has_entries = owner.has_entries || entries_in_batch_.has_value();
+  measure.entries += std::exchange(entries_in_batch_, std::nullopt).value_or(0);
+}
+
+}  // namespace heaproot

@@ -1,0 +1,137 @@
+// The part of building an OwnershipTree that touches each object and reference of one heap.
+//
+// Each owner path has a queue for each kind of Access, of objects that its last step refers to. Emptying one queue is a
+// batch: its objects that have no owner yet are assigned to the path, and what they refer to joins further queues.
+// OwnershipBuilder chooses the order of the batches.
+#pragma once
+
+#include <functional>
+#include <future>
+#include <unordered_map>
+#include <vector>
+
+#include "base/work.h"
+#include "heapgraph/ownership/router.h"
+
+namespace heaproot {
+
+/// Aligned, so that two of them on two threads share no cache line.
+class alignas(64) OwnerAssigner {
+ public:
+  /// `position` is the heap's index in each path's measures.
+  OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router);
+
+  /// Queues the targets of the chosen roots.
+  void enqueue_roots(const std::function<bool(const Root&)>& chosen);
+
+  /// Empties one queue.
+  void assign_batch(OwnerPathId path, Access access);
+  /// The same for two assigners of one tree, at once if their queues are long. The outcome does not depend on the
+  /// threads.
+  static void assign_batches(OwnerAssigner& leader, OwnerAssigner& follower, OwnerPathId path, Access access,
+                             const Work& work);
+
+  /// The queues that have ceased to be empty since the last call.
+  std::vector<Route> take_filled_queues() { return std::exchange(filled_queues_, {}); }
+
+  /// By node. The top for garbage.
+  BulkArray<OwnerPathId> take_owners() { return std::move(owner_of_); }
+
+  double share_assigned() const {
+    return static_cast<double>(assigned_) / static_cast<double>(graph_.node_count() + 1.0);
+  }
+
+ private:
+  struct TypeState {
+    NameId name = 0;
+    Family family = Family::None;
+    bool is_entry = false;
+    bool may_have_count = false;
+    bool has_links = false;
+    /// Of its first link, among all links of the heap.
+    uint32_t first_link = 0;
+    /// In the current batch.
+    uint64_t count = 0;
+    uint64_t direct_objects = 0;
+    Bytes bytes = 0;
+    double squared_sizes = 0;
+    NodeId example = kNoNode;
+  };
+
+  struct RouteKey {
+    OwnerPathId path = kTopPath;
+    uint32_t link = 0;
+    TypeId target = 0;
+    Family context = Family::None;
+
+    bool operator==(const RouteKey&) const = default;
+  };
+  struct RouteKeyHash {
+    size_t operator()(const RouteKey& key) const;
+  };
+
+  /// The references that follow one route in a row, which are added up before they are recorded.
+  struct ReferenceRun {
+    RouteKey key;
+    Route route;
+    uint64_t references = 0;
+    /// Of the latest of those whose targets had an owner already.
+    SharedReferences shared;
+  };
+
+  struct OpenBatch {
+    Route route;
+    std::vector<NodeId> queued;
+    size_t done = 0;
+    /// References to queued objects that another path has got meanwhile.
+    ReferenceRun late;
+    uint64_t doubtful_objects = 0;
+  };
+
+  size_t queue_length(Route route) const;
+  void open_batch(Route route);
+  void assign_queued(size_t most);
+  void record(OwnerPathId path, OwnerPathId owner, uint64_t references);
+  void enqueue(ReferenceRun& run, NodeId node, uint32_t weight);
+  void count_shared(ReferenceRun& run, OwnerPathId owner, uint32_t weight);
+  uint32_t take_queued_references(Route route, NodeId node);
+  void note_filled_queue(Route route);
+  void flush(ReferenceRun& run);
+  void assign(NodeId node, OwnerPathId path);
+  void follow_references(NodeId start, OwnerPathId path, Access access);
+  uint64_t entries_of(NodeId node);
+  Route find_route(const RouteKey& key, NodeId holder, EdgeId edge);
+  void close_batch();
+
+  const HeapGraph& graph_;
+  size_t position_;
+  /// 0 or 1 for the first and last heap, whose types and shared references are recorded.
+  std::optional<size_t> end_;
+  OwnershipTree& tree_;
+  Router& router_;
+  std::vector<TypeState> types_;
+  /// kTopPath until the object is assigned.
+  BulkArray<OwnerPathId> owner_of_;
+  /// One for each kind of access to each path.
+  std::vector<std::vector<NodeId>> queues_;
+  /// In a sample: by queue and node, how many references put it there.
+  std::unordered_map<uint64_t, uint32_t> queued_references_;
+  std::vector<Route> filled_queues_;
+  /// One for each link, and those of them that the current batch has used.
+  std::vector<ReferenceRun> runs_;
+  std::vector<uint32_t> runs_in_batch_;
+  std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
+  std::vector<NodeId> stack_;
+  std::vector<TypeId> types_in_batch_;
+  std::optional<uint64_t> entries_in_batch_;
+  /// By path: the field of the first chain that led to it.
+  std::unordered_map<OwnerPathId, StepId> chains_;
+  uint64_t assigned_ = 0;
+  OpenBatch batch_;
+  /// Valid while another assigner is using the tree and the router, which this one must then leave alone.
+  std::future<void> leader_done_;
+  /// What `record` was given meanwhile, by path and owner.
+  std::unordered_map<uint64_t, uint64_t> held_back_;
+};
+
+}  // namespace heaproot

@@ -1,0 +1,1 @@
+heaproot_layer(monitor USES reports PRECOMPILE <nlohmann/json.hpp>)

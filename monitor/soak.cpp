@@ -1,0 +1,95 @@
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/text.h"
+#include "dumpreader/sources/live/live_process.h"
+#include "dumpreader/sources/live/processes.h"
+#include "monitor/soak_rounds.h"
+
+namespace heaproot {
+
+Result<std::unique_ptr<PrivateFolder>> PrivateFolder::create(const std::string& parent, std::string_view prefix) {
+  std::error_code error;
+  std::filesystem::create_directories(parent, error);
+  const std::string name = fmt::format("{}-{:%Y%m%dT%H%M%SZ}", prefix, fmt::gmtime(std::time(nullptr)));
+  for (int attempt = 1; !error; ++attempt) {
+    const auto path = (std::filesystem::path(parent) / (attempt == 1 ? name : fmt::format("{}-{}", name, attempt)))
+                          .lexically_normal();
+    if (!std::filesystem::create_directory(path, error)) continue;
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
+    return std::make_unique<PrivateFolder>(path);
+  }
+  return fail(ErrorCode::Io, fmt::format("cannot create a folder in {}: {}", parent, error.message()),
+              {{"Name a writable folder with --snapshots, and in TMPDIR.", ""}});
+}
+
+PrivateFolder::~PrivateFolder() {
+  std::error_code ignored;
+  if (!kept_) std::filesystem::remove_all(path_, ignored);
+}
+
+Obstacle SoakRun::capture(uint32_t pid, size_t index) {
+  SeriesInputs& own = series[index];
+  const std::string file = fmt::format("{}round-{:02}.hrsnap",
+                                       own.name.empty() ? "" : fmt::format("series-{}-", index + 1), own.paths.size());
+  const std::string path = (folder_ / file).string();
+  const Result<Report> written = convert_report("soak", fmt::format("pid:{}", pid), path, query.sample, options_);
+  if (!written && !process_start_time(pid))
+    return Warning{"target_ended", fmt::format("process {} ended before the last snapshot", pid)};
+  if (!written)
+    return Warning{std::string(code_name(written.error().code)), written.error().message, true, written.error().hints};
+
+  const double pause = written->result["pause_ms"].get<double>();
+  longest_pause_ms = std::max(longest_pause_ms, pause);
+  hooks_.tell(fmt::format("{}{}: snapshot after a pause of {:.0f} ms", own.name.empty() ? "" : own.name + ", ",
+                          own.paths.empty() ? "warmed up" : fmt::format("round {}", own.paths.size()), pause));
+  own.paths.push_back(path);
+  return std::nullopt;
+}
+
+Obstacle SoakRun::wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout) const {
+  const auto start = Clock::now();
+  while (!hooks_.should_stop()) {
+    if (done()) return std::nullopt;
+    if (with_timeout && Clock::now() > start + query.timeout) {
+      return Warning{"timed_out", fmt::format("{} took more than {:g} s; raise --timeout if that is to be expected",
+                                              what, std::chrono::duration<double>(query.timeout).count())};
+    }
+    // Asking may mean reading all of /proc, so a long wait asks less often.
+    std::this_thread::sleep_for(std::clamp<Clock::duration>((Clock::now() - start) / 10, std::chrono::milliseconds(5),
+                                                            std::chrono::milliseconds(100)));
+  }
+  return Warning{"interrupted", "the soak was interrupted"};
+}
+
+Result<Report> soak_report(const SoakQuery& query, const QueryOptions& options, const SoakHooks& hooks) {
+  HR_CHECK(check_gate_query(query.gate));
+  HR_TRY(folder, PrivateFolder::create(query.snapshot_parent, "heaproot-soak"));
+  SoakRun run(query, options, hooks, folder->path());
+  HR_TRY(obstacle, query.action.empty() && !query.interval ? run_checkpoint_rounds(run) : run_action_rounds(run));
+
+  std::vector<std::string> snapshots;
+  for (const SeriesInputs& series : run.series)
+    snapshots.insert(snapshots.end(), series.paths.begin(), series.paths.end());
+  // Growth in a run that broke off proves nothing either way.
+  Result<Report> report = obstacle ? gate_report("soak", {}, query.gate, {*obstacle}, options)
+                                   : gate_report("soak", run.series, query.gate, {}, options);
+  const bool passed = report && report->verdict->tone == Verdict::Tone::Good;
+  if (passed && !query.keep_snapshots) snapshots.clear();
+  if (!snapshots.empty()) folder->keep();
+  const std::string kept =
+      fmt::format("Kept {} in {}.", format_count(snapshots.size(), "snapshot"), folder->path().string());
+  if (!report) {
+    if (!snapshots.empty()) report.error().hints.push_back({kept + " `heaproot check` can judge them.", ""});
+    return report;
+  }
+  report->result["snapshots"] = snapshots;
+  report->result["pause_ms"] = run.longest_pause_ms;
+  if (!snapshots.empty()) report->blocks.emplace_back(Paragraph{kept});
+  return report;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,56 @@
+// The two ways of driving a program through rounds, and what they share.
+#pragma once
+
+#include <filesystem>
+
+#include "monitor/child_process.h"
+#include "monitor/soak.h"
+
+namespace heaproot {
+
+/// Why a run ended early.
+using Obstacle = std::optional<Warning>;
+
+/// A new folder that only its owner can enter. It is removed with all that is in it, unless it is kept.
+class PrivateFolder {
+ public:
+  static Result<std::unique_ptr<PrivateFolder>> create(const std::string& parent, std::string_view prefix);
+  explicit PrivateFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  PrivateFolder(const PrivateFolder&) = delete;
+  PrivateFolder& operator=(const PrivateFolder&) = delete;
+  ~PrivateFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  void keep() { kept_ = true; }
+
+ private:
+  std::filesystem::path path_;
+  bool kept_ = false;
+};
+
+class SoakRun {
+ public:
+  SoakRun(const SoakQuery& given, const QueryOptions& options, const SoakHooks& hooks, std::filesystem::path folder)
+      : query(given), options_(options), hooks_(hooks), folder_(std::move(folder)) {}
+
+  /// Adds a snapshot of `pid` to `series[index]`.
+  Obstacle capture(uint32_t pid, size_t index);
+
+  /// Asks `done` until it says so. Gives up on an interrupt, or after the timeout, saying that `what` took too long.
+  Obstacle wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout = true) const;
+
+  const SoakQuery& query;
+  std::vector<SeriesInputs> series;
+  double longest_pause_ms = 0;
+
+ private:
+  const QueryOptions& options_;
+  const SoakHooks& hooks_;
+  std::filesystem::path folder_;
+};
+
+/// Both fail only if the program cannot be started or attached to.
+Result<Obstacle> run_action_rounds(SoakRun& run);
+Result<Obstacle> run_checkpoint_rounds(SoakRun& run);
+
+}  // namespace heaproot

@@ -1,0 +1,73 @@
+#include <gtest/gtest.h>
+
+#include "analysis/gate/rules.h"
+#include "analysis/gate/sustained.h"
+#include "tests/support/graph_sketch.h"
+
+namespace heaproot::testing {
+namespace {
+
+/// Figures are in KB, with an object for each 100 bytes.
+GrowthRoot root_of(const Series& kilobytes, RootTier tier = RootTier::Precise) {
+  GrowthRoot root{.name = "A.b", .tier = tier};
+  for (const uint64_t size : kilobytes) {
+    root.bytes.push_back(size * 1000);
+    root.objects.push_back(size * 10);
+  }
+  return root;
+}
+
+TEST(SustainedGrowth, AFewObjectsUnderStackWordsAreNoLeak) {
+  GrowthRoot root = root_of({8, 16, 32, 48}, RootTier::Conservative);
+  EXPECT_EQ(sustained_growth_of(root, 4000).course, Course::Sustained);
+  root.objects = {1, 2, 4, 6};
+  EXPECT_EQ(sustained_growth_of(root, 4000).course, Course::Settled);
+}
+
+TEST(SustainedGrowth, TwoHeapsNeedMoreThanAOneOff) {
+  EXPECT_EQ(sustained_growth_of(root_of({0, 256}), 4000).course, Course::Settled);
+  EXPECT_EQ(sustained_growth_of(root_of({0, 257}), 4000).course, Course::Sustained);
+}
+
+TEST(Gate, ManySmallLeaksAddUp) {
+  const GrowthRoot root = root_of({0, 3, 6, 9});
+  const Limit limit = Budget().limits_in_force().front();
+  EXPECT_EQ(check_each_root(limit, std::vector(10, &root), 3).outcome(), Outcome::Pass);
+  EXPECT_EQ(check_each_root(limit, std::vector(11, &root), 3).outcome(), Outcome::Leak);
+}
+
+TEST(Gate, ABudgetWithinASamplesErrorBoundIsInconclusive) {
+  GrowthRoot root = root_of({0, 100});
+  root.error_bytes = 10'000;
+  const auto outcome = [&](Bytes most) {
+    return check_each_root({Limit::Scope::EachRoot, Limit::Quantity::Growth, "", most}, {&root}, 1).outcome();
+  };
+  EXPECT_EQ(outcome(89'999), Outcome::Leak);
+  EXPECT_EQ(outcome(90'000), Outcome::Inconclusive);
+  EXPECT_EQ(outcome(109'999), Outcome::Inconclusive);
+  EXPECT_EQ(outcome(110'000), Outcome::Pass);
+}
+
+HeapSeries series_with_survivor_on_a_stack() {
+  GraphSketch sketch;
+  sketch.add_root(RootKind::Stack, RootTier::Conservative, "stack", {sketch.add("Shop.Cart")});
+  return series_of_tree(assign_graphs(2, [&](size_t) { return sketch.build(); }));
+}
+
+TEST(Gate, ASurvivorOnAStackIsCertainOnlyAfterACollection) {
+  HeapSeries series = series_with_survivor_on_a_stack();
+  const Budget budget{.limits = {{Limit::Scope::Type, Limit::Quantity::NoLive, "Cart"}}};
+  EXPECT_EQ(judge(series, budget)->outcome(), Outcome::Inconclusive);
+  series.collected = true;
+  EXPECT_EQ(judge(series, budget)->outcome(), Outcome::Leak);
+}
+
+TEST(Gate, NoPartialInputPasses) {
+  HeapSeries series = series_with_survivor_on_a_stack();
+  EXPECT_EQ(judge(series, {})->outcome(), Outcome::Pass);
+  series.warnings = {{"gc_in_progress", ""}};
+  EXPECT_EQ(judge(series, {})->outcome(), Outcome::Inconclusive);
+}
+
+}  // namespace
+}  // namespace heaproot::testing

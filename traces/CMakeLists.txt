@@ -1,0 +1,1 @@
+heaproot_layer(traces USES dumpreader)
