@@ -1,6 +1,5 @@
-#include "reports/queries/threads.h"
-
 #include "cli/command_list.h"
+#include "reports/native/threads_report.h"
 
 namespace heaproot {
 namespace {
@@ -13,7 +12,10 @@ class ThreadsCommand final : public SingleInputCommand {
             {"heaproot threads app.core", "heaproot threads app.dmp --binaries symbols"}};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return threads_report(input(), context.query()); }
+  Result<Report> run(const Context& context) override {
+    HR_TRY(answer, locate_threads(input(), context.analysis));
+    return threads_report(answer, context.view);
+  }
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "heapgraph/input/open_input.h"
+#include "reports/native/native_view.h"
 #include "reports/queries/queries.h"
-#include "reports/triage/native_positions.h"
 
 namespace heaproot {
 namespace {

@@ -6,9 +6,9 @@
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
 #include "reports/figures/dominator_figure.h"
+#include "reports/native/native_view.h"
 #include "reports/triage/findings_view.h"
 #include "reports/triage/inspections/inspections.h"
-#include "reports/triage/native_positions.h"
 #include "reports/triage/process_memory.h"
 
 namespace heaproot {

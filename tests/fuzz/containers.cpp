@@ -1,5 +1,6 @@
 // ELF cores and minidumps, bare or in gzip, zstd or zip.
-#include "reports/queries/threads.h"
+#include "reports/native/threads_report.h"
+#include "reports/queries/queries.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/built_core.h"
 #include "tests/support/built_minidump.h"
@@ -9,7 +10,9 @@ namespace {
 
 bool run_containers(ByteView input) {
   const std::string path = file_of(input);
-  return draw(info_report(path, {})) && draw(threads_report(path, {}));
+  if (!draw(info_report(path, {}))) return false;
+  const Result<ThreadsAnswer> threads = locate_threads(path, {});
+  return threads && draw(threads_report(*threads, {}));
 }
 
 std::vector<std::string> container_seeds() {

@@ -1,14 +1,14 @@
-// The crash and the native position of each thread, as data and as parts of a report. It needs no CLR.
-// The structs hold text as the dump has it; the views make it printable.
+// A native position is the module, function and line that an instruction belongs to. This finds that of a crash and
+// of each thread, and needs no CLR. The structs hold text as the dump has it, so make it printable before showing it.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/native/crash_codes.h"
+#include "base/result.h"
 #include "dumpreader/symbols/symbolizer.h"
-#include "reports/report.h"
-#include "reports/triage/crash_codes.h"
 
 namespace heaproot {
 
@@ -23,7 +23,7 @@ struct ResolvedCrash {
 struct ThreadGroup {
   NativePosition position;
   std::vector<uint32_t> threads;
-  /// Then it holds that thread alone, at the position of the fault if that is known.
+  /// The crashed thread has a group to itself, at the position of the fault if that is known.
   bool crashed = false;
 };
 
@@ -36,20 +36,6 @@ struct NativePositions {
 /// Reads the symbols of one module at most.
 std::optional<ResolvedCrash> resolve_crash(const Target& target, const std::vector<std::string>& binaries);
 NativePositions find_native_positions(const Target& target, const std::vector<std::string>& binaries);
-
-/// "libshop.so!store_total (checkout.c:20)", or "libshop.so+0x111b".
-std::string position_text(const NativePosition& position);
-/// "Thread 4711 crashed with SIGSEGV at libshop.so!store_total (checkout.c:20)."
-std::string crash_sentence(const ResolvedCrash& resolved);
-
-/// Null without a crash.
-Json crash_json(const std::optional<ResolvedCrash>& resolved);
-/// Two columns without titles.
-Table crash_table(const ResolvedCrash& resolved);
-
-/// Of the first `top` groups.
-Json thread_groups_json(const std::vector<ThreadGroup>& groups, size_t top);
-Table thread_groups_table(const std::vector<ThreadGroup>& groups, size_t top);
 
 /// One for each module whose symbols are missing or wrong. They do not make an answer partial.
 Warnings symbol_warnings(const NativePositions& positions);

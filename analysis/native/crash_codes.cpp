@@ -1,4 +1,4 @@
-#include "reports/triage/crash_codes.h"
+#include "analysis/native/crash_codes.h"
 
 #include <fmt/core.h>
 
