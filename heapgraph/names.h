@@ -17,6 +17,10 @@ inline bool is_compilers_field(std::string_view source_name) { return source_nam
 /// "async Shop.Cart.SaveAsync" and "closure in Shop.Cart.Add". Snapshots keep no other sign of what they are.
 inline bool is_async_method(std::string_view source_name) { return source_name.starts_with("async "); }
 inline bool is_closure(std::string_view source_name) { return source_name.starts_with("closure"); }
+/// "Shop.Cart.SaveAsync", for a name of which `is_async_method` holds.
+inline std::string_view async_method_name(std::string_view source_name) {
+  return source_name.substr(source_name.find(' ') + 1);
+}
 
 /// Without namespaces: "List<Order>".
 std::string short_type_name(std::string_view name);

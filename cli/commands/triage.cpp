@@ -1,8 +1,7 @@
-#include "reports/triage/triage.h"
-
 #include "cli/command_list.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "reports/traces/allocation_sites.h"
+#include "reports/triage/triage_report.h"
 
 namespace heaproot {
 namespace {
@@ -26,8 +25,10 @@ class TriageCommand final : public SingleInputCommand {
   std::vector<std::string> inputs() const override { return trace_.with_trace({input()}); }
 
   Result<Report> run(const Context& context) override {
-    return with_allocation_sites(trace_.input(), "findings", context.analysis.input.work,
-                                 [&] { return triage_report(input(), context.show_values, context.query()); });
+    return with_allocation_sites(trace_.input(), "findings", context.analysis.input.work, [&]() -> Result<Report> {
+      HR_TRY(answer, triage(input(), context.show_values, context.analysis));
+      return triage_report(answer, context.view);
+    });
   }
 
  private:

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
-#include "analysis/heaps/loaded_heap.h"
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/path_text.h"
@@ -15,23 +15,42 @@ namespace {
 constexpr std::array<const char*, 3> kSeverityNames = {"critical", "warning", "info"};
 constexpr std::array<const char*, 3> kConfidenceNames = {"certain", "likely", "possible"};
 
-std::string_view consequence_of(std::string_view code) {
-  if (code == "gc_in_progress") return "Every figure and path may be wrong.";
-  if (code == "missing_metadata" || code == "missing_names")
-    return "Figures hold, but inspections that go by names may miss their case.";
-  if (code == "missing_roots" || code == "missing_references" || code == "dangling_references")
-    return "What no known root reaches may be live or garbage, and a holder may be missing from the paths.";
-  if (code == "unreadable_heap" || code == "missing_segments" || code == "gcdump_capped")
-    return "Counts and sizes are lower bounds.";
-  if (code == "truncated")
-    return "Native memory is a lower bound, and inspections miss their case if the names of fields were lost.";
-  if (code == "salvaged")
-    return "Generations are unknown, the newest objects may be missing, and a collection may have been under way.";
-  return "Nothing is known about the managed heap.";
+Json address_or_null(const std::optional<Address>& address) {
+  return address ? Json(format_address(*address)) : Json();
 }
 
+Json details_json(std::monostate /*none*/) { return Json::object(); }
+
+Json details_json(const SuspectDetails& details) {
+  const GrowthRoot& root = details.root;
+  Json owners = Json::array();
+  for (const Owner& owner : root.owners) owners.push_back(owner.name);
+  Json json = {{"field", root.field.empty() ? Json() : Json(root.field.full())},
+               {"root_kind", root_kind_name(root.root_kind)},
+               {"conservative", root.tier == RootTier::Conservative},
+               {"owners", std::move(owners)},
+               {"shape", root.shape->code},
+               {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()}};
+  if (details.retention) {
+    json["retained"] = details.retention->retained;
+    json["address"] = address_or_null(details.retention->largest);
+  }
+  return json;
+}
+
+Json details_json(const ExceptionDetails& details) {
+  return {
+      {"chain", details.example.types}, {"live", details.live}, {"address", address_or_null(details.example.address)}};
+}
+
+Json details_json(const CrashDetails& details) { return {{"exception", crash_exception_json(details)}}; }
+
 Json finding_json(const Finding& finding) {
-  Json json = {{"code", finding.code},
+  Json types = Json::array();
+  for (const HeldType& type : finding.types)
+    types.push_back(
+        {{"name", type.name}, {"source_name", type.source_name}, {"count", type.count}, {"bytes", type.bytes}});
+  Json json = {{"code", finding_code_name(finding.code)},
                {"severity", kSeverityNames[static_cast<size_t>(finding.severity)]},
                {"confidence", kConfidenceNames[static_cast<size_t>(finding.confidence)]},
                {"subject", finding.subject},
@@ -41,85 +60,97 @@ Json finding_json(const Finding& finding) {
                {"path", labels_of(finding.path)},
                {"evidence", finding.evidence},
                {"advice", finding.advice},
-               {"types", Json::array()}};
-  json.update(finding.data);
+               {"types", std::move(types)}};
+  json.update(std::visit([](const auto& details) { return details_json(details); }, finding.details));
   return json;
 }
 
+/// Without the advice, which stays last whatever is added.
 Item finding_item(const Finding& finding) {
   Item item{.figures = fmt::format("{:<8} {:>8}", kSeverityNames[static_cast<size_t>(finding.severity)],
                                    finding.bytes > 0 ? format_bytes(finding.bytes) : ""),
             .name = finding.subject,
-            .note = fmt::format("{}, {}", finding.code, kConfidenceNames[static_cast<size_t>(finding.confidence)]),
+            .note = fmt::format("{}, {}", finding_code_name(finding.code),
+                                kConfidenceNames[static_cast<size_t>(finding.confidence)]),
             .path = shortened(finding.path),
             .details = finding.evidence};
   item.details.insert(item.details.begin(), finding.message);
-  item.details.push_back(finding.advice);
   return item;
 }
 
 }  // namespace
 
-Json damage_json(const Warnings& warnings) {
-  Json list = Json::array();
-  for (const Warning& warning : warnings) {
-    if (warning.partial)
-      list.push_back(
-          {{"code", warning.code}, {"message", warning.message}, {"consequence", consequence_of(warning.code)}});
+std::string_view finding_code_name(FindingCode code) {
+  switch (code) {
+    case FindingCode::Crash: return "crash";
+    case FindingCode::NativeMemory: return "native_memory";
+    case FindingCode::ManyThreads: return "many_threads";
+    case FindingCode::LeakSuspect: return "leak_suspect";
+    case FindingCode::LookAlike: return "look_alike";
+    case FindingCode::UncollectedGarbage: return "uncollected_garbage";
+    case FindingCode::Fragmentation: return "fragmentation";
+    case FindingCode::Pinning: return "pinning";
+    case FindingCode::DuplicateStrings: return "duplicate_strings";
+    case FindingCode::SparseCollections: return "sparse_collections";
+    case FindingCode::OversizedArrays: return "oversized_arrays";
+    case FindingCode::FinalizerBacklog: return "finalizer_backlog";
+    case FindingCode::ManySubscribers: return "many_subscribers";
+    case FindingCode::ManyTimers: return "many_timers";
+    case FindingCode::StuckAsync: return "stuck_async";
+    case FindingCode::DisposedObjects: return "disposed_objects";
+    case FindingCode::LoadContexts: return "load_contexts";
+    case FindingCode::Exceptions: return "exceptions";
+  }
+  return {};
+}
+
+Json findings_json(std::span<const Finding> findings, std::span<const Annotation> annotations) {
+  Json rows = Json::array();
+  for (size_t rank = 0; rank < findings.size(); ++rank) {
+    Json row = finding_json(findings[rank]);
+    if (rank < annotations.size() && annotations[rank].members.is_object()) row.update(annotations[rank].members);
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+ItemList findings_list(std::span<const Finding> findings, std::span<const Annotation> annotations) {
+  struct Entry {
+    const Finding* first;
+    Item item;
+    std::vector<std::string> annotation_lines;
+  };
+  std::vector<Entry> entries;
+  for (size_t rank = 0; rank < findings.size(); ++rank) {
+    const Finding& finding = findings[rank];
+    const auto same = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return entry.first->subject == finding.subject && entry.first->advice == finding.advice;
+    });
+    if (same == entries.end()) {
+      entries.push_back({&finding, finding_item(finding)});
+    } else {
+      same->item.details.push_back(finding.message);
+    }
+    if (rank >= annotations.size()) continue;
+    // The lines are about the subject, so they go to its first item that has none yet.
+    const auto annotated = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return entry.first->subject == finding.subject && entry.annotation_lines.empty();
+    });
+    if (annotated != entries.end()) annotated->annotation_lines = annotations[rank].lines;
+  }
+  ItemList list;
+  for (auto& [first, item, lines] : entries) {
+    item.details.insert(item.details.end(), lines.begin(), lines.end());
+    item.details.push_back(first->advice);
+    list.items.push_back(std::move(item));
   }
   return list;
 }
 
-void add_findings(Findings findings, size_t top, Report& report) {
-  const bool half_moved = std::ranges::count(report.warnings, "gc_in_progress", &Warning::code) > 0;
-  for (Finding& finding : findings) {
-    if (finding.code == "crash" || report.complete()) continue;
-    finding.confidence = std::max(finding.confidence, half_moved ? Confidence::Possible : Confidence::Likely);
-  }
-  // A sure finding comes before a larger one that may be by design.
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.code != "crash", finding.severity, finding.confidence == Confidence::Possible,
-                      ~finding.bytes, ~finding.count);
-  });
-  const auto alarms = static_cast<size_t>(
-      std::ranges::count_if(findings, [](const Finding& finding) { return finding.severity != Severity::Note; }));
-
-  using enum Verdict::Tone;
-  if (alarms > 0) {
-    const Finding& worst = findings.front();
-    const bool sure = worst.confidence != Confidence::Possible || worst.severity == Severity::Critical;
-    report.verdict = Verdict{sure ? Bad : Unsure, worst.code == "crash"                  ? "Crashed"
-                                                  : worst.severity == Severity::Critical ? "Critical"
-                                                                                         : "Needs attention"};
-    report.summary = worst.message;
-  } else if (report.complete()) {
-    report.verdict = Verdict{Good, "Healthy"};
-    report.summary = "Nothing is wrong that one dump can show.";
-  } else {
-    report.verdict = Verdict{Unsure, "Incomplete"};
-    report.summary = "Nothing is wrong in the part that could be read.";
-  }
-  report.result["verdict"] = alarms > 0 ? "findings" : report.complete() ? "healthy" : "incomplete";
-  report.records.columns = {"severity", "confidence", "code", "subject", "bytes", "count", "message", "advice", "path"};
-  ItemList list;
-  for (const Finding& finding : std::span(findings).first(std::min(top, findings.size()))) {
-    report.records.rows.push_back(finding_json(finding));
-    // A suspect and an inspection that agree are one thing to fix.
-    const auto same = std::ranges::find_if(list.items, [&](const Item& item) {
-      return item.name == finding.subject && item.details.back() == finding.advice;
-    });
-    if (same == list.items.end()) {
-      list.items.push_back(finding_item(finding));
-    } else {
-      same->details.insert(same->details.end() - 1, finding.message);
-    }
-  }
-  report.result["findings"] = report.records.rows;
-  report.result["omitted_findings"] = findings.size() - report.records.rows.size();
-  if (!findings.empty()) report.blocks.emplace_back(std::move(list));
-  if (findings.size() > top)
-    report.blocks.emplace_back(
-        Paragraph{fmt::format("   and {}", format_count(findings.size() - top, "lesser finding"))});
+Json crash_exception_json(const CrashDetails& details) {
+  if (!details.exception) return nullptr;
+  const auto& [types, address] = *details.exception;
+  return {{"type", types.front()}, {"chain", types}, {"address", address_or_null(address)}};
 }
 
 }  // namespace heaproot

@@ -1,14 +1,22 @@
-// Puts findings into a report, with the verdict that they add up to.
+// Findings as JSON and as a numbered list.
 #pragma once
 
-#include "reports/triage/finding.h"
+#include <span>
+
+#include "analysis/triage/inspections/finding.h"
+#include "reports/annotation.h"
 
 namespace heaproot {
 
-/// Worst first. What the report's warnings say was lost makes the findings less sure.
-void add_findings(Findings findings, size_t top, Report& report);
+/// The spelling in JSON, which never changes.
+std::string_view finding_code_name(FindingCode code);
 
-/// What each kind of damage in `warnings` means for the conclusions.
-Json damage_json(const Warnings& warnings);
+/// `annotations` is parallel to `findings`, and may be shorter or longer.
+Json findings_json(std::span<const Finding> findings, std::span<const Annotation> annotations);
+/// Findings with the same subject and advice are one thing to fix, and share an item.
+ItemList findings_list(std::span<const Finding> findings, std::span<const Annotation> annotations);
+
+/// Null if the crashed thread has thrown nothing.
+Json crash_exception_json(const CrashDetails& details);
 
 }  // namespace heaproot

@@ -7,7 +7,7 @@
 #include "analysis/heaps/heap_cache.h"
 #include "reports/render/render.h"
 #include "reports/sql/sql.h"
-#include "reports/triage/triage.h"
+#include "reports/triage/triage_report.h"
 #include "sampler/sampler.h"
 #include "tests/support/graph_sketch.h"
 
@@ -53,7 +53,10 @@ bool ask_about_heap(const std::string& path, size_t turn) {
       draw(address_paths_report(path, address, options));
       return true;
     case 4: return draw(diff_report({path, path}, 0, options));
-    case 5: return draw(triage_report(path, false, options));
+    case 5: {
+      const Result<TriageAnswer> answer = triage(path, false, options);
+      return answer && draw(triage_report(*answer, options));
+    }
     case 6:
       return draw(sql_report(
           path, {"SELECT max(field), max(kind), max(address), max(length) FROM refs, objects ON id = to_id"}, options));

@@ -1,0 +1,152 @@
+#include "analysis/triage/context/inspection_context.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "heapgraph/framework/inspected_members.h"
+#include "heapgraph/names.h"
+#include "heapgraph/ownership/ownership_builder.h"
+#include "heapgraph/step_labels.h"
+
+namespace heaproot {
+namespace {
+
+/// Waste is worth a change of code only if it is large both in itself and beside the live heap.
+constexpr Bytes kLeastSignificantBytes = 5'000'000;
+constexpr Bytes kSignificantPartOfLive = 20;
+/// Enough to recognise a message, and short enough for a line of evidence.
+constexpr size_t kMostCharacters = 200;
+
+}  // namespace
+
+InspectionContext::InspectionContext(LoadedHeap& heap, bool values_wanted, const Work& work)
+    : graph(heap.graph),
+      memory(heap.input->memory()),
+      details(heap.input->details()),
+      show_values(values_wanted),
+      dominators(heap.dominators(work)) {
+  OwnershipBuilder builder(2, work);
+  owner_paths = builder.add(1, graph);
+  owners = builder.finish();
+}
+
+bool InspectionContext::is_under_lost_root(OwnerPathId owner_path) const {
+  return owner_path != kTopPath && owners.root_of(owner_path).role == StepRole::LostRoots;
+}
+
+bool InspectionContext::is_significant(Bytes bytes) const {
+  return bytes >= std::max(kLeastSignificantBytes, dominators.live_bytes() / kSignificantPartOfLive);
+}
+
+std::vector<NodeId> InspectionContext::instances(const std::function<bool(const TypeInfo&)>& chosen) const {
+  std::vector<uint8_t> wanted;
+  std::ranges::transform(graph.types, std::back_inserter(wanted), chosen);
+  std::vector<NodeId> nodes;
+  if (std::ranges::count(wanted, 1) == 0) return nodes;
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    if (wanted[graph.node_types[node]] != 0) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+std::vector<NodeId> InspectionContext::live_instances(const std::function<bool(const TypeInfo&)>& chosen) const {
+  std::vector<NodeId> nodes = instances(chosen);
+  std::erase_if(nodes, [&](NodeId node) { return !is_live(node); });
+  return nodes;
+}
+
+NodeId InspectionContext::follow(NodeId node, std::string_view field) const {
+  if (node == kNoNode) return kNoNode;
+  for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
+    if (graph.link_of(node, edge).path == field) return graph.targets[edge];
+  }
+  return kNoNode;
+}
+
+std::optional<int32_t> InspectionContext::number(NodeId node, const ValueField& field) const {
+  std::array<uint8_t, 4> bytes{};
+  const size_t size = field.type == well_known::kBooleanField ? 1 : bytes.size();
+  if (memory == nullptr || memory->read(graph.address_of(node) + field.offset, ByteBuffer(bytes).first(size)) != size)
+    return std::nullopt;
+  return load<int32_t>(bytes.data());
+}
+
+std::optional<int32_t> InspectionContext::number(NodeId node, std::string_view field) const {
+  const std::vector<ValueField>& fields = graph.type_of(node).value_fields;
+  const auto found = std::ranges::find(fields, field, &ValueField::path);
+  return found == fields.end() ? std::nullopt : number(node, *found);
+}
+
+std::optional<std::string> InspectionContext::text(NodeId node) const {
+  if (!show_values || memory == nullptr || node == kNoNode) return std::nullopt;
+  const Address length_field = graph.address_of(node) + graph.pointer_size;
+  std::array<uint8_t, sizeof(uint32_t)> length_bytes{};
+  if (graph.type_of(node).name != well_known::kString ||
+      memory->read(length_field, length_bytes) != length_bytes.size())
+    return std::nullopt;
+  const size_t length = load<uint32_t>(length_bytes.data());
+  std::vector<uint8_t> characters(2 * std::min(length, kMostCharacters));
+  if (memory->read(length_field + length_bytes.size(), characters) != characters.size()) return std::nullopt;
+  return '"' + printable(utf16_to_utf8(characters)) + (length > kMostCharacters ? "\"..." : "\"");
+}
+
+std::optional<Address> InspectionContext::address_of(NodeId node) const {
+  if (graph.is_folded(node)) return std::nullopt;
+  return graph.address_of(node);
+}
+
+std::string InspectionContext::address_text(NodeId node) const {
+  return graph.is_folded(node) ? fmt::format("({} folded)", format_count(graph.count_of(node)))
+                               : format_address(graph.address_of(node));
+}
+
+RetentionPath InspectionContext::path_to(NodeId node) const {
+  if (!is_live(node)) return {};
+  RetentionPath path = owners.steps_to(owner_paths[node]);
+  path.push_back(type_step(graph.type_of(node).source_name));
+  return path;
+}
+
+std::string InspectionContext::holder_of(NodeId node) const {
+  const std::vector<OwnerPathId> lineage = owners.lineage(owner_paths[node]);
+  for (const bool own_only : {true, false}) {
+    for (const OwnerPathId owner_path : std::views::reverse(lineage)) {
+      const OwnerStep& step = owners.step_of(owner_path);
+      if (!step.field.empty() && (step.in_application || !own_only)) return step.field.full();
+    }
+  }
+  if (is_under_lost_root(owner_paths[node])) return "(unknown field)";
+  return lineage.empty() ? "nothing" : label_of(owners.step_of(lineage.front()));
+}
+
+Bytes InspectionContext::retained_by(const std::vector<NodeId>& nodes) const {
+  // The search up the dominator tree marks what it passes, so that no node is passed twice.
+  enum class Mark : uint8_t { Unknown, UnderChosen, Outside };
+  std::vector<Mark> marks(size_t{dominators.top()} + 1);
+  marks[dominators.top()] = Mark::Outside;
+  for (const NodeId node : nodes) marks[node] = Mark::UnderChosen;
+  Bytes total = 0;
+  std::vector<NodeId> climbed;
+  for (const NodeId node : nodes) {
+    NodeId above = dominators.parent(node);
+    if (above == kNoNode) continue;
+    for (climbed.clear(); marks[above] == Mark::Unknown; above = dominators.parent(above)) climbed.push_back(above);
+    for (const NodeId passed : climbed) marks[passed] = marks[above];
+    if (marks[above] == Mark::Outside) total += dominators.retained_size(node);
+  }
+  return total;
+}
+
+bool is_a(const TypeInfo& type, std::string_view name) {
+  const auto named = [&](const std::string& other) {
+    return other.starts_with(name) && without_arguments(other) == name;
+  };
+  return named(type.name) || std::ranges::any_of(type.base_types, named);
+}
+
+}  // namespace heaproot

@@ -1,0 +1,66 @@
+// One heap under triage, with all that the inspections ask about it worked out once. They share it between threads.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/heaps/loaded_heap.h"
+#include "heapgraph/dominator_tree.h"
+#include "heapgraph/ownership/ownership_tree.h"
+#include "heapgraph/process_details.h"
+
+namespace heaproot {
+
+class InspectionContext {
+ public:
+  InspectionContext(LoadedHeap& heap, bool values_wanted, const Work& work);
+
+  const HeapGraph& graph;
+  /// Both are null if the input is a graph alone.
+  const AddressSpace* const memory;
+  const ProcessDetails* const details;
+  const bool show_values;
+  const DominatorTree& dominators;
+  /// Of two heaps: an empty one and this one. A diff of them thus says which fields hold the heap.
+  OwnershipTree owners;
+  /// The owner path of each object. That of garbage is kTopPath.
+  BulkArray<OwnerPathId> owner_paths;
+
+  bool is_live(NodeId node) const { return owner_paths[node] != kTopPath; }
+  /// Whether the objects of an owner path hang from the root that stands in for lost ones.
+  bool is_under_lost_root(OwnerPathId owner_path) const;
+
+  /// Whether so much waste is worth a finding, for a heap of this size.
+  bool is_significant(Bytes bytes) const;
+
+  /// In address order, garbage included. O(nodes) unless no type is chosen.
+  std::vector<NodeId> instances(const std::function<bool(const TypeInfo&)>& chosen) const;
+  std::vector<NodeId> live_instances(const std::function<bool(const TypeInfo&)>& chosen) const;
+
+  /// What the field of this name, as in metadata, refers to. kNoNode if it is null or absent.
+  NodeId follow(NodeId node, std::string_view field) const;
+  /// A Boolean or Int32 field. Nothing if it is absent or was not captured.
+  std::optional<int32_t> number(NodeId node, const ValueField& field) const;
+  std::optional<int32_t> number(NodeId node, std::string_view field) const;
+  /// The start of a string, in quotes. Nothing unless values were asked for.
+  std::optional<std::string> text(NodeId node) const;
+
+  /// Nothing for a folded node of a sample.
+  std::optional<Address> address_of(NodeId node) const;
+  /// For a folded node, how many objects it stands for.
+  std::string address_text(NodeId node) const;
+
+  /// From a root to the type of a live object.
+  RetentionPath path_to(NodeId node) const;
+  /// The application's last field on that path, or else its last field or its root.
+  std::string holder_of(NodeId node) const;
+  /// The bytes that `nodes` dominate, each counted once.
+  Bytes retained_by(const std::vector<NodeId>& nodes) const;
+};
+
+/// Whether a type is `name` or derives from it. Generic arguments do not count.
+bool is_a(const TypeInfo& type, std::string_view name);
+
+}  // namespace heaproot

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "analysis/triage/inspections/inspections.h"
+#include "base/text.h"
+#include "heapgraph/framework/inspected_members.h"
+#include "heapgraph/names.h"
+
+namespace heaproot {
+namespace {
+
+/// A few disposed objects linger in fields that have yet to be overwritten; so many are being collected somewhere.
+constexpr uint64_t kManyOwnDisposed = 100;
+/// Higher, because the framework keeps some in pools, and behind each finished request.
+constexpr uint64_t kManyFrameworkDisposed = 2000;
+
+/// The field in which, by convention, a type notes that it was disposed.
+const ValueField* disposed_flag(const TypeInfo& type) {
+  for (const ValueField& field : type.value_fields) {
+    std::string name = ascii_lowercase(source_field_name(field.path));
+    name.erase(0, name.starts_with(well_known::kMemberPrefix) ? well_known::kMemberPrefix.size()
+                                                              : name.find_first_not_of('_'));
+    if ((field.type == well_known::kBooleanField || field.type == well_known::kInt32Field) &&
+        std::ranges::count(well_known::kDisposedFlags, name) > 0)
+      return &field;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Findings inspect_disposed_objects(const InspectionContext& context) {
+  const HeapGraph& graph = context.graph;
+  std::vector<const ValueField*> flags;
+  std::ranges::transform(graph.types, std::back_inserter(flags), disposed_flag);
+  std::map<TypeId, std::vector<NodeId>> by_type;
+  for (const NodeId node :
+       context.live_instances([&](const TypeInfo& type) { return flags[&type - graph.types.data()] != nullptr; })) {
+    if (context.number(node, *flags[graph.node_types[node]]).value_or(0) != 0)
+      by_type[graph.node_types[node]].push_back(node);
+  }
+  Findings findings;
+  for (const auto& [id, nodes] : by_type) {
+    const TypeInfo& type = graph.types[id];
+    if (nodes.size() < (type.in_application ? kManyOwnDisposed : kManyFrameworkDisposed)) continue;
+    std::map<OwnerPathId, ObjectTally> by_owner_path;
+    for (const NodeId node : nodes) by_owner_path[context.owner_paths[node]].add(node, 1, 0);
+    const NodeId example = largest_first(by_owner_path, &ObjectTally::count).front().second.example;
+    findings.push_back(
+        {.code = FindingCode::DisposedObjects,
+         .confidence = Confidence::Likely,
+         .subject = type.source_name,
+         .message = fmt::format("{} {} were disposed and are still held, most of them by {}.",
+                                format_count(nodes.size()), type.source_name, context.holder_of(example)),
+         .bytes = context.retained_by(nodes),
+         .count = nodes.size(),
+         .path = context.path_to(example),
+         .evidence = {fmt::format("their field {} is set", source_field_name(flags[id]->path))},
+         .advice = "Dispose frees no managed memory. Remove each from what holds it when it is disposed."});
+  }
+  return findings;
+}
+
+}  // namespace heaproot

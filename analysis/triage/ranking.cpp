@@ -1,0 +1,31 @@
+#include "analysis/triage/ranking.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace heaproot {
+
+Findings rank_findings(Findings findings, std::span<const DumpDamage> damage) {
+  const bool half_moved = std::ranges::count(damage, DamageKind::CollectionUnderWay, &DumpDamage::kind) > 0;
+  for (Finding& finding : findings) {
+    if (finding.code == FindingCode::Crash || damage.empty()) continue;
+    finding.confidence = std::max(finding.confidence, half_moved ? Confidence::Possible : Confidence::Likely);
+  }
+  // A sure finding comes before a larger one that may be by design.
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.code != FindingCode::Crash, finding.severity, finding.confidence == Confidence::Possible,
+                      ~finding.bytes, ~finding.count);
+  });
+  return findings;
+}
+
+TriageVerdict verdict_of(const Findings& ranked, std::span<const DumpDamage> damage) {
+  if (ranked.empty() || ranked.front().severity == Severity::Note)
+    return damage.empty() ? TriageVerdict::Healthy : TriageVerdict::Incomplete;
+  const Finding& worst = ranked.front();
+  if (worst.code == FindingCode::Crash) return TriageVerdict::Crashed;
+  if (worst.severity == Severity::Critical) return TriageVerdict::Critical;
+  return worst.confidence == Confidence::Possible ? TriageVerdict::PossibleProblem : TriageVerdict::Problem;
+}
+
+}  // namespace heaproot

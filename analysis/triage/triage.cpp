@@ -1,0 +1,96 @@
+#include "analysis/triage/triage.h"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+#include "analysis/triage/inspections/inspections.h"
+
+namespace heaproot {
+namespace {
+
+/// A suspect holds a tenth of the live heap or more, so no suspect is left out.
+constexpr size_t kMostHolders = 10;
+
+Findings run_inspections(const InspectionContext& context, const HeapUsage& usage, const GrowthDiff& holdings,
+                         const Work& work) {
+  std::vector<std::function<Findings()>> inspections = {[&] { return find_leak_suspects(context, holdings); },
+                                                        [&] { return inspect_fragmentation(usage); }};
+  for (const auto inspect : {inspect_arrays, inspect_pinning, inspect_finalizers, inspect_events, inspect_timers,
+                             inspect_async_methods, inspect_exceptions})
+    inspections.emplace_back([&context, inspect] { return inspect(context); });
+  // These read the process's memory and take longest, so they start first.
+  for (const auto inspect : {inspect_load_contexts, inspect_disposed_objects, inspect_strings}) {
+    if (context.memory != nullptr)
+      inspections.emplace(inspections.begin(), [&context, inspect] { return inspect(context); });
+  }
+  std::vector<Findings> results(inspections.size());
+  work.for_each("Inspecting", inspections.size(),
+                [&](size_t index, unsigned) { results[index] = inspections[index](); });
+  Findings all;
+  for (Findings& some : results) std::ranges::move(some, std::back_inserter(all));
+  return all;
+}
+
+Status inspect_heap(HeapInput& input, const InspectionContext& context, const Work& work, TriageAnswer& answer) {
+  HR_TRY(totals, context.details == nullptr ? input.totals() : HeapTotals());
+  const HeapUsage& usage = answer.heap_usage.emplace(measure_heap_usage(context, totals));
+  GrowthDiff holdings = diff_ownership(context.owners, {kMostHolders});
+  answer.findings = run_inspections(context, usage, holdings, work);
+  answer.holders = std::move(holdings.growth);
+  if (context.memory == nullptr) {
+    answer.missing = MissingInput::AllButGraph;
+    answer.skipped = {FindingCode::DuplicateStrings, FindingCode::DisposedObjects, FindingCode::LoadContexts,
+                      FindingCode::NativeMemory, FindingCode::Crash};
+  }
+  return {};
+}
+
+/// `input` has a target. `context` is null if it has no heap that can be read.
+void inspect_process(const HeapInput& input, const InspectionContext* context, const InputOptions& options,
+                     TriageAnswer& answer) {
+  const Target& target = *input.target();
+  // Of a running process, only the runtime's own memory is copied.
+  const bool is_copy = input.facts().pause_ms.has_value();
+  if (context == nullptr || !answer.heap_usage || is_copy) {
+    answer.missing = MissingInput::NativeMemory;
+    answer.skipped.push_back(FindingCode::NativeMemory);
+  } else {
+    const ProcessMemory& memory = answer.process_memory.emplace(measure_process_memory(target, context->details));
+    std::ranges::move(inspect_process_memory(memory, answer.heap_usage->all.live), std::back_inserter(answer.findings));
+  }
+
+  answer.positions = find_native_positions(target, options.binaries);
+  const std::optional<ResolvedCrash>& crash = answer.positions.crash;
+  if (!crash) return;
+  answer.findings.push_back(describe_crash(*crash, context));
+  std::ranges::move(symbol_warnings({crash}), std::back_inserter(answer.warnings));
+}
+
+}  // namespace
+
+Result<TriageAnswer> triage(const std::string& path, bool show_values, const AnalysisOptions& options) {
+  TriageAnswer answer{.path = path};
+  std::unique_ptr<HeapInput> without_graph;
+  if (const auto loaded = load_heap(path, options, &without_graph)) {
+    answer.heap = *loaded;
+    answer.warnings = answer.heap->warnings;
+    HeapInput& input = *answer.heap->input;
+    const InspectionContext context(*answer.heap, show_values, options.input.work);
+    HR_CHECK(inspect_heap(input, context, options.input.work, answer));
+    if (input.target() != nullptr) inspect_process(input, &context, options.input, answer);
+  } else {
+    const Error& error = loaded.error();
+    if (!without_graph || without_graph->target() == nullptr || !without_graph->target()->crash)
+      return tl::unexpected(error);
+    answer.warnings = without_graph->warnings();
+    answer.warnings.push_back({std::string(code_name(error.code)), error.message, true, error.hints});
+    inspect_process(*without_graph, nullptr, options.input, answer);
+  }
+  answer.damage = damage_of(answer.warnings);
+  answer.findings = rank_findings(std::move(answer.findings), answer.damage);
+  answer.verdict = verdict_of(answer.findings, answer.damage);
+  return answer;
+}
+
+}  // namespace heaproot
