@@ -23,7 +23,7 @@ T load(const uint8_t* bytes) {
 inline std::string_view as_text(ByteView bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 inline ByteView as_bytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
 
-/// A read past the end fails the cursor for good and yields zero, so parse a record and then ask `ok()` once.
+/// A read past the end yields zero and leaves the cursor failed, so parse a whole record and then ask `ok()` once.
 class Cursor {
  public:
   explicit Cursor(ByteView bytes, uint64_t position = 0) : bytes_(bytes) { seek(position); }

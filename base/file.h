@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -34,13 +35,18 @@ class File {
   /// Fills `out` as far as the file goes and returns how far that was. Safe from several threads.
   size_t read(FileOffset offset, ByteBuffer out) const;
 
-  /// For temporary files. A run of zeros becomes a hole, which costs no disk.
-  Status append(ByteView bytes);
+  /// For temporary files. Returns the disk space taken, which is none if `bytes` are all zero: they become a hole.
+  Result<Bytes> append(ByteView bytes);
 
  private:
   friend class StagedFile;
+  friend class OutputFile;
 
   File(intptr_t handle, Bytes size) : handle_(handle), size_(size) {}
+
+  /// The two halves of `append`. Neither updates `size_`.
+  Status write_at_end(ByteView bytes);
+  Status add_hole(Bytes size);
 
   intptr_t handle_ = -1;
   Bytes size_ = 0;
@@ -60,12 +66,15 @@ class StagedFile {
 
   const File& content() const { return file_; }
   Status write(FileOffset offset, ByteView bytes);
-  /// Nothing may follow it.
+  /// Gives the file its name. No other call may follow.
   Status commit();
 
  private:
   StagedFile(intptr_t handle, std::string path, std::string interim_path)
       : file_(handle, 0), path_(std::move(path)), interim_path_(std::move(interim_path)) {}
+
+  /// An unused name in the folder of `path`. It is short, since the name in `path` may be as long as a name can be.
+  static std::string interim_path_beside(const std::string& path);
 
   File file_;
   std::string path_;
@@ -73,14 +82,36 @@ class StagedFile {
   std::string interim_path_;
 };
 
-/// Through a StagedFile, unless `path` is a pipe or a device.
+/// An output that is written from start to end. A regular file goes through a StagedFile. A pipe or a device, such as
+/// /dev/stdout, cannot be replaced, and gets each piece at once.
+class OutputFile {
+ public:
+  static Result<OutputFile> create(const std::string& path, std::filesystem::perms permissions);
+
+  bool is_device() const { return device_.has_value(); }
+  Status append(ByteView bytes);
+  /// Without this call, a regular file under `path` stays as it was. No other call may follow.
+  Status commit();
+
+ private:
+  explicit OutputFile(std::string path) : path_(std::move(path)) {}
+
+  /// Sets `device_` if `path_` is a pipe or a device.
+  Status open_if_device();
+  Status write_to_device(ByteView bytes);
+
+  std::string path_;
+  /// Exactly one of these two is set.
+  std::optional<File> device_;
+  std::unique_ptr<StagedFile> staged_;
+};
+
+/// Writes a whole OutputFile in one call.
 Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions);
 
 inline constexpr auto kOwnerOnly = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
 
 /// Adds to the error of a write that failed how much room the whole file takes.
 Error with_room_needed(Error error, Bytes size);
-
-bool is_all_zero(ByteView bytes);
 
 }  // namespace heaproot

@@ -48,7 +48,7 @@ Result<File> copy_stream(int descriptor, const std::string& path) {
   }
 }
 
-/// A file that a kill cannot leave behind, or -1 where the system has none.
+/// Opens a file without a name, which a kill cannot leave behind. Returns -1 where the system has no such files.
 int open_unnamed([[maybe_unused]] const std::filesystem::path& folder, [[maybe_unused]] mode_t mode) {
 #ifdef O_TMPFILE
   return ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
@@ -56,8 +56,6 @@ int open_unnamed([[maybe_unused]] const std::filesystem::path& folder, [[maybe_u
   return -1;
 #endif
 }
-
-std::string interim_path_of(const std::string& path) { return fmt::format("{}.{}.part", path, ::getpid()); }
 
 }  // namespace
 
@@ -106,14 +104,16 @@ size_t File::read(FileOffset offset, ByteBuffer out) const {
   return done;
 }
 
-Status File::append(ByteView bytes) {
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
+Status File::write_at_end(ByteView bytes) {
+  return write_all(static_cast<int>(handle_), bytes) ? Status() : temporary_file_failure();
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
+Status File::add_hole(Bytes size) {
   const int descriptor = static_cast<int>(handle_);
-  size_ += bytes.size();
-  const auto end = static_cast<off_t>(size_);
-  const bool written = is_all_zero(bytes)
-                           ? ::ftruncate(descriptor, end) == 0 && ::lseek(descriptor, end, SEEK_SET) == end
-                           : write_all(descriptor, bytes);
-  if (!written) return temporary_file_failure();
+  const auto end = static_cast<off_t>(size_ + size);
+  if (::ftruncate(descriptor, end) != 0 || ::lseek(descriptor, end, SEEK_SET) != end) return temporary_file_failure();
   return {};
 }
 
@@ -126,7 +126,7 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const std::string& path, 
   int descriptor = ::access("/proc/self/fd", F_OK) == 0
                        ? open_unnamed(destination.has_parent_path() ? destination.parent_path() : ".", mode)
                        : -1;
-  const std::string interim = descriptor < 0 ? interim_path_of(destination) : "";
+  const std::string interim = descriptor < 0 ? interim_path_beside(destination) : "";
   if (descriptor < 0) descriptor = ::open(interim.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
   if (descriptor < 0) return system_failure("write " + path);
   return std::unique_ptr<StagedFile>(new StagedFile(descriptor, destination, interim));
@@ -148,30 +148,29 @@ Status StagedFile::commit() {
   if (::fsync(static_cast<int>(file_.handle_)) != 0) return system_failure("write " + path_);
   if (interim_path_.empty()) {
     const std::string own = fmt::format("/proc/self/fd/{}", file_.handle_);
-    if (::linkat(AT_FDCWD, own.c_str(), AT_FDCWD, interim_path_of(path_).c_str(), AT_SYMLINK_FOLLOW) != 0)
+    // linkat cannot replace a file, and rename can.
+    const std::string interim = interim_path_beside(path_);
+    if (::linkat(AT_FDCWD, own.c_str(), AT_FDCWD, interim.c_str(), AT_SYMLINK_FOLLOW) != 0)
       return system_failure("write " + path_);
-    interim_path_ = interim_path_of(path_);
+    interim_path_ = interim;
   }
   if (::rename(interim_path_.c_str(), path_.c_str()) != 0) return system_failure("write " + path_);
   interim_path_.clear();
   return {};
 }
 
-Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions) {
+Status OutputFile::open_if_device() {
   std::error_code ignored;
-  const std::filesystem::file_status existing = std::filesystem::status(path, ignored);
-  if (std::filesystem::exists(existing) && !std::filesystem::is_regular_file(existing)) {
-    // A pipe or a device such as /dev/stdout must be written to, not replaced.
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    const Status status = descriptor >= 0 && write_all(descriptor, bytes) ? Status() : system_failure("write " + path);
-    if (descriptor >= 0) ::close(descriptor);
-    return status;
-  }
+  const std::filesystem::file_status existing = std::filesystem::status(path_, ignored);
+  if (!std::filesystem::exists(existing) || std::filesystem::is_regular_file(existing)) return {};
+  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return system_failure("write " + path_);
+  device_ = File(descriptor, 0);
+  return {};
+}
 
-  HR_TRY(file, StagedFile::create(path, permissions));
-  return file->write(0, bytes).and_then([&] { return file->commit(); }).map_error([&](const Error& error) {
-    return with_room_needed(error, bytes.size());
-  });
+Status OutputFile::write_to_device(ByteView bytes) {
+  return write_all(static_cast<int>(device_->handle_), bytes) ? Status() : system_failure("write " + path_);
 }
 
 }  // namespace heaproot

@@ -22,7 +22,7 @@ HANDLE as_handle(intptr_t value) { return reinterpret_cast<HANDLE>(value); }
 /// Starts one request with `start(overlapped)` and waits for it. Returns the bytes moved.
 template <typename Start>
 std::optional<size_t> await_request(HANDLE file, FileOffset offset, Start start) {
-  // Not one for each thread: mingw-w64 frees a thread's variables before it destroys them.
+  // The event is not thread_local, because mingw-w64 frees such variables before it runs their destructors.
   const win32::Handle finished(::CreateEventW(nullptr, TRUE, FALSE, nullptr));
   if (!finished) return std::nullopt;
   OVERLAPPED request{};
@@ -146,7 +146,7 @@ Result<File> File::temporary() {
   win32::Handle handle = create_private(temporary_folder() + "\\heaproot-" + unique_suffix(),
                                         FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
   if (!handle) return temporary_file_failure();
-  // Where the file system has no holes, zeros take room.
+  // This fails where the file system has no sparse files, and then zeros merely take room.
   await_request(handle.get(), 0, [&](OVERLAPPED* request) {
     return ::DeviceIoControl(handle.get(), FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, nullptr, request);
   });
@@ -167,24 +167,25 @@ size_t File::read(FileOffset offset, ByteBuffer out) const {
   return done;
 }
 
-Status File::append(ByteView bytes) {
-  const FileOffset start = std::exchange(size_, size_ + bytes.size());
+Status File::write_at_end(ByteView bytes) {
+  return write_all(as_handle(handle_), size_, bytes) ? Status() : temporary_file_failure();
+}
+
+Status File::add_hole(Bytes size) {
   FILE_END_OF_FILE_INFO end{};
-  end.EndOfFile.QuadPart = static_cast<LONGLONG>(size_);
-  const bool written = is_all_zero(bytes)
-                           ? ::SetFileInformationByHandle(as_handle(handle_), FileEndOfFileInfo, &end, sizeof end) != 0
-                           : write_all(as_handle(handle_), start, bytes);
-  if (!written) return temporary_file_failure();
+  end.EndOfFile.QuadPart = static_cast<LONGLONG>(size_ + size);
+  if (!::SetFileInformationByHandle(as_handle(handle_), FileEndOfFileInfo, &end, sizeof end))
+    return temporary_file_failure();
   return {};
 }
 
 Result<std::unique_ptr<StagedFile>> StagedFile::create(const std::string& path, std::filesystem::perms permissions) {
-  const std::string interim = fmt::format("{}.{}.part", path, unique_suffix());
+  const std::string interim = interim_path_beside(path);
   const bool is_private = (permissions & std::filesystem::perms::others_read) == std::filesystem::perms::none;
   win32::Handle file =
       is_private ? create_private(interim, 0) : open_handle(interim, GENERIC_READ | GENERIC_WRITE | DELETE, CREATE_NEW);
   if (!file) return win32::last_failure("write " + path);
-  // Until it is whole, a kill leaves nothing behind.
+  // So that a kill leaves nothing behind. `commit` takes this back.
   delete_on_close(file.get(), true);
   return std::unique_ptr<StagedFile>(new StagedFile(reinterpret_cast<intptr_t>(file.release()), path, interim));
 }
@@ -201,7 +202,7 @@ Status StagedFile::write(FileOffset offset, ByteView bytes) {
 
 Status StagedFile::commit() {
   if (!::FlushFileBuffers(as_handle(file_.handle_))) return win32::last_failure("write " + path_);
-  // If this fails and the file is deleted, so does the move.
+  // No need to check the result: if the file is deleted after all, the move fails.
   delete_on_close(as_handle(file_.handle_), false);
   ::CloseHandle(as_handle(std::exchange(file_.handle_, -1)));
   if (!::MoveFileExW(win32::widen(interim_path_).c_str(), win32::widen(path_).c_str(),
@@ -211,16 +212,15 @@ Status StagedFile::commit() {
   return {};
 }
 
-Status replace_file(const std::string& path, ByteView bytes, std::filesystem::perms permissions) {
-  // A pipe or a device such as NUL must be written to, not replaced.
-  if (const auto existing = open_handle(path, GENERIC_WRITE, OPEN_EXISTING);
-      existing && ::GetFileType(existing.get()) != FILE_TYPE_DISK) {
-    return write_all(existing.get(), 0, bytes) ? Status() : win32::last_failure("write " + path);
-  }
-  HR_TRY(file, StagedFile::create(path, permissions));
-  return file->write(0, bytes).and_then([&] { return file->commit(); }).map_error([&](const Error& error) {
-    return with_room_needed(error, bytes.size());
-  });
+Status OutputFile::open_if_device() {
+  win32::Handle existing = open_handle(path_, GENERIC_WRITE, OPEN_EXISTING);
+  if (existing && ::GetFileType(existing.get()) != FILE_TYPE_DISK)
+    device_ = File(reinterpret_cast<intptr_t>(existing.release()), 0);
+  return {};
+}
+
+Status OutputFile::write_to_device(ByteView bytes) {
+  return write_all(as_handle(device_->handle_), 0, bytes) ? Status() : win32::last_failure("write " + path_);
 }
 
 }  // namespace heaproot

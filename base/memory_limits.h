@@ -14,15 +14,15 @@ struct MemoryLimit {
   Bytes used = 0;
 };
 
-/// Of the process's cgroup and those above it, the one with least room. `process` is a pid or "self"; `root` is where
-/// /proc and /sys are found.
+/// The limit with the least room left, among the process's cgroup and its ancestors. `process` is a pid or "self";
+/// `root` is the folder that holds /proc and /sys.
 std::optional<MemoryLimit> cgroup_limit(const std::string& process, const std::string& root = "");
 
 /// What this process can still allocate without swapping or being killed.
 Bytes available_memory(const std::string& root = "");
 
-/// The most that this process could ever have: with swap and all that the kernel can drop, within its cgroup and its
-/// `ulimit -v`. `used` is its own.
+/// The most that this process could ever have, counting swap and the caches that the kernel can drop, within its cgroup
+/// and its `ulimit -v`. `used` is what this process uses.
 MemoryLimit memory_ceiling();
 
 /// Room for temporary files. 0 if they would live in memory.

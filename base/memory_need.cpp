@@ -11,9 +11,7 @@
 namespace heaproot {
 namespace {
 
-constexpr const char* kOutOfMemory = "out of memory: ";
-
-/// Of the whole process, as memory itself is. The allocation that fails is seldom the one that knows it.
+/// Global, because the allocation that fails is seldom in the code that knows how much the whole job needs.
 std::atomic<Bytes> expected_peak = 0;
 
 }  // namespace
@@ -31,13 +29,11 @@ Error out_of_memory() {
       expected_peak > limit
           ? fmt::format("this needs about {}, and only {} can be had", format_bytes(expected_peak), format_bytes(limit))
           : fmt::format("this needs more than the {} that can be had", format_bytes(limit));
-  return {ErrorCode::LimitExceeded,
-          kOutOfMemory + message,
+  return {ErrorCode::OutOfMemory,
+          "out of memory: " + message,
           {{"Raise the limit, or take the file to a larger machine. Counts by type need little memory.",
             "heaproot types DUMP --all"}}};
 }
-
-bool is_out_of_memory(const Error& error) { return error.message.starts_with(kOutOfMemory); }
 
 void forget_memory_need() { expected_peak = 0; }
 

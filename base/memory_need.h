@@ -8,15 +8,14 @@
 
 namespace heaproot {
 
-/// Throws std::bad_alloc if `now` more bytes are not to be had. `later` is what the steps after it will add, for
-/// `out_of_memory` to tell. Small amounts cost nothing to ask for.
+/// Throws std::bad_alloc if the process cannot get `now` more bytes. `later` is how much more the steps after this one
+/// will need; it only improves the message of `out_of_memory`. Small amounts are granted without asking the OS.
 void require_memory(Bytes now, Bytes later = 0);
 
-/// The error for a std::bad_alloc from anywhere, with the most that `require_memory` was told to expect.
+/// The error to report for any std::bad_alloc. It names the largest need that `require_memory` has been told of.
 Error out_of_memory();
-bool is_out_of_memory(const Error& error);
 
-/// Before work that has nothing to do with the last.
+/// Forgets that largest need. Call it before each command, so that an error does not quote an earlier command's.
 void forget_memory_need();
 
 }  // namespace heaproot

@@ -14,7 +14,8 @@ std::string_view code_name(ErrorCode code) {
     case ErrorCode::NoClr: return "no_clr";
     case ErrorCode::NoHeap: return "no_heap";
     case ErrorCode::UnsupportedRuntime: return "unsupported_runtime";
-    case ErrorCode::LimitExceeded: return "limit_exceeded";
+    case ErrorCode::LimitExceeded:
+    case ErrorCode::OutOfMemory: return "limit_exceeded";
     case ErrorCode::UnsupportedVersion: return "unsupported_version";
     case ErrorCode::NoSuchProcess: return "no_such_process";
     case ErrorCode::NoSuchObject: return "no_such_object";

@@ -22,6 +22,8 @@ enum class ErrorCode : uint8_t {
   NoHeap,
   UnsupportedRuntime,
   LimitExceeded,
+  /// Spelt as `LimitExceeded` in JSON. It is apart so that a caller can free memory and try again.
+  OutOfMemory,
   NoSuchObject,
   UnsupportedVersion,
   NoSuchProcess,

@@ -1,4 +1,4 @@
-// How the host's shell wants words written. Implemented once per host OS.
+// Quotes arguments for the host's shell. Implemented once per host OS.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Splits text at a separator, without copying.
 #pragma once
 
 #include <algorithm>

@@ -1,9 +1,10 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <array>
-#include <bit>
+#include <iterator>
 
 #include "base/cursor.h"
 
@@ -12,34 +13,20 @@ namespace {
 
 constexpr char32_t kReplacement = 0xFFFD;
 
-bool is_surrogate(char32_t code) { return code >= 0xD800 && code < 0xE000; }
+bool is_high_surrogate(char16_t unit) { return unit >= 0xD800 && unit < 0xDC00; }
+bool is_low_surrogate(char16_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
 
-void append_utf8(std::string& out, char32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
+/// Visits each character, and U+FFFD for each invalid byte. utf8::replace_invalid would merge such bytes into one.
+template <typename Visit>
+void for_each_character(std::string_view text, Visit visit) {
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); next != end;) {
+    const char* const invalid = utf8::find_invalid(next, end);
+    while (next != invalid) visit(utf8::unchecked::next(next));
+    if (next == end) return;
+    visit(kReplacement);
+    ++next;
   }
-  const int trailing = 1 + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-  out += static_cast<char>((0xFF80 >> trailing) | (code >> (6 * trailing)));
-  for (int index = trailing - 1; index >= 0; --index) out += static_cast<char>(0x80 | ((code >> (6 * index)) & 0x3F));
-}
-
-/// Consumes one character, or one byte if there is no valid character.
-char32_t take_utf8(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const size_t trailing = std::countl_one(lead) - 1;
-  if (trailing < 1 || trailing > 3 || trailing > text.size()) return kReplacement;
-  char32_t code = lead & (0x3F >> trailing);
-  for (const uint8_t byte : as_bytes(text.substr(0, trailing))) {
-    if ((byte & 0xC0) != 0x80) return kReplacement;
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 4> kSmallest = {0, 0x80, 0x800, 0x10000};
-  if (code < kSmallest[trailing] || code > 0x10FFFF || is_surrogate(code)) return kReplacement;
-  text.remove_prefix(trailing);
-  return code;
 }
 
 uint64_t magnitude(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>(value) : value; }
@@ -48,30 +35,35 @@ uint64_t magnitude(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>
 
 std::string utf16_to_utf8(ByteView little_endian) {
   std::string out;
-  Cursor cursor(little_endian);
-  while (cursor.remaining() >= 2) {
-    char32_t code = cursor.u16();
-    if (code >= 0xD800 && code < 0xDC00) {
-      const char32_t low = Cursor(cursor).u16();
-      if (low >= 0xDC00 && low < 0xE000) {
-        code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-        cursor.skip(2);
-      }
+  out.reserve(little_endian.size() / 2);
+  // One character at a time, because utfcpp throws at an unpaired surrogate, which a .NET string may hold.
+  for (Cursor cursor(little_endian); cursor.remaining() >= 2;) {
+    std::array<char16_t, 2> units = {cursor.u16()};
+    const bool is_pair = is_high_surrogate(units[0]) && is_low_surrogate(Cursor(cursor).u16());
+    if (is_pair) {
+      units[1] = cursor.u16();
+    } else if (is_high_surrogate(units[0]) || is_low_surrogate(units[0])) {
+      units[0] = kReplacement;
     }
-    append_utf8(out, is_surrogate(code) ? kReplacement : code);
+    utf8::unchecked::utf16to8(units.data(), units.data() + (is_pair ? 2 : 1), std::back_inserter(out));
   }
   return out;
+}
+
+std::u16string utf8_to_utf16(std::string_view text) {
+  std::string valid;
+  for_each_character(text, [&](char32_t code) { utf8::unchecked::append(code, std::back_inserter(valid)); });
+  return utf8::utf8to16(valid);
 }
 
 std::string printable(std::string_view text) {
   std::string out;
   out.reserve(text.size());
-  while (!text.empty()) {
-    const char32_t code = take_utf8(text);
+  for_each_character(text, [&](char32_t code) {
     const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
     const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    append_utf8(out, control || reorders ? kReplacement : code);
-  }
+    utf8::unchecked::append(control || reorders ? kReplacement : code, std::back_inserter(out));
+  });
   return out;
 }
 

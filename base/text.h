@@ -11,6 +11,9 @@ namespace heaproot {
 /// An unpaired surrogate becomes U+FFFD.
 std::string utf16_to_utf8(ByteView little_endian);
 
+/// Each byte that is not part of a valid character becomes U+FFFD.
+std::u16string utf8_to_utf16(std::string_view text);
+
 /// Replaces control characters and invalid UTF-8 with U+FFFD, so that text from a dump cannot drive a terminal.
 std::string printable(std::string_view text);
 

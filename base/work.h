@@ -1,4 +1,4 @@
-// What long work needs from its caller: threads to run on, and someone to tell how far it is.
+// What long work needs from its caller: threads to run on, and a callback for progress.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace heaproot {
 
 struct Work {
   unsigned threads = 1;
-  /// Told the stage and its share done, from 0 to 1. Called from the thread that started the work. May be empty.
+  /// Gets the stage and the share of it that is done, from 0 to 1, on the thread that started the work. May be empty.
   std::function<void(std::string_view stage, double share)> on_progress;
 
   void report(std::string_view stage, double share) const {

@@ -76,11 +76,12 @@ struct Partition {
 };
 
 Partition partition(const HeapGraph& graph, const DominatorTree& tree, std::span<const OwnerPathId> owners,
-                    const Bitset& kept) {
+                    const ObjectSet& kept) {
   Partition parts{BulkArray<NodeId>(graph.node_count())};
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
-    if (kept.test(node)) parts.stand_ins[node] = parts.kept++;
-  }
+  std::ranges::fill(parts.stand_ins, kNoNode);
+  for (const NodeId node : kept) parts.stand_ins[node] = parts.kept++;
+  // Kept objects have the lowest numbers. In the tree's order, this test is much faster than `kept.contains`.
+  const auto is_kept = [&](NodeId node) { return parts.stand_ins[node] < parts.kept; };
   parts.nodes = parts.kept;
   Numbering<4> folded;
   const auto fold = [&](NodeId node, const Numbering<4>::Key& key) {
@@ -92,9 +93,9 @@ Partition partition(const HeapGraph& graph, const DominatorTree& tree, std::span
   const auto kind_of = [&](NodeId node) { return uint64_t{owners[node]} << 32 | graph.node_types[node]; };
   BulkArray<NodeId> kept_dominators(graph.node_count());
   for (const NodeId node : tree.order()) {
-    if (!tree.is_object(node) || kept.test(node)) continue;
+    if (!tree.is_object(node) || is_kept(node)) continue;
     const NodeId parent = tree.parent(node);
-    const bool parent_is_folded = tree.is_object(parent) && !kept.test(parent);
+    const bool parent_is_folded = tree.is_object(parent) && !is_kept(parent);
     kept_dominators[node] = parent_is_folded ? kept_dominators[parent] : parent;
     fold(node, {kept_dominators[node], kind_of(node), parent_is_folded ? kind_of(parent) : 0, signatures[node]});
   }

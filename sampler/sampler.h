@@ -1,9 +1,9 @@
 // A large graph to a small one that adds up to the same.
 //
-// Some objects are kept. Each of the others is folded into a node for all that are like it: of one type, filed in one
-// place, referred to from the same owners, and beneath the same kept dominator. Every reference survives, between
-// the nodes that stand for its ends. So totals by type stay exact, a kept object dominates exactly what it did, and a
-// diff finds the same paths.
+// Some objects are kept. Each of the others is folded into one node with all that are like it: of the same type, on the
+// same owner path, referred to by the same owners, and beneath the same kept dominator. Every reference survives,
+// between the nodes that stand for its ends. So totals by type stay exact, a kept object dominates exactly what it did,
+// and a diff finds the same paths.
 #pragma once
 
 #include "base/work.h"

@@ -8,6 +8,7 @@ namespace {
 
 /// An object deeper than this below anything kept is passed over: in a long chain its path would take the budget.
 constexpr size_t kLongestNewPath = 64;
+/// A structure of up to this many objects is kept whole or not at all. Larger ones would make the sample uneven.
 constexpr uint64_t kLargestWholeStructure = 256;
 
 class Selector {
@@ -64,7 +65,7 @@ class Selector {
     for (size_t index = 0; index < nearest_first_.size() && count_ < limit; ++index) keep(nearest_first_[index], limit);
   }
 
-  Bitset take() { return std::move(kept_); }
+  ObjectSet kept() const { return ObjectSet(kept_); }
 
  private:
   /// Tier by tier, so that a path starts at the kind of root that owns the object.
@@ -85,7 +86,7 @@ class Selector {
     }
   }
 
-  /// With its path, if that leaves at most `limit` objects kept.
+  /// Keeps `node` and its path from a root, unless that would make more than `limit` kept objects.
   bool keep(NodeId node, uint64_t limit) {
     size_t missing = 0;
     for (NodeId step = node; step != kNoNode && !kept_.test(step); step = referrers_[step]) {
@@ -99,6 +100,7 @@ class Selector {
 
   const HeapGraph& graph_;
   const DominatorTree& tree_;
+  /// Flat while objects are being chosen, because it is tested and set in random order.
   Bitset kept_;
   uint64_t count_ = 0;
   BulkArray<NodeId> referrers_;
@@ -107,14 +109,14 @@ class Selector {
 
 }  // namespace
 
-Bitset select_objects(const HeapGraph& graph, const DominatorTree& tree, std::span<const OwnerPathId> owners,
-                      uint64_t budget) {
+ObjectSet select_objects(const HeapGraph& graph, const DominatorTree& tree, std::span<const OwnerPathId> owners,
+                         uint64_t budget) {
   Selector selector(graph, tree);
   selector.keep_largest(budget / 4);
   selector.keep_examples(owners, budget / 2);
   selector.keep_structures(budget);
   selector.keep_nearest(budget);
-  return selector.take();
+  return selector.kept();
 }
 
 }  // namespace heaproot

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/memory_need.h"
 #include "cli/command_list.h"
 #include "cli/mcp/offers.h"
 #include "cli/output.h"
@@ -148,7 +147,7 @@ std::optional<Json> Tools::call(const std::string& name, const Json& arguments) 
   if (offer == offers().end()) return std::nullopt;
   const bool held_heaps = !cache_.empty();
   Result<Report> report = run(*offer, arguments);
-  if (!report && held_heaps && is_out_of_memory(report.error())) {
+  if (!report && held_heaps && report.error().code == ErrorCode::OutOfMemory) {
     cache_.clear();
     report = run(*offer, arguments);
   }

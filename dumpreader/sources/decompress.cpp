@@ -61,12 +61,11 @@ class Destination {
   /// Says whether to go on. `share_read` of the packed file tells how large the whole will be.
   Result<bool> add(ByteView bytes, double share_read) {
     const Bytes before = size();
-    content_ += is_all_zero(bytes) ? 0 : bytes.size();
     if (before + bytes.size() > wanted_.most_bytes()) return too_large(wanted_.most_bytes(), wanted_);
+    const Result<Bytes> stored = file_.append(bytes);
+    if (!stored) return tl::unexpected(with_room_needed(stored.error(), likely_size(share_read)));
+    content_ += *stored;
     if (content_ > wanted_.most_content()) return too_large(wanted_.most_content(), wanted_);
-    if (const Status added = file_.append(bytes); !added) {
-      return tl::unexpected(with_room_needed(added.error(), likely_size(share_read)));
-    }
     if (before >= kBlock || size() < kBlock) return true;
     std::array<uint8_t, 512> start{};
     file_.read(0, start);
