@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "reports/queries/snapshot_view.h"
 #include "reports/traces/trace_report.h"
 #include "traces/growing_file.h"
 #include "traces/ipc/runtime_dump.h"
@@ -111,11 +112,10 @@ Result<Report> collect_by_ipc(uint32_t pid, const std::string& output, std::opti
   options.input.work.report("Waiting for the dump", 0);
   HR_TRY(dump, traces::RuntimeDump::request(pid));
   if (interrupted()) return fail(ErrorCode::Io, "interrupted; the temporary dump has been removed");
-  HR_TRY(report, convert_report("collect", dump->path(), output, sample, options));
-  report.result["pause_ms"] = report.records.rows.front()["pause_ms"] = dump->pause_ms();
-  report.summary.insert(report.summary.size() - 1, fmt::format(", after a pause of up to {:.0f} ms", dump->pause_ms()));
-  report.blocks.front() = Paragraph{report.summary};
-  return std::move(report);
+  HR_TRY(written, write_snapshot(dump->path(), {output, sample}, options));
+  written.pause_ms = dump->pause_ms();
+  written.pause_is_upper_bound = true;
+  return snapshot_report("collect", written);
 }
 
 }  // namespace heaproot

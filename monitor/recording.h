@@ -11,7 +11,7 @@ namespace heaproot {
 Result<Report> record_trace(const traces::SessionOptions& session, const std::string& output,
                             const QueryOptions& options, const std::function<void(const std::string&)>& tell);
 
-/// As `convert_report` of "pid:N", but from a temporary dump that the process writes of itself.
+/// As `write_snapshot` of "pid:N", but from a temporary dump that the process writes of itself.
 Result<Report> collect_by_ipc(uint32_t pid, const std::string& output, std::optional<uint64_t> sample,
                               const QueryOptions& options, const std::function<bool()>& interrupted);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "analysis/queries/write_snapshot.h"
 #include "base/text.h"
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
@@ -36,13 +37,13 @@ Obstacle SoakRun::capture(uint32_t pid, size_t index) {
   const std::string file = fmt::format("{}round-{:02}.hrsnap",
                                        own.name.empty() ? "" : fmt::format("series-{}-", index + 1), own.paths.size());
   const std::string path = (folder_ / file).string();
-  const Result<Report> written = convert_report("soak", fmt::format("pid:{}", pid), path, query.sample, options_);
+  const Result<WrittenSnapshot> written = write_snapshot(fmt::format("pid:{}", pid), {path, query.sample}, options_);
   if (!written && !process_start_time(pid))
     return Warning{"target_ended", fmt::format("process {} ended before the last snapshot", pid)};
   if (!written)
     return Warning{std::string(code_name(written.error().code)), written.error().message, true, written.error().hints};
 
-  const double pause = written->result["pause_ms"].get<double>();
+  const double pause = written->pause_ms.value();
   longest_pause_ms = std::max(longest_pause_ms, pause);
   hooks_.tell(fmt::format("{}{}: snapshot after a pause of {:.0f} ms", own.name.empty() ? "" : own.name + ", ",
                           own.paths.empty() ? "warmed up" : fmt::format("round {}", own.paths.size()), pause));

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
+#include "reports/queries/snapshot_view.h"
 
 namespace heaproot {
 namespace {
@@ -49,18 +50,19 @@ class Watcher {
     const std::time_t now = std::time(nullptr);
     const std::string name = fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}.hrsnap", query_.pid, fmt::gmtime(now), taken_ + 1);
     const std::string path = (std::filesystem::path(query_.folder) / name).string();
-    Result<Report> written = convert_report("watch", fmt::format("pid:{}", query_.pid), path, query_.sample, options_);
+    Result<WrittenSnapshot> written =
+        write_snapshot(fmt::format("pid:{}", query_.pid), {path, query_.sample}, options_);
     last_attempt_ = Clock::now();
     if (!written) return tl::unexpected(std::move(written.error()));
     ++taken_;
-    records_.rows.emplace_back(written->result)["trigger"] = trigger;
+    records_.rows.emplace_back(snapshot_json(*written))["trigger"] = trigger;
     for (std::error_code ignored; records_.rows.size() > query_.keep; records_.rows.erase(0)) {
       std::filesystem::remove(records_.rows.front()["output"].get<std::string>(), ignored);
     }
 
     Report update;
     update.blocks.emplace_back(
-        Paragraph{fmt::format("{:%H:%M:%S} UTC, {}. {}", fmt::gmtime(now), trigger, written->summary)});
+        Paragraph{fmt::format("{:%H:%M:%S} UTC, {}. {}", fmt::gmtime(now), trigger, snapshot_sentence(*written))});
     update.warnings = written->warnings;
     if (records_.rows.size() > 1) {
       HR_TRY(diff, diff_report(kept_paths(), query_.smallest, options_));

@@ -1,5 +1,5 @@
-heaproot_layer(reports USES analysis sampler PRECOMPILE <nlohmann/json.hpp>)
-target_link_libraries(reports PUBLIC nlohmann_json::nlohmann_json PRIVATE PkgConfig::pugixml PkgConfig::sqlite)
+heaproot_layer(reports USES analysis PRECOMPILE <nlohmann/json.hpp>)
+target_link_libraries(reports PUBLIC nlohmann_json::nlohmann_json PRIVATE PkgConfig::pugixml)
 target_compile_definitions(reports PUBLIC HEAPROOT_VERSION="${PROJECT_VERSION}")
 
 include(render/html/Embed.cmake)

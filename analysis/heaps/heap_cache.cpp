@@ -6,31 +6,60 @@
 
 namespace heaproot {
 
+/// Lets one thread at a time look up or load a path.
+class HeapCache::PathLock {
+ public:
+  PathLock(HeapCache& cache, const std::string& path) : cache_(cache), path_(path) {
+    std::unique_lock lock(cache_.mutex_);
+    cache_.path_unlocked_.wait(lock, [&] { return !cache_.locked_paths_.contains(path_); });
+    cache_.locked_paths_.insert(path_);
+  }
+  PathLock(const PathLock&) = delete;
+  PathLock& operator=(const PathLock&) = delete;
+  ~PathLock() {
+    const std::lock_guard lock(cache_.mutex_);
+    cache_.locked_paths_.erase(path_);
+    cache_.path_unlocked_.notify_all();
+  }
+
+ private:
+  HeapCache& cache_;
+  const std::string& path_;
+};
+
 Result<std::shared_ptr<LoadedHeap>> HeapCache::find_or_load(const std::string& path, const InputOptions& options,
                                                             const Load& load) {
   std::error_code problem;
-  Entry wanted{
+  Origin origin{
       .size = std::filesystem::file_size(path, problem), .binaries = options.binaries, .layout = options.layout};
   if (problem || is_process_input(path)) return load();
-  wanted.written = std::filesystem::last_write_time(path, problem);
+  origin.written = std::filesystem::last_write_time(path, problem);
 
-  const auto known = std::ranges::find(entries_, path, [](const Entry& entry) { return entry.heap->path; });
-  if (known != entries_.end()) {
-    if (known->size == wanted.size && known->written == wanted.written && known->binaries == wanted.binaries &&
-        known->layout == wanted.layout) {
-      entries_.splice(entries_.begin(), entries_, known);
-      return known->heap;
-    }
-    entries_.erase(known);
-  }
+  const PathLock path_lock(*this, path);
+  if (std::shared_ptr<LoadedHeap> known = find(path, origin)) return known;
   HR_TRY(heap, load());
-  wanted.heap = heap;
-  entries_.push_front(std::move(wanted));
+  {
+    const std::lock_guard lock(mutex_);
+    entries_.push_front({std::move(origin), heap});
+  }
   trim();
   return heap;
 }
 
+std::shared_ptr<LoadedHeap> HeapCache::find(const std::string& path, const Origin& origin) {
+  const std::lock_guard lock(mutex_);
+  const auto known = std::ranges::find(entries_, path, [](const Entry& entry) { return entry.heap->path; });
+  if (known == entries_.end()) return nullptr;
+  if (known->origin != origin) {
+    entries_.erase(known);
+    return nullptr;
+  }
+  entries_.splice(entries_.begin(), entries_, known);
+  return known->heap;
+}
+
 void HeapCache::trim() {
+  const std::lock_guard lock(mutex_);
   Bytes kept = 0;
   entries_.remove_if([&](const Entry& entry) {
     const Bytes bytes = entry.heap->memory_bytes();
@@ -38,6 +67,16 @@ void HeapCache::trim() {
     kept += fits ? bytes : 0;
     return !fits;
   });
+}
+
+void HeapCache::clear() {
+  const std::lock_guard lock(mutex_);
+  entries_.clear();
+}
+
+bool HeapCache::empty() const {
+  const std::lock_guard lock(mutex_);
+  return entries_.empty();
 }
 
 }  // namespace heaproot

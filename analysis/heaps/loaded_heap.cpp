@@ -15,25 +15,26 @@ LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_
     : path(std::move(given_path)),
       input(std::move(given_input)),
       graph(std::move(given_graph)),
+      facts(input->facts()),
       warnings(input->warnings()) {}
 
-const DominatorTree& LoadedHeap::dominators(const Work& work) {
-  return dominators_ ? *dominators_ : dominators_.emplace(graph, work);
+const DominatorTree& LoadedHeap::dominators(const Work& work) const {
+  return dominators_.get([&] { return DominatorTree(graph, work); });
 }
 
-const OwnershipTree& LoadedHeap::owners(const Work& work) {
-  if (owners_) return *owners_;
-  OwnershipBuilder builder(1, work);
-  builder.add(0, graph);
-  return owners_.emplace(builder.finish());
+const OwnershipTree& LoadedHeap::owners(const Work& work) const {
+  return owners_.get([&] {
+    OwnershipBuilder builder(1, work);
+    builder.add(0, graph);
+    return builder.finish();
+  });
 }
 
-const GroupIndex& LoadedHeap::index(Index which, const Work& work) {
-  const auto known = indexes_.find(which);
-  return (known != indexes_.end() ? known : indexes_.emplace(which, build_index(which, work)).first)->second;
+const GroupIndex& LoadedHeap::index(Index which, const Work& work) const {
+  return indexes_[static_cast<size_t>(which)].get([&] { return build_index(which, work); });
 }
 
-GroupIndex LoadedHeap::build_index(Index which, const Work& work) {
+GroupIndex LoadedHeap::build_index(Index which, const Work& work) const {
   const auto ascending = [](size_t groups, size_t members, auto group_of) {
     return GroupIndex(groups, members, [&](auto add) {
       for (auto member = static_cast<uint32_t>(members); member-- > 0;) {
@@ -53,16 +54,36 @@ GroupIndex LoadedHeap::build_index(Index which, const Work& work) {
   return ascending(nodes, nodes, [&tree = dominators(work)](NodeId node) { return tree.parent(node); });
 }
 
+const ProcessDetails* LoadedHeap::details() const {
+  const std::lock_guard lock(input_mutex_);
+  return input->details();
+}
+
+const Result<HeapTotals>& LoadedHeap::totals() const {
+  return totals_.get([&] {
+    const std::lock_guard lock(input_mutex_);
+    return input->totals();
+  });
+}
+
+DefinedTypes LoadedHeap::defined_types() const {
+  const std::lock_guard lock(input_mutex_);
+  return input->defined_types();
+}
+
 Bytes LoadedHeap::memory_bytes() const {
+  // Round figures for the names, lists and maps that hang from each.
   constexpr Bytes kPerType = 2 * kKiB;
-  constexpr Bytes kPerPlace = 512;
-  Bytes bytes = input->memory_bytes() + HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
+  constexpr Bytes kPerOwnerPath = 512;
+  Bytes bytes = (input ? input->memory_bytes() : 0) + HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
                 graph.entry_counts.capacity() * sizeof(EntryCount) + graph.types.size() * kPerType;
   for (const Root& root : graph.roots) bytes += sizeof root + root.targets.capacity() * sizeof(NodeId);
   if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
-  if (dominators_) bytes += DominatorTree::kBytesPerNode * graph.node_count();
-  if (owners_) bytes += owners_->paths.size() * kPerPlace;
-  for (const auto& [which, built] : indexes_) bytes += built.memory_bytes();
+  if (dominators_.if_built() != nullptr) bytes += DominatorTree::kBytesPerNode * graph.node_count();
+  if (const OwnershipTree* tree = owners_.if_built()) bytes += tree->paths.size() * kPerOwnerPath;
+  for (const BuiltOnce<GroupIndex>& index : indexes_) {
+    if (const GroupIndex* built = index.if_built()) bytes += built->memory_bytes();
+  }
   return bytes;
 }
 

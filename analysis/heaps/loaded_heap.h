@@ -1,16 +1,20 @@
-// What the queries on one graph have in common.
+// A heap that is ready for questions: its graph, and whatever has been worked out from it so far.
 #pragma once
 
-#include <map>
+#include <array>
+#include <memory>
+#include <mutex>
 
 #include "analysis/analysis_options.h"
+#include "analysis/heaps/built_once.h"
 #include "heapgraph/dominator_tree.h"
 #include "heapgraph/group_index.h"
 #include "heapgraph/ownership/ownership_tree.h"
 
 namespace heaproot {
 
-/// A graph, and what has been worked out from it. Each part is made at its first use. For one thread.
+/// Any number of threads may use it at once. Each part is built once, with the `Work` of the first to ask for it, and
+/// lasts as long as the heap.
 class LoadedHeap {
  public:
   enum class Index : uint8_t { Referrers, EdgesByTarget, ObjectsByType, ObjectsByDominator };
@@ -23,33 +27,45 @@ class LoadedHeap {
   const std::string path;
   std::unique_ptr<HeapInput> input;
   const HeapGraph graph;
+  const ProcessFacts facts;
   const Warnings warnings;
 
-  const DominatorTree& dominators(const Work& work);
+  const DominatorTree& dominators(const Work& work) const;
   /// With this as its only heap.
-  const OwnershipTree& owners(const Work& work);
+  const OwnershipTree& owners(const Work& work) const;
   /// All but `Referrers` list their members in ascending order.
-  const GroupIndex& index(Index which, const Work& work);
+  const GroupIndex& index(Index which, const Work& work) const;
 
-  /// About what it takes now.
+  /// As those of HeapInput. Both are null without an input.
+  const AddressSpace* memory() const { return input ? input->memory() : nullptr; }
+  const Target* target() const { return input ? input->target() : nullptr; }
+  /// As those of HeapInput. They need an input.
+  const ProcessDetails* details() const;
+  const Result<HeapTotals>& totals() const;
+  DefinedTypes defined_types() const;
+
+  /// About what it takes, with the parts that are built.
   Bytes memory_bytes() const;
 
   /// The object that covers `address`, or an error that says why there is none.
   Result<NodeId> object_at(Address address) const;
 
  private:
-  GroupIndex build_index(Index which, const Work& work);
+  GroupIndex build_index(Index which, const Work& work) const;
 
-  std::optional<DominatorTree> dominators_;
-  std::optional<OwnershipTree> owners_;
-  std::map<Index, GroupIndex> indexes_;
+  /// An input fills caches of its own as it answers, so it is asked one thing at a time.
+  mutable std::mutex input_mutex_;
+  BuiltOnce<Result<HeapTotals>> totals_;
+  BuiltOnce<DominatorTree> dominators_;
+  BuiltOnce<OwnershipTree> owners_;
+  std::array<BuiltOnce<GroupIndex>, static_cast<size_t>(Index::ObjectsByDominator) + 1> indexes_;
 };
 
 /// Through `options.cache`, if there is one. If the input opens but has no graph, `without_graph` gets it.
 Result<std::shared_ptr<LoadedHeap>> load_heap(const std::string& path, const AnalysisOptions& options,
                                               std::unique_ptr<HeapInput>* without_graph = nullptr);
 
-/// Frees the input, which may be a copy of a whole heap, unless a cache shares it.
+/// Frees the input, which may be a copy of a whole heap, unless a cache or another caller shares the heap.
 std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap);
 
 }  // namespace heaproot

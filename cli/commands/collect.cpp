@@ -1,6 +1,7 @@
 #include "cli/command_list.h"
 #include "cli/terminal.h"
 #include "monitor/recording.h"
+#include "reports/queries/snapshot_view.h"
 
 namespace heaproot {
 namespace {
@@ -35,7 +36,8 @@ class CollectCommand final : public Command {
       catch_interrupts();  // So that the dump is removed.
       return collect_by_ipc(pid, context.output, sample, context.query(), was_interrupted);
     }
-    return convert_report("collect", "pid:" + std::to_string(pid), context.output, sample, context.query());
+    HR_TRY(written, write_snapshot("pid:" + std::to_string(pid), {context.output, sample}, context.analysis));
+    return snapshot_report("collect", written);
   }
 
  private:

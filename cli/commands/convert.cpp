@@ -1,4 +1,5 @@
 #include "cli/command_list.h"
+#include "reports/queries/snapshot_view.h"
 
 namespace heaproot {
 namespace {
@@ -18,7 +19,8 @@ class ConvertCommand final : public SingleInputCommand {
 
   Result<Report> run(const Context& context) override {
     HR_TRY(sample, parse_sample(sample_));
-    return convert_report("convert", input(), context.output, sample, context.query());
+    HR_TRY(written, write_snapshot(input(), {context.output, sample}, context.analysis));
+    return snapshot_report("convert", written);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "base/typed_values.h"
 #include "cli/command_list.h"
+#include "reports/queries/object_view.h"
 
 namespace heaproot {
 namespace {
@@ -20,7 +21,8 @@ class ObjectCommand final : public SingleInputCommand {
 
   Result<Report> run(const Context& context) override {
     HR_TRY(address, parse_address(address_));
-    return object_report(input(), address, context.show_values, context.query());
+    const Page page{.limit = context.view.top};
+    return describe_object(input(), {address, context.show_values, page, page}, context.analysis).map(object_report);
   }
 
  private:

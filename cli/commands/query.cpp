@@ -1,8 +1,8 @@
+#include "analysis/sql/heap_tables.h"
 #include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/output.h"
-#include "reports/sql/heap_tables.h"
-#include "reports/sql/sql.h"
+#include "reports/queries/sql_view.h"
 
 namespace heaproot {
 namespace {
@@ -31,9 +31,11 @@ class QueryCommand final : public SingleInputCommand {
       query_.timeout = std::min<std::chrono::microseconds>(timeout, std::chrono::years(1));
     }
     query_.show_values = context.show_values;
+    query_.page.limit = context.view.top;
     return with_row_stream(context, [&](RowStream* stream) {
-      query_.stream = stream;
-      return sql_report(input(), query_, context.query());
+      if (stream == nullptr) return run_sql(input(), query_, context.analysis).map(sql_report);
+      const SqlRowSink sink = sql_row_sink(*stream);
+      return run_sql(input(), query_, context.analysis, &sink).map(sql_report);
     });
   }
 

@@ -36,17 +36,7 @@ Result<Report> dominators_report(const std::string& path, const DominatorsQuery&
 Result<Report> type_paths_report(const std::string& path, const std::string& pattern, const QueryOptions& options);
 Result<Report> address_paths_report(const std::string& path, Address address, const QueryOptions& options);
 
-Result<Report> object_report(const std::string& path, Address address, bool show_values, const QueryOptions& options);
-
 Report processes_report(const QueryOptions& options);
-
-/// Fails unless `output` ends in a format that can be written, in a folder that exists. Call it before any long work.
-Status check_snapshot_output(const std::string& output);
-
-/// Writes `path` as a snapshot, a .gcdump or a database, by the extension of `output`. `command` is "convert" or
-/// "collect".
-Result<Report> convert_report(const std::string& command, const std::string& path, const std::string& output,
-                              std::optional<uint64_t> sample, const QueryOptions& options);
 
 /// `smallest`: unless given, 1 KB or 0.5% of all growth, whichever is more.
 Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,

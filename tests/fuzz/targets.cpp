@@ -5,8 +5,9 @@
 #include <unistd.h>
 
 #include "analysis/heaps/heap_cache.h"
+#include "reports/queries/object_view.h"
+#include "reports/queries/sql_view.h"
 #include "reports/render/render.h"
-#include "reports/sql/sql.h"
 #include "reports/triage/triage_report.h"
 #include "sampler/sampler.h"
 #include "tests/support/graph_sketch.h"
@@ -49,7 +50,7 @@ bool ask_about_heap(const std::string& path, size_t turn) {
     case 1: return draw(dominators_report(path, {}, options));
     case 2: return draw(type_paths_report(path, "*", options));
     case 3:
-      draw(object_report(path, address, false, options));
+      draw(describe_object(path, {address}, options).map(object_report));
       draw(address_paths_report(path, address, options));
       return true;
     case 4: return draw(diff_report({path, path}, 0, options));
@@ -58,8 +59,10 @@ bool ask_about_heap(const std::string& path, size_t turn) {
       return answer && draw(triage_report(*answer, options));
     }
     case 6:
-      return draw(sql_report(
-          path, {"SELECT max(field), max(kind), max(address), max(length) FROM refs, objects ON id = to_id"}, options));
+      return draw(run_sql(path,
+                          {"SELECT max(field), max(kind), max(address), max(length) FROM refs, objects ON id = to_id"},
+                          options)
+                      .map(sql_report));
     default:
       if (!graph.sampling) require(sample_graph(graph, 5, {}).object_count() == graph.node_count(), "a sample adds up");
       return true;

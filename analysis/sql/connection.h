@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "reports/sql/heap_tables.h"
+#include "analysis/sql/heap_tables.h"
 
 namespace heaproot::sql {
 

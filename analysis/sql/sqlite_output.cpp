@@ -1,8 +1,9 @@
+#include "analysis/sql/sqlite_output.h"
+
 #include <fmt/format.h>
 
-#include "reports/sql/connection.h"
-#include "reports/sql/sql.h"
-#include "reports/sql/staged_vfs.h"
+#include "analysis/sql/connection.h"
+#include "analysis/sql/staged_vfs.h"
 
 namespace heaproot {
 namespace {
@@ -31,7 +32,7 @@ std::vector<std::string> export_statements(const Work& work) {
 }  // namespace
 
 Result<Bytes> write_sqlite_file(Snapshot snapshot, const std::string& path, const Work& work) {
-  LoadedHeap heap(std::move(snapshot.graph), std::move(snapshot.warnings));
+  const LoadedHeap heap(std::move(snapshot.graph), std::move(snapshot.warnings));
   sql::HeapRows rows(heap, work);
   HR_TRY(file, StagedFile::create(path, kOwnerOnly));
   sql::StagedVfs vfs(*file);

@@ -1,8 +1,8 @@
 // The SQL functions contents(id) and field(id, name), which are the only way to values.
 #pragma once
 
-#include "reports/queries/object_values.h"
-#include "reports/sql/connection.h"
+#include "analysis/heaps/object_values.h"
+#include "analysis/sql/connection.h"
 
 namespace heaproot::sql {
 

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <optional>
+#include <string>
 
 #include "base/file.h"
 
@@ -21,6 +22,10 @@ class StagedVfs : public sqlite3_vfs {
   sqlite3_vfs* const system;
   /// Why a write failed, which SQLite cannot pass on.
   std::optional<Error> write_error;
+
+ private:
+  /// SQLite finds a VFS by its name, in one list for all threads, so each has its own.
+  const std::string name_;
 };
 
 }  // namespace heaproot::sql

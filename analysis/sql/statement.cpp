@@ -1,37 +1,34 @@
-#include "reports/sql/statement.h"
+#include "analysis/sql/statement.h"
 
 #include <fmt/format.h>
-
-#include <cmath>
 
 #include "base/text.h"
 
 namespace heaproot::sql {
 namespace {
 
+/// So that a statement cannot build a string that fills the memory.
 constexpr int kLongestCell = 16'000'000;
+/// Often enough to stop on time, and seldom enough to cost nothing.
 constexpr int kStepsBetweenClockReadings = 1000;
 
-Json cell_json(sqlite3_stmt* statement, int column) {
+SqlValue column_value(sqlite3_stmt* statement, int column) {
   const int type = sqlite3_column_type(statement, column);
-  if (type == SQLITE_NULL) return nullptr;
+  if (type == SQLITE_NULL) return {};
   if (type == SQLITE_INTEGER) return int64_t{sqlite3_column_int64(statement, column)};
-  if (type == SQLITE_FLOAT) {
-    const double real = sqlite3_column_double(statement, column);
-    return std::isfinite(real) ? Json(real) : Json(real > 0 ? "Infinity" : "-Infinity");
-  }
+  if (type == SQLITE_FLOAT) return sqlite3_column_double(statement, column);
   const auto* start = static_cast<const uint8_t*>(sqlite3_column_blob(statement, column));
   const ByteView bytes(start, start != nullptr ? sqlite3_column_bytes(statement, column) : 0);
-  if (type == SQLITE_BLOB) return fmt::format("{:02x}", fmt::join(bytes, ""));
+  if (type == SQLITE_BLOB) return std::vector<uint8_t>(bytes.begin(), bytes.end());
   return std::string(bytes.begin(), bytes.end());
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Statement>> Statement::prepare(const SqlQuery& query, LoadedHeap* heap, const Work& work) {
+Result<std::unique_ptr<Statement>> Statement::prepare(const SqlQuery& query, const LoadedHeap* heap, const Work& work) {
   std::unique_ptr<Statement> self(new Statement());
   if (heap != nullptr) self->rows_.emplace(*heap, work);
-  const AddressSpace* memory = heap != nullptr && heap->input ? heap->input->memory() : nullptr;
+  const AddressSpace* memory = heap != nullptr ? heap->memory() : nullptr;
   if (memory != nullptr) self->values_.emplace(ValueSource{heap->graph, ObjectValues(heap->graph, *memory)});
   HR_TRY(connection, Connection::open(self->rows_ ? &*self->rows_ : nullptr, ":memory:"));
   self->connection_ = std::move(connection);
@@ -112,9 +109,9 @@ std::vector<std::string> Statement::columns() const {
   return names;
 }
 
-Result<Json> Statement::next_row() {
+Result<bool> Statement::step() {
   const int status = sqlite3_step(handle_);
-  if (status == SQLITE_DONE) return Json();
+  if (status == SQLITE_DONE) return false;
   if (status == SQLITE_INTERRUPT) {
     return fail(ErrorCode::LimitExceeded, "the statement ran for longer than its --timeout",
                 {{"Raise it, or join on id, address, type_id, dominator, from_id, to_id or object_id: other joins "
@@ -122,9 +119,13 @@ Result<Json> Statement::next_row() {
                   ""}});
   }
   if (status != SQLITE_ROW) return connection_->failure();
-  Json row = Json::array();
-  for (int column = 0; column < sqlite3_column_count(handle_); ++column) row.push_back(cell_json(handle_, column));
-  return row;
+  return true;
+}
+
+SqlRow Statement::row() const {
+  SqlRow values(sqlite3_column_count(handle_));
+  for (int column = 0; column < std::ssize(values); ++column) values[column] = column_value(handle_, column);
+  return values;
 }
 
 }  // namespace heaproot::sql

@@ -1,4 +1,4 @@
-#include "reports/sql/connection.h"
+#include "analysis/sql/connection.h"
 
 #include <fmt/format.h>
 

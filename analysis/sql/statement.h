@@ -1,23 +1,24 @@
 // A user's statement, which can read the heap's tables and nothing else.
 #pragma once
 
-#include "reports/sql/sql.h"
-#include "reports/sql/value_functions.h"
+#include "analysis/sql/sql_query.h"
+#include "analysis/sql/value_functions.h"
 
 namespace heaproot::sql {
 
 class Statement {
  public:
   /// With a null `heap` it is only checked, and cannot be run.
-  static Result<std::unique_ptr<Statement>> prepare(const SqlQuery& query, LoadedHeap* heap, const Work& work);
+  static Result<std::unique_ptr<Statement>> prepare(const SqlQuery& query, const LoadedHeap* heap, const Work& work);
 
   Statement(const Statement&) = delete;
   Statement& operator=(const Statement&) = delete;
   ~Statement() { sqlite3_finalize(handle_); }
 
   std::vector<std::string> columns() const;
-  /// An array, or null after the last row. A blob becomes hex.
-  Result<Json> next_row();
+  /// Moves to the next row, and says whether there is one.
+  Result<bool> step();
+  SqlRow row() const;
 
  private:
   Statement() = default;

@@ -2,8 +2,9 @@
 // Names and meanings are a contract: see docs/sql.md.
 #pragma once
 
+#include <variant>
+
 #include "analysis/heaps/loaded_heap.h"
-#include "reports/queries/queries.h"
 
 namespace heaproot::sql {
 
@@ -20,7 +21,7 @@ struct RowRange {
   RowId current() const { return list != nullptr ? list[next] : next; }
 };
 
-/// What the tables of one heap share.
+/// What the tables of one heap share while one statement runs. For one thread.
 class HeapRows {
  public:
   struct RootRow {
@@ -28,9 +29,9 @@ class HeapRows {
     uint32_t root;
   };
 
-  HeapRows(LoadedHeap& given, Work given_work);
+  HeapRows(const LoadedHeap& given, Work given_work);
 
-  LoadedHeap& heap;
+  const LoadedHeap& heap;
   const HeapGraph& graph;
   const Work work;
   /// Sorted by object.

@@ -1,8 +1,10 @@
-#include "reports/sql/staged_vfs.h"
+#include "analysis/sql/staged_vfs.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "reports/sql/connection.h"
+#include "analysis/sql/connection.h"
 
 namespace heaproot::sql {
 namespace {
@@ -64,8 +66,12 @@ sqlite3_vfs* system_vfs() {
 
 }  // namespace
 
-StagedVfs::StagedVfs(StagedFile& file) : sqlite3_vfs(*system_vfs()), staged(file), system(system_vfs()) {
-  zName = "heaproot-staged";
+StagedVfs::StagedVfs(StagedFile& file)
+    : sqlite3_vfs(*system_vfs()),
+      staged(file),
+      system(system_vfs()),
+      name_(fmt::format("heaproot-staged-{}", fmt::ptr(this))) {
+  zName = name_.c_str();
   szOsFile = std::max<int>(szOsFile, sizeof(OpenFile));
   xOpen = [](sqlite3_vfs* vfs, const char* name, sqlite3_file* opened, int flags, int* granted) {
     auto* self = static_cast<StagedVfs*>(vfs);

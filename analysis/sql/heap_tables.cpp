@@ -1,4 +1,4 @@
-#include "reports/sql/heap_tables.h"
+#include "analysis/sql/heap_tables.h"
 
 #include <fmt/format.h>
 
@@ -148,7 +148,7 @@ constexpr std::array kTables = {
 
 }  // namespace
 
-HeapRows::HeapRows(LoadedHeap& given, Work given_work)
+HeapRows::HeapRows(const LoadedHeap& given, Work given_work)
     : heap(given), graph(given.graph), work(std::move(given_work)), fields_(graph.types.size()) {
   for (uint32_t root = 0; root < graph.roots.size(); ++root) {
     for (const NodeId target : graph.roots[root].targets) roots.push_back({target, root});

@@ -1,0 +1,144 @@
+#include "analysis/queries/object_details.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "heapgraph/names.h"
+
+namespace heaproot {
+namespace {
+
+/// How much of a value is read: a line's worth in a list, and a screen's worth for the object that was asked about.
+constexpr size_t kCharactersInList = 80;
+constexpr size_t kCharactersAlone = 4096;
+/// The room that an array's element takes when it is written out.
+constexpr size_t kCharactersPerElement = 8;
+
+class ObjectReader {
+ public:
+  ObjectReader(const HeapGraph& graph, const DominatorTree& tree, const ObjectValues* values, NodeId node)
+      : graph_(graph), tree_(tree), values_(values), node_(node), type_(graph.type_of(node)) {}
+
+  ObjectDetails::Object without_contents(NodeId node) const {
+    return {node, tree_.is_live(node) ? std::optional(tree_.retained_size(node)) : std::nullopt};
+  }
+
+  ObjectDetails::Object with_contents(NodeId node, size_t most_characters) const {
+    ObjectDetails::Object object = without_contents(node);
+    if (values_ != nullptr)
+      object.contents = values_->contents(node, most_characters, most_characters / kCharactersPerElement);
+    return object;
+  }
+
+  std::optional<ObjectDetails::Dominator> dominator() const {
+    if (!tree_.is_live(node_)) return std::nullopt;
+    const NodeId parent = tree_.parent(node_);
+    if (tree_.is_object(parent)) return ObjectDetails::Dominator{.object = parent};
+    if (parent == tree_.top()) return ObjectDetails::Dominator{};
+    return ObjectDetails::Dominator{.root = step_of(graph_.roots[tree_.root_index(parent)])};
+  }
+
+  std::optional<uint64_t> length() const {
+    if (!type_.is_array || type_.element_size == 0) return std::nullopt;
+    return (graph_.sizes[node_] - type_.base_size) / type_.element_size;
+  }
+
+  std::vector<ObjectDetails::ReferenceField> reference_fields() const {
+    std::vector<ObjectDetails::ReferenceField> fields;
+    const Label* first = graph_.labels.data() + graph_.first_edge[node_];
+    const Label* last = graph_.labels.data() + graph_.first_edge[node_ + 1];
+    for (size_t label = 0; label < type_.links.size(); ++label) {
+      if (type_.links[label].kind != LinkKind::Field) continue;
+      fields.push_back({source_field_name(type_.links[label].path)});
+      if (const Label* found = std::find(first, last, label); found != last)
+        fields.back().target = with_contents(graph_.targets[found - graph_.labels.data()], kCharactersInList);
+    }
+    return fields;
+  }
+
+  std::vector<ObjectDetails::ScalarField> scalar_fields() const {
+    std::vector<ObjectDetails::ScalarField> fields;
+    for (const ValueField& field : type_.value_fields) {
+      fields.push_back({source_field_name(field.path), field.type,
+                        values_ != nullptr ? values_->field(node_, field) : std::nullopt});
+    }
+    return fields;
+  }
+
+  ObjectDetails::Neighbours references(Page page) const {
+    const std::span<const NodeId> targets = graph_.references(node_);
+    ObjectDetails::Neighbours found{.total = targets.size()};
+    for (const NodeId& target : page.of(targets)) {
+      const auto edge = static_cast<EdgeId>(&target - graph_.targets.data());
+      found.page.push_back({with_contents(target, kCharactersInList), step_of(graph_.link_of(node_, edge))});
+    }
+    return found;
+  }
+
+  /// One scan costs less than the index of all referrers.
+  ObjectDetails::Neighbours referrers(Page page) const {
+    std::vector<std::pair<NodeId, EdgeId>> edges;
+    for (NodeId holder = 0; holder < graph_.node_count(); ++holder) {
+      for (EdgeId edge = graph_.first_edge[holder]; edge < graph_.first_edge[holder + 1]; ++edge) {
+        if (graph_.targets[edge] == node_) edges.emplace_back(holder, edge);
+      }
+    }
+    std::ranges::stable_partition(edges, [&](const auto& edge) { return tree_.is_live(edge.first); });
+    ObjectDetails::Neighbours found{.total = edges.size()};
+    for (const auto& [holder, edge] : page.of(edges))
+      found.page.push_back({without_contents(holder), step_of(graph_.link_of(holder, edge))});
+    return found;
+  }
+
+  std::vector<PathStep> roots() const {
+    std::vector<PathStep> steps;
+    for (const Root& root : graph_.roots) {
+      if (std::ranges::find(root.targets, node_) != root.targets.end()) steps.push_back(step_of(root));
+    }
+    return steps;
+  }
+
+ private:
+  const HeapGraph& graph_;
+  const DominatorTree& tree_;
+  const ObjectValues* values_;
+  NodeId node_;
+  const TypeInfo& type_;
+};
+
+}  // namespace
+
+Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuery& query,
+                                      const AnalysisOptions& options) {
+  HR_TRY(heap, load_heap(input, options));
+  HR_TRY(node, heap->object_at(query.address));
+  std::optional<ObjectValues> values;
+  if (query.show_values) {
+    if (heap->memory() == nullptr)
+      return fail(ErrorCode::Usage, input + " holds no values; --show-values needs the dump or the running process");
+    values.emplace(heap->graph, *heap->memory());
+  }
+  const ObjectReader reader(heap->graph, heap->dominators(options.input.work), values ? &*values : nullptr, node);
+  ObjectDetails details{.heap = heap,
+                        .has_values = query.show_values,
+                        .object = reader.with_contents(node, kCharactersAlone),
+                        .dominator = reader.dominator(),
+                        .length = reader.length(),
+                        .entries = heap->graph.entry_count(node),
+                        .reference_fields = reader.reference_fields(),
+                        .scalar_fields = reader.scalar_fields(),
+                        .references = reader.references(query.references),
+                        .referrers = reader.referrers(query.referrers),
+                        .roots = reader.roots(),
+                        .warnings = heap->warnings};
+  if (const Address start = heap->graph.address_of(node); start != query.address) {
+    details.warnings.push_back(
+        {"interior_address",
+         fmt::format("{} lies inside the object at {}", format_address(query.address), format_address(start)), false});
+  }
+  return details;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,82 @@
+// One object up close: its fields, what it refers to and what refers to it.
+#pragma once
+
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/heaps/object_values.h"
+#include "analysis/page.h"
+#include "heapgraph/path_step.h"
+
+namespace heaproot {
+
+struct ObjectQuery {
+  /// Of the object, or of any byte in it.
+  Address address = 0;
+  bool show_values = false;
+  Page references;
+  Page referrers;
+};
+
+struct ObjectDetails {
+  struct Object {
+    NodeId node = kNoNode;
+    /// Nothing for garbage.
+    std::optional<Bytes> retained;
+    /// Only if values were asked for, and never of a referrer.
+    std::optional<ObjectContents> contents;
+  };
+
+  /// What alone keeps the object alive: another object, a root, or with neither, several roots together.
+  struct Dominator {
+    std::optional<NodeId> object;
+    std::optional<PathStep> root;
+  };
+
+  struct ReferenceField {
+    std::string name;
+    /// Nothing if the field is null.
+    std::optional<Object> target;
+  };
+
+  struct ScalarField {
+    std::string name;
+    std::string type;
+    /// Nothing unless values were asked for and this one can be read.
+    std::optional<ScalarValue> value;
+  };
+
+  /// The object at the other end of a reference.
+  struct Neighbour {
+    Object object;
+    PathStep via;
+  };
+
+  struct Neighbours {
+    std::vector<Neighbour> page;
+    size_t total = 0;
+  };
+
+  /// The nodes are of its graph.
+  std::shared_ptr<const LoadedHeap> heap;
+  bool has_values = false;
+  Object object;
+  /// Nothing for garbage.
+  std::optional<Dominator> dominator;
+  /// Of an array.
+  std::optional<uint64_t> length;
+  /// Of a collection.
+  std::optional<uint32_t> entries;
+  std::vector<ReferenceField> reference_fields;
+  std::vector<ScalarField> scalar_fields;
+  Neighbours references;
+  /// The live ones first.
+  Neighbours referrers;
+  /// Those that refer to the object directly.
+  std::vector<PathStep> roots;
+  Warnings warnings;
+};
+
+/// O(nodes + edges), to find the referrers.
+Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuery& query,
+                                      const AnalysisOptions& options);
+
+}  // namespace heaproot
