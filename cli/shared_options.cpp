@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/layouts/layout_file.h"
 #include "base/text.h"
 #include "base/typed_values.h"
 #include "cli/terminal.h"
-#include "reports/layout/layout_file.h"
 
 namespace heaproot {
 namespace {

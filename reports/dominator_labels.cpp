@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "heapgraph/names.h"
-#include "heapgraph/root_paths.h"
 #include "heapgraph/step_labels.h"
 
 namespace heaproot {
@@ -16,13 +15,6 @@ std::string without_owner(const PathStep& step) {
 }
 
 }  // namespace
-
-std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
-  const NodeId parent = tree.parent(node);
-  if (!tree.is_object(parent)) return std::nullopt;
-  const auto edge = find_edge(graph, parent, node);
-  return edge ? std::optional(step_of(graph.link_of(parent, *edge))) : std::nullopt;
-}
 
 std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,
                             const std::optional<PathStep>& link) {

@@ -1,4 +1,5 @@
 #include "cli/command_list.h"
+#include "reports/queries/dominators_view.h"
 
 namespace heaproot {
 namespace {
@@ -19,10 +20,16 @@ class DominatorsCommand final : public SingleInputCommand {
   }
 
   Result<Report> run(const Context& context) override {
+    // Writing the tree recurses once for each level.
     constexpr size_t kDeepest = 200;
     HR_TRY(depth, parse_count("--depth", depth_, 1, kDeepest));
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return dominators_report(input(), {static_cast<uint32_t>(depth), smallest}, context.query());
+    const DominatorsQuery query{.depth = static_cast<uint32_t>(depth),
+                                .smallest = smallest,
+                                .page = {.limit = context.view.top},
+                                .most_children = context.view.top};
+    HR_TRY(answer, find_top_dominators(input(), query, context.analysis));
+    return dominators_report(answer, context.view);
   }
 
  private:

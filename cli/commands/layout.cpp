@@ -1,5 +1,5 @@
 #include "cli/command_list.h"
-#include "reports/layout/layout_reports.h"
+#include "reports/queries/layout_views.h"
 
 namespace heaproot {
 namespace {
@@ -13,7 +13,9 @@ class LayoutShowCommand final : public SingleInputCommand {
             .family_question = "Where does the runtime keep things?"};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return layout_show_report(input(), context.query()); }
+  Result<Report> run(const Context& context) override {
+    return check_layout_of(input(), context.analysis).map(layout_show_report);
+  }
 };
 
 class LayoutDeriveCommand final : public Command {
@@ -39,7 +41,7 @@ class LayoutDeriveCommand final : public Command {
       HR_TRY(number, parse_count("--major", *major_, 1, kHighestMajor));
       major = static_cast<int>(number);
     }
-    return layout_derive_report(file_, base_, major);
+    return derive_layout_from(file_, {base_, major}).map(layout_derive_report);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "base/typed_values.h"
 #include "cli/command_list.h"
+#include "reports/queries/address_paths_view.h"
+#include "reports/queries/type_paths_view.h"
 
 namespace heaproot {
 namespace {
@@ -22,10 +24,12 @@ class PathsCommand final : public SingleInputCommand {
   }
 
   Result<Report> run(const Context& context) override {
-    if (pattern_ && !address_) return type_paths_report(input(), *pattern_, context.query());
+    const Page page{.limit = context.view.top};
+    if (pattern_ && !address_)
+      return find_type_paths(input(), {*pattern_, page}, context.analysis).map(type_paths_report);
     if (pattern_ || !address_) return fail(ErrorCode::Usage, "paths needs either --type or --address");
     HR_TRY(address, parse_address(*address_));
-    return address_paths_report(input(), address, context.query());
+    return find_address_paths(input(), {address, page}, context.analysis).map(address_paths_report);
   }
 
  private:

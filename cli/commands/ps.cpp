@@ -1,4 +1,5 @@
 #include "cli/command_list.h"
+#include "reports/queries/processes_view.h"
 
 namespace heaproot {
 namespace {
@@ -10,7 +11,9 @@ class PsCommand final : public Command {
   }
   std::vector<Option> options() override { return {}; }
   std::vector<std::string> inputs() const override { return {}; }
-  Result<Report> run(const Context& context) override { return processes_report(context.query()); }
+  Result<Report> run(const Context& context) override {
+    return processes_report(list_processes({.limit = context.view.top}));
+  }
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "cli/command_list.h"
+#include "reports/queries/types_view.h"
 
 namespace heaproot {
 namespace {
@@ -27,7 +28,8 @@ class TypesCommand final : public SingleInputCommand {
     } else if (order_ != "bytes") {
       return fail(ErrorCode::Usage, "--sort takes bytes, count or, without --all, retained");
     }
-    return types_report(input(), query_, context.query());
+    query_.page.limit = context.view.top;
+    return count_types(input(), query_, context.analysis).map(types_report);
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/queries/top_dominators.h"
 #include "base/text.h"
 #include "reports/dominator_labels.h"
 #include "reports/figures/cut.h"
@@ -9,6 +10,7 @@
 namespace heaproot {
 namespace {
 
+/// About as many levels as an icicle can show at once.
 constexpr uint32_t kFigureDepth = 16;
 
 void name_group(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group,

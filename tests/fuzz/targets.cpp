@@ -5,8 +5,12 @@
 #include <unistd.h>
 
 #include "analysis/heaps/heap_cache.h"
+#include "reports/queries/address_paths_view.h"
+#include "reports/queries/dominators_view.h"
 #include "reports/queries/object_view.h"
 #include "reports/queries/sql_view.h"
+#include "reports/queries/type_paths_view.h"
+#include "reports/queries/types_view.h"
 #include "reports/render/render.h"
 #include "reports/triage/triage_report.h"
 #include "sampler/sampler.h"
@@ -45,13 +49,18 @@ bool ask_about_heap(const std::string& path, size_t turn) {
   if (!heap) return false;
   const HeapGraph& graph = (*heap)->graph;
   const Address address = graph.node_count() > 0 ? graph.address_of(static_cast<NodeId>(turn % graph.node_count())) : 0;
+  const Page page{.limit = options.top};
   switch (turn % 8) {
-    case 0: return draw(info_report(path, options)) && draw(types_report(path, {}, options));
-    case 1: return draw(dominators_report(path, {}, options));
-    case 2: return draw(type_paths_report(path, "*", options));
+    case 0:
+      return draw(info_report(path, options)) && draw(count_types(path, {.page = page}, options).map(types_report));
+    case 1: {
+      const auto answer = find_top_dominators(path, {.page = page, .most_children = page.limit}, options);
+      return answer && draw(dominators_report(*answer, options));
+    }
+    case 2: return draw(find_type_paths(path, {"*", page}, options).map(type_paths_report));
     case 3:
-      draw(describe_object(path, {address}, options).map(object_report));
-      draw(address_paths_report(path, address, options));
+      draw(describe_object(path, {address, false, page, page}, options).map(object_report));
+      draw(find_address_paths(path, {address, page}, options).map(address_paths_report));
       return true;
     case 4: return draw(diff_report({path, path}, 0, options));
     case 5: {

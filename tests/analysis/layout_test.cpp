@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "analysis/layouts/layout_file.h"
 #include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/layouts/layout_rules.h"
 #include "heapgraph/heap_input.h"
 #include "heapgraph/input/open_input.h"
-#include "reports/layout/layout_file.h"
 
 namespace heaproot::testing {
 namespace {
@@ -44,7 +44,7 @@ TEST(LayoutKeys, NameEveryMemberOfALayout) {
 
 TEST(LayoutFile, EveryBuiltInTableComesBackTheSame) {
   for (const RuntimeLayout& layout : known_layouts()) {
-    const Result<RuntimeLayout> parsed = parse_layout(Json::parse(layout_json(layout).dump()));
+    const Result<RuntimeLayout> parsed = parse_layout(LayoutJson::parse(layout_json(layout).dump()));
     ASSERT_TRUE(parsed) << parsed.error().message;
     EXPECT_EQ(layout_name(*parsed), layout_name(layout));
     EXPECT_EQ(parsed->pointer_size, layout.pointer_size);
@@ -53,14 +53,15 @@ TEST(LayoutFile, EveryBuiltInTableComesBackTheSame) {
 }
 
 TEST(LayoutFile, EveryBadValueIsRefusedByItsKey) {
-  const Json good = layout_json(known_layouts().front());
+  const LayoutJson good = layout_json(known_layouts().front());
   for (const auto& entry : good.items()) {
-    for (const Json& bad : Json::parse(R"(["8", 1.5, null, {}, [[8]], ["8"], -99999999, 18446744073709551615])")) {
-      Json table = good;
+    for (const LayoutJson& bad :
+         LayoutJson::parse(R"(["8", 1.5, null, {}, [[8]], ["8"], -99999999, 18446744073709551615])")) {
+      LayoutJson table = good;
       table[entry.key()] = bad;
       EXPECT_THAT(parse_layout(table).error().message, HasSubstr('"' + entry.key() + "\" must be"));
     }
-    Json table = good;
+    LayoutJson table = good;
     table.erase(entry.key());
     EXPECT_THAT(parse_layout(table).error().message, HasSubstr('"' + entry.key() + "\" is missing"));
   }

@@ -1,4 +1,4 @@
-#include "reports/layout/layout_file.h"
+#include "analysis/layouts/layout_file.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 
 #include "analysis/type_pattern.h"
 #include "base/cursor.h"
+#include "base/file.h"
 #include "base/text.h"
 
 namespace heaproot {
@@ -16,7 +17,7 @@ constexpr std::array<std::string_view, 2> kSchemeNames = {"per_module", "per_typ
 constexpr std::array kLayoutSystems = {Os::Linux, Os::Windows};
 constexpr std::array kLayoutArchitectures = {Arch::X64, Arch::X86, Arch::Arm64, Arch::Arm};
 
-tl::unexpected<Error> bad_value(std::string_view key, std::string_view requirement, const Json& value) {
+tl::unexpected<Error> bad_value(std::string_view key, std::string_view requirement, const LayoutJson& value) {
   constexpr size_t kLongestQuote = 60;
   return fail(ErrorCode::Usage, fmt::format(R"("{}" must be {}, not {})", key, requirement,
                                             printable(value.dump().substr(0, kLongestQuote))));
@@ -30,12 +31,12 @@ tl::unexpected<Error> unknown_key(const std::string& name) {
                                             nearest.empty() ? "" : "; did you mean " + nearest.front() + "?"));
 }
 
-std::optional<int64_t> whole_number(const Json& json) {
+std::optional<int64_t> whole_number(const LayoutJson& json) {
   if (!json.is_number_integer() || (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX)) return std::nullopt;
   return json.get<int64_t>();
 }
 
-std::optional<LayoutValue> parse_value(const LayoutKey& key, const Json& json) {
+std::optional<LayoutValue> parse_value(const LayoutKey& key, const LayoutJson& json) {
   if (key.kind == LayoutKey::Kind::Flag)
     return json.is_boolean() ? std::optional(LayoutValue{json.get<bool>() ? 1 : 0}) : std::nullopt;
   if (key.kind == LayoutKey::Kind::Scheme) {
@@ -44,7 +45,7 @@ std::optional<LayoutValue> parse_value(const LayoutKey& key, const Json& json) {
   }
   if (json.is_array() != key.is_list()) return std::nullopt;
   LayoutValue value;
-  for (const Json& item : json.is_array() ? json : Json::array({json})) {
+  for (const LayoutJson& item : json.is_array() ? json : LayoutJson::array({json})) {
     const auto number = whole_number(item);
     if (!number) return std::nullopt;
     value.push_back(*number);
@@ -53,8 +54,8 @@ std::optional<LayoutValue> parse_value(const LayoutKey& key, const Json& json) {
 }
 
 template <typename Choices, typename Choice>
-Status parse_choice(std::string_view key, const Json& json, const Choices& choices, std::string_view (*name_of)(Choice),
-                    Choice& chosen) {
+Status parse_choice(std::string_view key, const LayoutJson& json, const Choices& choices,
+                    std::string_view (*name_of)(Choice), Choice& chosen) {
   std::vector<std::string_view> names;
   for (const Choice choice : choices) {
     names.push_back(name_of(choice));
@@ -65,7 +66,7 @@ Status parse_choice(std::string_view key, const Json& json, const Choices& choic
   return bad_value(key, fmt::format("one of {}", fmt::join(names, ", ")), json);
 }
 
-Status parse_entry(const std::string& name, const Json& json, RuntimeLayout& layout) {
+Status parse_entry(const std::string& name, const LayoutJson& json, RuntimeLayout& layout) {
   if (name == "base") return {};
   if (name == "os") return parse_choice(name, json, kLayoutSystems, os_name, layout.os);
   if (name == "arch") return parse_choice(name, json, kLayoutArchitectures, arch_name, layout.arch);
@@ -82,7 +83,7 @@ Status parse_entry(const std::string& name, const Json& json, RuntimeLayout& lay
   return {};
 }
 
-Status require_every_key(const Json& table) {
+Status require_every_key(const LayoutJson& table) {
   std::vector<std::string_view> names = {"major", "os", "arch"};
   for (const LayoutKey& key : layout_keys()) names.push_back(key.name);
   for (const std::string_view name : names) {
@@ -94,14 +95,14 @@ Status require_every_key(const Json& table) {
   return {};
 }
 
-Result<Json> parse_layout_text(std::string_view text) {
+Result<LayoutJson> parse_layout_text(std::string_view text) {
   // Copying and printing JSON recurse, so its depth must be bounded.
   constexpr int kDeepest = 16;
   try {
-    return Json::parse(
-        text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) { return depth <= kDeepest; },
+    return LayoutJson::parse(
+        text, [](int depth, LayoutJson::parse_event_t /*event*/, LayoutJson& /*value*/) { return depth <= kDeepest; },
         /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
+  } catch (const LayoutJson::exception& error) {
     const std::string_view cause = error.what();
     return fail(ErrorCode::Usage, "it is not JSON:" + printable(cause.substr(cause.find(']') + 1, 200)));
   }
@@ -109,22 +110,22 @@ Result<Json> parse_layout_text(std::string_view text) {
 
 }  // namespace
 
-Json layout_value_json(const LayoutKey& key, const RuntimeLayout& layout) {
+LayoutJson layout_value_json(const LayoutKey& key, const RuntimeLayout& layout) {
   const LayoutValue value = key.get(layout);
   if (key.kind == LayoutKey::Kind::Flag) return value.front() != 0;
   if (key.kind == LayoutKey::Kind::Scheme) return kSchemeNames.at(value.front());
-  return key.is_list() ? Json(value) : Json(value.front());
+  return key.is_list() ? LayoutJson(value) : LayoutJson(value.front());
 }
 
-Json layout_json(const RuntimeLayout& layout) {
-  Json table = {{"major", layout.major}, {"os", os_name(layout.os)}, {"arch", arch_name(layout.arch)}};
+LayoutJson layout_json(const RuntimeLayout& layout) {
+  LayoutJson table = {{"major", layout.major}, {"os", os_name(layout.os)}, {"arch", arch_name(layout.arch)}};
   for (const LayoutKey& key : layout_keys()) table[std::string(key.name)] = layout_value_json(key, layout);
   return table;
 }
 
-Result<RuntimeLayout> parse_layout(const Json& document) {
+Result<RuntimeLayout> parse_layout(const LayoutJson& document) {
   const bool is_output = document.contains("result") && document["result"].contains("layout");
-  const Json& table = is_output ? document["result"]["layout"] : document;
+  const LayoutJson& table = is_output ? document["result"]["layout"] : document;
   if (!table.is_object() || table.contains("ok"))
     return fail(ErrorCode::Usage, "it holds neither a table nor the output of `layout show` or `layout derive`");
   RuntimeLayout layout;

@@ -1,16 +1,13 @@
-#include "dumpreader/sources/live/processes.h"
-
-#include "base/text.h"
-#include "reports/queries/queries.h"
+#include "reports/queries/processes_view.h"
 
 namespace heaproot {
 
-Report processes_report(const QueryOptions& options) {
-  const std::vector<DotnetProcess> processes = list_dotnet_processes();
-  Report report{.command = "ps", .summary = format_count(processes.size(), ".NET process", ".NET processes") + "."};
+Report processes_report(const ProcessList& list) {
+  const std::vector<DotnetProcess>& processes = list.processes;
+  Report report{.command = "ps", .summary = format_count(list.total, ".NET process", ".NET processes") + "."};
   report.records.columns = {"pid", "name", "runtime", "resident_bytes"};
   Table table{{{"PID"}, {"Resident"}, {"Runtime", Table::Content::Text}, {"Name", Table::Content::Name}}};
-  for (const DotnetProcess& process : std::span(processes).first(std::min(options.top, processes.size()))) {
+  for (const DotnetProcess& process : processes) {
     report.records.rows.push_back(
         {{"pid", process.pid},
          {"name", process.name},
@@ -19,7 +16,7 @@ Report processes_report(const QueryOptions& options) {
     table.rows.push_back(
         {std::to_string(process.pid), format_bytes(process.resident), process.runtime_version, process.name});
   }
-  report.result = {{"count", processes.size()}, {"processes", report.records.rows}};
+  report.result = {{"count", list.total}, {"processes", report.records.rows}};
   report.blocks.emplace_back(Paragraph{report.summary});
   if (processes.empty()) return report;
   report.blocks.emplace_back(std::move(table));

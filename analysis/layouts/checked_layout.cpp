@@ -1,0 +1,23 @@
+#include "analysis/layouts/checked_layout.h"
+
+#include "dumpreader/sources/input_file.h"
+#include "heapgraph/input/open_input.h"
+
+namespace heaproot {
+
+Result<CheckedLayout> check_layout_of(const std::string& input, const AnalysisOptions& options) {
+  HR_TRY(opened, open_heap_input(input, options.input));
+  if (opened->target() == nullptr) {
+    return fail(ErrorCode::UnknownFormat,
+                input + " holds a finished graph, which needs no layout; give a dump or pid:N", {collect_dump_hint()});
+  }
+  const RuntimeLayout* given = options.input.layout.get();
+  HR_TRY(heap, ManagedHeap::open(*opened->target(), options.input.binaries, given));
+  CheckedLayout checked{heap->layout(), given != nullptr, check_layout(*heap)};
+  checked.checks.push_back(check_heap_walk(*heap, options.input.work));
+  checked.warnings = heap->warnings();
+  for (Warning& failed : layout_warnings(checked.checks)) checked.warnings.push_back(std::move(failed));
+  return checked;
+}
+
+}  // namespace heaproot

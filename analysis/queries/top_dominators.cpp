@@ -1,0 +1,74 @@
+#include "analysis/queries/top_dominators.h"
+
+#include <algorithm>
+
+#include "heapgraph/root_paths.h"
+
+namespace heaproot {
+namespace {
+
+/// By default a group must retain one part in this many of the live heap, which keeps the tree to about a screen.
+constexpr Bytes kPartsOfLiveHeap = 200;
+
+/// Children are sorted by size, so these are the first.
+std::span<const uint32_t> large_children(const TopDominators& answer, const DominatorGroup& group) {
+  return {group.children.begin(), std::ranges::partition_point(group.children, [&](uint32_t child) {
+            return answer.groups[child].retained >= answer.smallest;
+          })};
+}
+
+/// Adds the row of a group, and after it those of its children on `page`.
+// NOLINTNEXTLINE(misc-no-recursion): the query's depth bounds it.
+void add_dominator_rows(uint32_t group_index, Page page, size_t most_children, TopDominators& answer) {
+  const DominatorGroup& group = answer.groups[group_index];
+  const std::span<const uint32_t> large = large_children(answer, group);
+  const std::span<const uint32_t> listed = page.of(large);
+  TopDominators::Row row{.group = group_index,
+                         .link = dominator_link(answer.heap->graph, *answer.tree, group.largest),
+                         .omitted_groups = group.children.size() - listed.size()};
+  for (const uint32_t child : group.children) row.omitted_bytes += answer.groups[child].retained;
+  for (const uint32_t child : listed) row.omitted_bytes -= answer.groups[child].retained;
+  const size_t index = answer.rows.size();
+  answer.rows.push_back(std::move(row));
+  for (const uint32_t child : listed) {
+    answer.rows[index].children.push_back(static_cast<uint32_t>(answer.rows.size()));
+    add_dominator_rows(child, {.limit = most_children}, most_children, answer);
+  }
+}
+
+std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
+  const DominatorTree& tree = *answer.tree;
+  std::optional<NodeId> holder;
+  for (const TopDominators::Row& row : answer.rows) {
+    const NodeId node = answer.groups[row.group].largest;
+    if (!tree.is_object(node) || answer.heap->graph.is_folded(node)) continue;
+    if (!holder || (tree.parent(node) == *holder && 2 * tree.retained_size(node) > tree.retained_size(*holder)))
+      holder = node;
+  }
+  return holder;
+}
+
+}  // namespace
+
+Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,
+                                          const AnalysisOptions& options) {
+  HR_TRY(heap, load_heap(input, options));
+  const DominatorTree& tree = heap->dominators(options.input.work);
+  TopDominators answer{.heap = heap,
+                       .tree = &tree,
+                       .groups = group_dominators(heap->graph, tree, query.depth),
+                       .smallest = query.smallest.value_or(tree.live_bytes() / kPartsOfLiveHeap)};
+  answer.first_level_count = large_children(answer, answer.groups.front()).size();
+  add_dominator_rows(0, query.page, query.most_children, answer);
+  answer.suspect = deepest_main_holder(answer);
+  return answer;
+}
+
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+  const NodeId parent = tree.parent(node);
+  if (!tree.is_object(parent)) return std::nullopt;
+  const auto edge = find_edge(graph, parent, node);
+  return edge ? std::optional(step_of(graph.link_of(parent, *edge))) : std::nullopt;
+}
+
+}  // namespace heaproot

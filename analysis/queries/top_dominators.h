@@ -1,0 +1,54 @@
+// What retains what: the part of the dominator tree that is large enough to matter, with like siblings in groups.
+#pragma once
+
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/page.h"
+#include "heapgraph/dominator_groups.h"
+#include "heapgraph/path_step.h"
+
+namespace heaproot {
+
+struct DominatorsQuery {
+  uint32_t depth = 12;
+  /// The least that a listed group retains. Unless given, 0.5% of the live heap.
+  std::optional<Bytes> smallest;
+  /// Of the groups at the first level.
+  Page page;
+  /// For each group at a deeper level.
+  size_t most_children = SIZE_MAX;
+};
+
+struct TopDominators {
+  struct Row {
+    /// In `groups`.
+    uint32_t group = 0;
+    /// How its dominator refers to the group's largest member, if it does so directly.
+    std::optional<PathStep> link;
+    /// In `rows`, largest first.
+    std::vector<uint32_t> children;
+    /// The children that are not listed.
+    size_t omitted_groups = 0;
+    Bytes omitted_bytes = 0;
+  };
+
+  /// The nodes are of its graph, and `tree` is its own.
+  std::shared_ptr<const LoadedHeap> heap;
+  const DominatorTree* tree = nullptr;
+  /// All down to the query's depth, however small.
+  std::vector<DominatorGroup> groups;
+  Bytes smallest = 0;
+  /// The groups at the first level that retain at least `smallest`, on all pages together.
+  size_t first_level_count = 0;
+  /// The top, then each row followed by all beneath it.
+  std::vector<Row> rows;
+  /// The object to look at next: from the first that is listed, down as long as one child holds most of its parent.
+  std::optional<NodeId> suspect;
+};
+
+Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,
+                                          const AnalysisOptions& options);
+
+/// How its dominator refers to `node`, or nothing unless it does so directly. O(references of the dominator).
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node);
+
+}  // namespace heaproot

@@ -1,0 +1,67 @@
+#include "analysis/queries/type_counts.h"
+
+#include <algorithm>
+
+#include "analysis/heaps/loaded_heap.h"
+#include "analysis/type_pattern.h"
+#include "heapgraph/input/open_input.h"
+
+namespace heaproot {
+namespace {
+
+TypeCounts::Sum sum_of_types(std::span<const TypeTotal> types) {
+  TypeCounts::Sum sum{.types = types.size()};
+  for (const TypeTotal& type : types) {
+    sum.objects += type.count;
+    sum.bytes += type.bytes;
+  }
+  return sum;
+}
+
+Result<TypeCounts> count_with_garbage(const std::string& input, const AnalysisOptions& options) {
+  HR_TRY(opened, open_heap_input(input, options.input));
+  HR_TRY(totals, opened->totals());
+  return TypeCounts{.types = std::move(totals.types), .warnings = opened->warnings()};
+}
+
+Result<TypeCounts> count_live(const std::string& input, const AnalysisOptions& options) {
+  HR_TRY(heap, load_heap(input, options));
+  const HeapGraph& graph = heap->graph;
+  const DominatorTree& tree = heap->dominators(options.input.work);
+  Bytes garbage = 0;
+  for (NodeId node = 0; node < graph.node_count(); ++node) garbage += tree.is_live(node) ? 0 : graph.sizes[node];
+  return TypeCounts{.types = live_type_totals(graph, tree),
+                    .garbage_objects = graph.object_count() - tree.live_objects(),
+                    .garbage_bytes = garbage,
+                    .warnings = heap->warnings};
+}
+
+void keep_matching_types(const std::string& text, TypeCounts& counts) {
+  std::vector<std::string> names;
+  for (const TypeTotal& type : counts.types) names.push_back(type.name);
+  const TypePattern pattern(text);
+  std::erase_if(counts.types, [&](const TypeTotal& type) { return !pattern.matches(type.name); });
+  if (counts.types.empty()) counts.warnings.push_back(no_type_matches(text, names));
+}
+
+}  // namespace
+
+Result<TypeCounts> count_types(const std::string& input, const TypesQuery& query, const AnalysisOptions& options) {
+  HR_TRY(counts, query.all ? count_with_garbage(input, options) : count_live(input, options));
+  counts.input = input;
+  counts.query = query;
+  // They come sorted by size, which thus breaks ties in the other orders.
+  std::vector<TypeTotal>& types = counts.types;
+  if (query.order == TypesQuery::Order::Count) std::ranges::stable_sort(types, std::greater(), &TypeTotal::count);
+  if (query.order == TypesQuery::Order::Retained) std::ranges::stable_sort(types, std::greater(), &TypeTotal::retained);
+  if (!query.pattern.empty()) keep_matching_types(query.pattern, counts);
+
+  const TypeCounts::Sum all = counts.matching = sum_of_types(types);
+  const std::span<const TypeTotal> page = query.page.of(types);
+  const TypeCounts::Sum listed = sum_of_types(page);
+  counts.omitted = {all.types - listed.types, all.objects - listed.objects, all.bytes - listed.bytes};
+  types = std::vector(page.begin(), page.end());
+  return std::move(counts);
+}
+
+}  // namespace heaproot

@@ -1,0 +1,124 @@
+#include "reports/queries/dominators_view.h"
+
+#include <fmt/core.h>
+
+#include "heapgraph/step_labels.h"
+#include "reports/addresses.h"
+#include "reports/dominator_labels.h"
+#include "reports/figures/dominator_figure.h"
+
+namespace heaproot {
+namespace {
+
+/// Writes the rows as nested JSON, as an indented table and as flat records.
+class DominatorWriter {
+ public:
+  explicit DominatorWriter(const TopDominators& answer)
+      : answer_(answer), graph_(answer.heap->graph), tree_(*answer.tree) {}
+
+  /// Adds the row's children to `parent`, under `key`.
+  // NOLINTNEXTLINE(misc-no-recursion): the query's depth bounds it.
+  void write_children(const TopDominators::Row& row, Json& parent, const char* key) {
+    Json children = Json::array();
+    for (const uint32_t index : row.children) {
+      const TopDominators::Row& child = answer_.rows[index];
+      const DominatorGroup& group = group_of(child);
+      const bool has_address = tree_.is_object(group.largest) && !graph_.is_folded(group.largest);
+      add_line(group.retained, format_count(group.retained_objects), group.depth,
+               dominator_label(graph_, tree_, group, child.link),
+               has_address ? address_text(graph_, group.largest) : "");
+      Json node = json_of(child);
+      records.rows.emplace_back(node)["depth"] = group.depth;
+      write_children(child, node, "children");
+      children.push_back(std::move(node));
+    }
+    if (row.omitted_bytes >= answer_.smallest && row.omitted_bytes > 0) {
+      add_line(row.omitted_bytes, "", group_of(row).depth + 1,
+               fmt::format("[{} more]", format_count(row.omitted_groups)), "");
+    }
+    parent[key] = std::move(children);
+    parent["omitted_bytes"] = row.omitted_bytes;
+  }
+
+  const DominatorGroup& group_of(const TopDominators::Row& row) const { return answer_.groups[row.group]; }
+
+  /// Of the type, or of the root.
+  std::string name_of(const DominatorGroup& group) const {
+    return tree_.is_object(group.largest) ? graph_.type_of(group.largest).name : root_label(root_of(group));
+  }
+
+  Table table{{{"Retained"},
+               {"Share"},
+               {"Objects"},
+               {"Address", Table::Content::Text},
+               {"Held by, and type", Table::Content::Name}}};
+  Records records{{"depth", "name", "via", "root_kind", "address", "count", "bytes", "retained", "retained_objects",
+                   "estimated", "error_bytes"}};
+
+ private:
+  const Root& root_of(const DominatorGroup& group) const { return graph_.roots[tree_.root_index(group.largest)]; }
+
+  Json json_of(const TopDominators::Row& row) const {
+    const DominatorGroup& group = group_of(row);
+    Json json = {{"name", name_of(group)}};
+    if (tree_.is_object(group.largest)) {
+      json.update({{"via", row.link ? Json(label_of(*row.link)) : Json()},
+                   {"address", address_json(graph_, group.largest)},
+                   {"shared", tree_.parent(group.largest) == tree_.top()}});
+    } else {
+      const Root& root = root_of(group);
+      json.update({{"root_kind", root_kind_name(root.kind)}, {"conservative", root.tier == RootTier::Conservative}});
+    }
+    json.update({{"count", group.count},
+                 {"bytes", group.bytes},
+                 {"retained", group.retained},
+                 {"retained_objects", group.retained_objects},
+                 {"estimated", group.uncertain > 0},
+                 {"error_bytes", group.uncertain}});
+    return json;
+  }
+
+  void add_line(Bytes retained, const std::string& objects, uint32_t depth, const std::string& label,
+                const std::string& address) {
+    table.rows.push_back({format_bytes(retained),
+                          format_share(static_cast<double>(retained), static_cast<double>(tree_.live_bytes())), objects,
+                          address, std::string(size_t{2} * (depth - 1), ' ') + label});
+  }
+
+  const TopDominators& answer_;
+  const HeapGraph& graph_;
+  const DominatorTree& tree_;
+};
+
+}  // namespace
+
+Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
+  const LoadedHeap& heap = *answer.heap;
+  const DominatorTree& tree = *answer.tree;
+  const TopDominators::Row& top = answer.rows.front();
+  Report report{.command = "dominators"};
+  report.add_warnings(heap.warnings);
+  report.result = {{"live_objects", tree.live_objects()}, {"live_bytes", tree.live_bytes()}};
+  DominatorWriter writer(answer);
+  writer.write_children(top, report.result, "dominators");
+
+  const std::string live =
+      fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
+  report.summary = live + ".";
+  if (answer.first_level_count > 0) {
+    const DominatorGroup& largest = answer.groups[writer.group_of(top).children.front()];
+    report.summary =
+        fmt::format("{}; {} retains most, {}.", live, writer.name_of(largest), format_bytes(largest.retained));
+  }
+  report.blocks = {Paragraph{live + "."}, std::move(writer.table)};
+  report.records = std::move(writer.records);
+  if (view.figures) report.figures = {dominator_figure(heap.graph, tree, answer.groups)};
+  if (answer.suspect) {
+    report.hints.push_back(
+        {"See every root that holds the largest object.",
+         command_line({"paths", heap.path, "--address", address_text(heap.graph, *answer.suspect)})});
+  }
+  return report;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,68 @@
+#include "reports/queries/type_paths_view.h"
+
+#include <fmt/format.h>
+
+#include "heapgraph/step_labels.h"
+#include "reports/path_text.h"
+
+namespace heaproot {
+namespace {
+
+Json type_group_json(const TypePaths::Group& group) {
+  Json others = Json::array();
+  for (const TypePaths::OtherHolder& holder : group.other_holders)
+    others.push_back({{"references", holder.references}, {"path", labels_of(holder.path)}});
+  const PathStep& root = group.path.front();
+  return {{"type", group.type},
+          {"count", group.objects},
+          {"bytes", group.bytes},
+          {"root_kind", root_kind_name(root.root_kind)},
+          {"conservative", root.tier == RootTier::Conservative},
+          {"path", labels_of(group.path)},
+          {"address", group.example ? Json(format_address(*group.example)) : Json()},
+          {"also_held_by", std::move(others)}};
+}
+
+Item type_group_item(const TypePaths::Group& group) {
+  Item item{fmt::format("{}  {}", format_count(group.objects, "object"), format_bytes(group.bytes)), group.source_name,
+            group.example ? "such as " + format_address(*group.example) : "", shortened(group.path)};
+  for (const TypePaths::OtherHolder& holder : group.other_holders) {
+    item.other_paths.push_back(shortened(holder.path));
+    item.details.push_back(fmt::format("also {} from {}", format_count(holder.references, "reference"),
+                                       fmt::join(item.other_paths.back(), " -> ")));
+  }
+  return item;
+}
+
+}  // namespace
+
+Report type_paths_report(const TypePaths& answer) {
+  Report report{.command = "paths"};
+  report.add_warnings(answer.warnings);
+  report.records.columns = {"type", "count", "bytes", "root_kind", "address", "path"};
+  ItemList list;
+  for (const TypePaths::Group& group : answer.groups) {
+    report.records.rows.push_back(type_group_json(group));
+    list.items.push_back(type_group_item(group));
+  }
+  report.result = {{"live_objects", answer.live_objects},
+                   {"garbage_objects", answer.garbage_objects},
+                   {"paths", report.records.rows},
+                   {"omitted_objects", answer.omitted_objects}};
+  report.summary = fmt::format(
+      "{} of {}, on {}{}.", format_count(answer.live_objects, "live object"), answer.pattern,
+      format_count(answer.group_count, "path"),
+      answer.garbage_objects > 0 ? fmt::format(", and {} as garbage", format_count(answer.garbage_objects)) : "");
+  report.blocks.emplace_back(Paragraph{report.summary});
+  if (answer.groups.empty()) return report;
+  report.blocks.emplace_back(std::move(list));
+  if (const size_t omitted = answer.group_count - answer.groups.size(); omitted > 0) {
+    report.blocks.emplace_back(Paragraph{
+        fmt::format("{} on {}", format_count(answer.omitted_objects, "object"), format_count(omitted, "other path"))});
+  }
+  if (const std::optional<Address> example = answer.groups.front().example)
+    report.hints.push_back({"Look at one of them.", command_line({"object", answer.input, format_address(*example)})});
+  return report;
+}
+
+}  // namespace heaproot

@@ -1,0 +1,65 @@
+#include "reports/queries/types_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace heaproot {
+namespace {
+
+Table types_table(const TypeCounts& counts) {
+  Table table{{{"Count"}, {"Bytes"}, {"Retained"}, {"Type", Table::Content::Name}}};
+  for (const TypeTotal& type : counts.types)
+    table.rows.push_back({format_count(type.count), format_bytes(type.bytes), format_bytes(type.retained), type.name});
+  if (const TypeCounts::Sum& rest = counts.omitted; rest.objects > 0) {
+    table.rows.push_back({format_count(rest.objects), format_bytes(rest.bytes), "",
+                          fmt::format("[{}]", format_count(rest.types, "other type"))});
+  }
+  if (counts.query.all) {
+    constexpr ptrdiff_t kRetainedColumn = 2;
+    table.columns.erase(table.columns.begin() + kRetainedColumn);
+    for (auto& row : table.rows) row.erase(row.begin() + kRetainedColumn);
+  }
+  return table;
+}
+
+Records types_records(const TypeCounts& counts) {
+  Records records{{"name", "count", "bytes"}};
+  if (!counts.query.all) records.columns.emplace_back("retained");
+  for (const TypeTotal& type : counts.types) {
+    records.rows.push_back({{"name", type.name}, {"count", type.count}, {"bytes", type.bytes}});
+    if (!counts.query.all) records.rows.back()["retained"] = type.retained;
+  }
+  return records;
+}
+
+}  // namespace
+
+Report types_report(const TypeCounts& counts) {
+  const bool with_garbage = counts.query.all;
+  const TypeCounts::Sum& sum = counts.matching;
+  const TypeCounts::Sum& rest = counts.omitted;
+  Report report{.command = "types", .records = types_records(counts)};
+  report.add_warnings(counts.warnings);
+  report.summary = fmt::format("{} in {} of {}{}.", format_bytes(sum.bytes),
+                               format_count(sum.objects, with_garbage ? "object" : "live object"),
+                               format_count(sum.types, "type"), with_garbage ? ", garbage included" : "");
+  report.result = {{"objects", sum.objects},
+                   {"bytes", sum.bytes},
+                   {"types", report.records.rows},
+                   {"omitted", {{"types", rest.types}, {"objects", rest.objects}, {"bytes", rest.bytes}}}};
+  std::string headline = report.summary;
+  if (!with_garbage) {
+    report.result["garbage"] = {{"objects", counts.garbage_objects}, {"bytes", counts.garbage_bytes}};
+    if (counts.query.pattern.empty())
+      headline += fmt::format(" Another {} is garbage.", format_bytes(counts.garbage_bytes));
+  }
+  report.blocks.emplace_back(Paragraph{headline});
+  if (counts.types.empty()) return report;
+  report.blocks.emplace_back(types_table(counts));
+  const TypeTotal& largest = *std::ranges::max_element(counts.types, {}, &TypeTotal::retained);
+  report.hints.push_back({"See why they are alive.", command_line({"paths", counts.input, "--type", largest.name})});
+  return report;
+}
+
+}  // namespace heaproot
