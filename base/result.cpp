@@ -18,6 +18,7 @@ std::string_view code_name(ErrorCode code) {
     case ErrorCode::OutOfMemory: return "limit_exceeded";
     case ErrorCode::UnsupportedVersion: return "unsupported_version";
     case ErrorCode::NoSuchProcess: return "no_such_process";
+    case ErrorCode::Internal: return "internal_error";
     case ErrorCode::NoSuchObject: return "no_such_object";
   }
   return "unknown";

@@ -27,6 +27,8 @@ enum class ErrorCode : uint8_t {
   NoSuchObject,
   UnsupportedVersion,
   NoSuchProcess,
+  /// A fault in heaproot itself: an exception that nothing expected.
+  Internal,
 };
 
 /// The spelling in JSON, which never changes.
