@@ -8,7 +8,8 @@ install(FILES checkpoint/HeapCheckpoint.cs DESTINATION ${CMAKE_INSTALL_DATADIR}/
 
 # ---- Licences, from the Debian packages that the libraries come from
 set(licensed libfmt-dev libcli11-dev nlohmann-json3-dev libexpected-dev libtomlplusplus-dev libzstd-dev zlib1g-dev
-  libminizip-dev libxxhash-dev libsqlite3-dev node-d3-array node-d3-hierarchy g++)
+  libminizip-dev libxxhash-dev libsqlite3-dev libroaring-dev libutfcpp-dev libpugixml-dev node-d3-array
+  node-d3-hierarchy g++)
 if(WIN32)
   list(APPEND licensed mingw-w64-common)
 else()
@@ -23,6 +24,11 @@ foreach(package IN LISTS licensed)
   file(REAL_PATH ${notice} notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses RENAME ${package}.txt COMPONENT files OPTIONAL)
 endforeach()
+# libboost-graph-dev only points to the package of the current version, which has Boost's notices.
+file(STRINGS ${BOOST_GRAPH_HEADERS}/boost/version.hpp boost_version REGEX "^#define BOOST_LIB_VERSION")
+string(REGEX REPLACE ".*\"([0-9]+)_([0-9]+).*" "\\1.\\2" boost_version "${boost_version}")
+install(FILES /usr/share/doc/libboost${boost_version}-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses
+        RENAME libboost-dev.txt COMPONENT files OPTIONAL)
 foreach(licence Apache-2.0 CC0-1.0 GPL-3 LGPL-2.1)
   install(FILES /usr/share/common-licenses/${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses RENAME ${licence}.txt
           COMPONENT files OPTIONAL)
@@ -59,13 +65,13 @@ if(HEAPROOT_STATIC)
   set_target_properties(heaproot_static PROPERTIES OUTPUT_NAME heaproot LINKER_LANGUAGE CXX
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/static)
   add_dependencies(heaproot_static installable)
-  # By file, since a layer's target would bring its shared libraries along.
+  # By file, since a layer's target would bring its shared libraries along. Each comes before the layers that it uses.
   foreach(layer IN LISTS HEAPROOT_LAYERS)
     list(PREPEND archives $<TARGET_FILE:${layer}>)
   endforeach()
   get_property(llvm_archives GLOBAL PROPERTY HEAPROOT_LLVM_LIBRARIES)
   list(APPEND archives ${llvm_archives})
-  foreach(library fmt sqlite3 minizip zstd xxhash z)
+  foreach(library fmt sqlite3 pugixml roaring minizip zstd xxhash z)
     find_library(HEAPROOT_STATIC_${library} lib${library}.a REQUIRED)
     list(APPEND archives ${HEAPROOT_STATIC_${library}})
   endforeach()

@@ -19,6 +19,21 @@ unpack_source() {
   tar -x --file "$work/$1"/*.orig.tar.* --directory "$work/$1" --strip-components=1
 }
 
+# usage: build_roaring COMPILER ARCHIVER
+# Into $prefix, as an archive. Not by CRoaring's own CMake files, which tune the code for this machine's processor.
+build_roaring() {
+  if [[ -f $prefix/lib/libroaring.a ]]; then return; fi
+  echo "Building CRoaring" >&2
+  unpack_source croaring
+  mkdir -p "$prefix/include" "$prefix/lib"
+  (
+    cd "$work/croaring" || exit
+    cp -r include/roaring "$prefix/include/"
+    printf '%s\n' src/*.c src/containers/*.c | xargs -P "$(nproc)" -n 1 "$1" -O2 -DNDEBUG -w -Iinclude -c
+    "$2" rcs "$prefix/lib/libroaring.a" ./*.o
+  )
+}
+
 # Into $prefix, as an archive. Arguments go to cmake.
 build_fmt() {
   if [[ -d $prefix/lib/cmake/fmt ]]; then return; fi
