@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+#include <pugixml.hpp>
+
+#include <sstream>
 
 #include "base/text.h"
 #include "reports/render/gate_text.h"
@@ -7,37 +10,70 @@
 namespace heaproot {
 namespace {
 
-std::string xml_text(std::string_view text) {
-  std::string out;
-  for (const char letter : printable(text)) {
-    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    out += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-    // U+FFFE and U+FFFF are not allowed in XML.
-    if (out.ends_with("\xEF\xBF\xBE") || out.ends_with("\xEF\xBF\xBF")) out.back() = '\xBD';
+/// `printable`, and without U+FFFE and U+FFFF, which XML forbids even when escaped.
+std::string valid_in_xml(std::string_view text) {
+  std::string out = printable(text);
+  for (const std::string_view forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (size_t found = out.find(forbidden); found != std::string::npos; found = out.find(forbidden, found))
+      out.replace(found, forbidden.size(), "\uFFFD");
   }
   return out;
 }
 
-struct JunitSuite {
-  std::string cases;
-  std::map<std::string_view, size_t> counts;
-  size_t tests = 0;
+std::string xml_lines(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += valid_in_xml(line) + "\n";
+  return text;
+}
 
+/// One test suite, which gets its cases one by one.
+class JunitSuite {
+ public:
   /// `element` is "failure", "error", "skipped", or empty for a pass.
-  void add(const std::string& name, std::string_view element, const std::string& type,
+  void add(const std::string& name, const std::string& element, const std::string& type,
            const std::vector<std::string>& lines) {
-    ++tests;
-    ++counts[element];
-    cases += fmt::format(R"(    <testcase classname="heaproot" name="{}" time="0")", xml_text(name));
-    if (element.empty()) {
-      cases += "/>\n";
-      return;
-    }
-    cases += fmt::format(">\n      <{} message=\"{}\"{}>", element, xml_text(lines.front()),
-                         type.empty() ? "" : fmt::format(" type=\"{}\"", xml_text(type)));
-    for (const std::string& line : lines) cases += xml_text(line) + "\n";
-    cases += fmt::format("</{}>\n    </testcase>\n", element);
+    ++tests_;
+    ++counts_[element];
+    pugi::xml_node test = suite_.append_child("testcase");
+    test.append_attribute("classname") = "heaproot";
+    test.append_attribute("name") = valid_in_xml(name).c_str();
+    test.append_attribute("time") = 0;
+    if (element.empty()) return;
+    pugi::xml_node outcome = test.append_child(element.c_str());
+    outcome.append_attribute("message") = valid_in_xml(lines.front()).c_str();
+    if (!type.empty()) outcome.append_attribute("type") = valid_in_xml(type).c_str();
+    outcome.text() = xml_lines(lines).c_str();
   }
+
+  /// Adds the totals, the summary and the warnings, and returns the document.
+  std::string finish(const Report& report) {
+    for (pugi::xml_node node : {suite_.parent(), suite_}) {
+      node.append_attribute("name") = ("heaproot " + report.command).c_str();
+      node.append_attribute("tests") = tests_;
+      node.append_attribute("failures") = counts_["failure"];
+      node.append_attribute("errors") = counts_["error"];
+      node.append_attribute("time") = 0;
+    }
+    suite_.append_attribute("skipped") = counts_["skipped"];
+    std::vector<std::string> warnings;
+    for (const Warning& warning : report.warnings)
+      warnings.push_back(fmt::format("{}: {}", warning.code, warning.message));
+    suite_.append_child("system-out").text() = valid_in_xml(report.summary).c_str();
+    suite_.append_child("system-err").text() = xml_lines(warnings).c_str();
+
+    pugi::xml_node declaration = document_.prepend_child(pugi::node_declaration);
+    declaration.append_attribute("version") = "1.0";
+    declaration.append_attribute("encoding") = "UTF-8";
+    std::ostringstream out;
+    document_.save(out, "  ");
+    return out.str();
+  }
+
+ private:
+  pugi::xml_document document_;
+  pugi::xml_node suite_ = document_.append_child("testsuites").append_child("testsuite");
+  std::map<std::string, size_t> counts_;
+  size_t tests_ = 0;
 };
 
 }  // namespace
@@ -64,15 +100,7 @@ std::string render_junit(const Report& report) {
       suite.add(check_title(check), outcome == "pass" ? "" : outcome == "leak" ? "failure" : "error", outcome, lines);
     }
   }
-  std::string warnings;
-  for (const Warning& warning : report.warnings)
-    warnings += xml_text(fmt::format("{}: {}", warning.code, warning.message)) + "\n";
-  const std::string counts = fmt::format(R"(name="heaproot {}" tests="{}" failures="{}" errors="{}" time="0")",
-                                         report.command, suite.tests, suite.counts["failure"], suite.counts["error"]);
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n{2}"
-      "    <system-out>{3}</system-out>\n    <system-err>{4}</system-err>\n  </testsuite>\n</testsuites>\n",
-      counts, suite.counts["skipped"], suite.cases, xml_text(report.summary), warnings);
+  return suite.finish(report);
 }
 
 }  // namespace heaproot
