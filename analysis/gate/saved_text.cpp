@@ -1,5 +1,7 @@
 #include "analysis/gate/saved_text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 
 #include "base/cursor.h"
@@ -16,31 +18,26 @@ void replace_each(std::string& text, std::string_view old_part, std::string_view
   text = out.append(text, done);
 }
 
-bool is_utf8(std::string text) {
-  std::erase_if(text, [](char letter) { return static_cast<uint8_t>(letter) < ' '; });
-  return printable(text) == text;
-}
-
+/// The C library's iconv is missing on Windows and cannot load its code pages in a static binary.
 std::string from_windows_1252(std::string_view bytes) {
+  // All other bytes are their own code points. The five that the code page leaves undefined become question marks.
   constexpr std::u16string_view kFrom0x80 = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-  std::string wide;
-  for (const uint8_t byte : as_bytes(bytes)) {
-    const char16_t unit = byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte;
-    wide += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
-  }
-  return utf16_to_utf8(as_bytes(wide));
+  std::string text;
+  for (const uint8_t byte : as_bytes(bytes))
+    utf8::append(byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte, text);
+  return text;
 }
 
 }  // namespace
 
 std::string decode_saved_text(std::string_view bytes) {
   std::string text(bytes);
-  // Without a mark, UTF-16 shows by the zero half of its first character.
+  // UTF-16 without a byte order mark is known by the zero byte in its first character, which is ASCII in a budget.
   const bool big_endian = text.starts_with("\xFE\xFF") || text.starts_with('\0');
   if (big_endian || text.starts_with("\xFF\xFE") || text.find('\0') == 1) {
     for (size_t index = 0; big_endian && index + 1 < text.size(); index += 2) std::swap(text[index], text[index + 1]);
     text = utf16_to_utf8(as_bytes(text));
-  } else if (!is_utf8(text)) {
+  } else if (!utf8::is_valid(text)) {
     text = from_windows_1252(text);
   }
   replace_each(text, "\uFEFF", "");

@@ -6,8 +6,8 @@
 
 namespace heaproot {
 
-/// From UTF-8, UTF-16 of either byte order or Windows-1252, with or without a byte order mark, to UTF-8 whose lines
-/// end in a line feed alone and whose spaces are plain ones.
+/// Decodes UTF-8 or UTF-16 of either byte order, with or without a byte order mark, and any other bytes as
+/// Windows-1252. The result is valid UTF-8, with line feeds for line ends and plain spaces for no-break ones.
 std::string decode_saved_text(std::string_view bytes);
 
 }  // namespace heaproot

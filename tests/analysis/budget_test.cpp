@@ -1,6 +1,7 @@
 #include "analysis/gate/budget.h"
 
 #include <gmock/gmock.h>
+#include <utf8.h>
 
 #include <random>
 
@@ -33,6 +34,32 @@ TEST(Budget, ReadsAsPeopleSaveIt) {
   EXPECT_EQ(reread("max_growth=5mb # why\r[allow]\rpath='A.b'\rreason='caf\xE9 \x96 \x80'"), expected);
   for (const char* size : {"5000000", "5_000_000", "5 MB", "'5m'", "0.005GB", "\"5\u00A0MB\""})
     EXPECT_EQ(reread(std::string("max_growth = ") + size), "max_growth = \"5 MB\"\n") << size;
+}
+
+TEST(Budget, ValidUtf8IsReadAsUtf8) {
+  const std::string allowance = "\n[[allow]]\npath = \"A.b\"\nreason = \"café\"\n";
+  for (const char32_t pasted : {0x202A, 0x2028, 0x2066, 0x85}) {
+    const Result<Budget> budget = parse_budget("# " + utf8::utf32to8(std::u32string(1, pasted)) + allowance, "b.toml");
+    ASSERT_TRUE(budget) << budget.error().message;
+    EXPECT_EQ(budget->allowances.at(0).reason, "café");
+  }
+}
+
+// Under the sanitizers, this also proves that toml++ stays defined wherever a character stands.
+TEST(Budget, AnyLetterSurvivesInTextAndIsNamedInErrors) {
+  std::u32string letters = U"\u00A1\u0499\u049A\u2C5D\u2C5E\u3057\u3058\uFB25\uFB26\uFEFE\U0001F600";
+  for (char32_t code = 0xE9; code < 0xD800; code += 509) letters += code;
+  for (const char32_t code : letters) {
+    const std::string letter = utf8::utf32to8(std::u32string(1, code));
+    const Result<Budget> budget =
+        parse_budget("[[allow]]\npath = '" + letter + "'\nreason = \"\"\"a\\\n  " + letter + "\"\"\"", "b.toml");
+    ASSERT_TRUE(budget) << budget.error().message;
+    EXPECT_EQ(budget->allowances.at(0).reason, "a" + letter);
+    for (const std::string& text : {letter + " = 1", "[" + letter + "]", "'" + letter + "' = 1"})
+      EXPECT_THAT(reread(text), HasSubstr("'" + letter + "'"));
+    for (const std::string& text : {"a = 1" + letter, "a = true" + letter, "a = [" + letter + "]"})
+      EXPECT_THAT(reread(text), HasSubstr("line 1: "));
+  }
 }
 
 TEST(Budget, ErrorsGiveTheLineAndTheCure) {
