@@ -88,7 +88,8 @@ void ObjectSet::add_sorted(std::span<const NodeId> nodes) {
 }
 
 bool ObjectSet::contains(NodeId node) const {
-  return bitmap_ && roaring_bitmap_contains(as_roaring(bitmap_.get()), node);
+  // Not roaring_bitmap_contains: it is a C inline function, and on Windows its C++ copy clashes with the library's.
+  return bitmap_ && roaring_bitmap_contains_range(as_roaring(bitmap_.get()), node, uint64_t{node} + 1);
 }
 
 bool ObjectSet::empty() const { return !bitmap_ || roaring_bitmap_is_empty(as_roaring(bitmap_.get())); }

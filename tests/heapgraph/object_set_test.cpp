@@ -69,6 +69,7 @@ TEST(ObjectSet, HandlesEmptySetsAndTheEndsOfTheRange) {
   ends.add(UINT32_MAX);
   ends.add(0);
   EXPECT_EQ(iterated(ends), (std::vector<NodeId>{0, UINT32_MAX}));
+  EXPECT_TRUE(ends.contains(UINT32_MAX));
   EXPECT_EQ(ends.rank(0), 0U);
   EXPECT_EQ(ends.rank(UINT32_MAX), 1U);
   EXPECT_TRUE(iterated(none).empty());
