@@ -9,7 +9,7 @@
 
 namespace heaproot {
 
-// Windows tells the limits of a job only to the processes in it.
+// A job object is the nearest thing to a cgroup, but only the processes in a job can read its limits.
 std::optional<MemoryLimit> cgroup_limit(const std::string& /*process*/, const std::string& /*root*/) {
   return std::nullopt;
 }
@@ -17,7 +17,7 @@ std::optional<MemoryLimit> cgroup_limit(const std::string& /*process*/, const st
 Bytes available_memory(const std::string& /*root*/) {
   MEMORYSTATUSEX memory{sizeof memory};
   ::GlobalMemoryStatusEx(&memory);
-  // The second is what this process may still commit.
+  // ullAvailPageFile is how much more this process may commit.
   return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
 }
 

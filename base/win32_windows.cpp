@@ -1,10 +1,11 @@
+#include "base/win32.h"
+// windows.h must come first.
 #include <fmt/core.h>
 #include <shellapi.h>
 
 #include <array>
 
 #include "base/text.h"
-#include "base/win32.h"
 
 namespace heaproot::win32 {
 

@@ -1,5 +1,9 @@
 #include "heapgraph/gcdump/object_stream.h"
 
+#include <utf8.h>
+
+#include <iterator>
+
 #include "base/text.h"
 #include "dumpreader/sources/input_file.h"
 
@@ -25,7 +29,8 @@ bool ObjectReader::accept(Tag tag) {
   return true;
 }
 
-// The length counts UTF-16 units, and each unit is encoded by itself in the manner of UTF-8.
+// The length counts UTF-16 units, and each unit is encoded by itself in the manner of UTF-8. That is not UTF-8 where
+// there are surrogates, so a UTF-8 decoder would refuse it.
 std::string ObjectReader::string() {
   const auto length = read<int32_t>();
   if (length == -1) return {};
@@ -101,25 +106,10 @@ void ObjectReader::skip_region() {
 ObjectWriter::ObjectWriter() : bytes_(kGcdumpSignature.begin(), kGcdumpSignature.end()) {}
 
 void ObjectWriter::string(std::string_view utf8) {
+  const std::u16string units = utf8_to_utf16(printable(utf8));
   std::vector<uint8_t> encoded;
-  uint32_t units = 0;
-  const std::string valid = printable(utf8);
-  for (Cursor text(as_bytes(valid)); text.remaining() > 0;) {
-    const uint8_t first = text.u8();
-    if (first < 0xF0) {
-      encoded.push_back(first);
-      if ((first & 0xC0) != 0x80) ++units;
-      continue;
-    }
-    uint32_t code = first & 7U;
-    for (const uint8_t byte : text.take(3)) code = code << 6 | (byte & 0x3FU);
-    for (const uint32_t surrogate : {0xD800 + ((code - 0x10000) >> 10), 0xDC00 + (code & 0x3FF)}) {
-      for (const uint32_t byte : {0xE0 | surrogate >> 12, 0x80 | (surrogate >> 6 & 0x3F), 0x80 | (surrogate & 0x3F)})
-        encoded.push_back(static_cast<uint8_t>(byte));
-      ++units;
-    }
-  }
-  put(units);
+  for (const char16_t unit : units) utf8::unchecked::append(unit, std::back_inserter(encoded));
+  put(static_cast<uint32_t>(units.size()));
   append(encoded);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/memory_need.h"
 #include "base/text.h"
 #include "base/work.h"
 #include "tests/support/scratch_folder.h"
@@ -28,6 +29,14 @@ TEST(Cursor, StaysFailedAfterReadingPastTheEnd) {
 TEST(Text, DecodesUtf16) {
   EXPECT_EQ(utf16_to_utf8(as_bytes("a\0\xE9\0\xE5\x65\x3D\xD8\x00\xDE"sv)), "aé日😀");
   EXPECT_EQ(utf16_to_utf8(as_bytes("\x3D\xD8z\0"sv)), "\uFFFDz");
+}
+
+TEST(Text, ReplacesEachUnpairedSurrogateAndEachInvalidByte) {
+  EXPECT_EQ(utf16_to_utf8(as_bytes("\x00\xDE\x3D\xD8\x3D\xD8\x00\xDE\x3D\xD8z"sv)), "\uFFFD\uFFFD😀\uFFFD");
+  // Cut short, a surrogate, and beyond U+10FFFF.
+  EXPECT_EQ(printable("\xE6\x97z\xED\xA0\x80"), "\uFFFD\uFFFDz\uFFFD\uFFFD\uFFFD");
+  EXPECT_EQ(printable("\xF4\x90\x80\x80z\xF0\x9F"), "\uFFFD\uFFFD\uFFFD\uFFFDz\uFFFD\uFFFD");
+  EXPECT_EQ(utf8_to_utf16("aé日😀\xFFz"), u"aé日😀\uFFFDz");
 }
 
 TEST(Text, KeepsEscapesAndBrokenUtf8OffTheTerminal) {
@@ -57,6 +66,42 @@ TEST(ReplaceFile, LeavesTheNewFileAndNothingElse) {
   EXPECT_EQ(read_whole(path), "new");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   EXPECT_EQ(replace_file(folder.path("absent/out"), {}, {}).error().code, ErrorCode::NotFound);
+}
+
+TEST(ReplaceFile, TakesTheLongestName) {
+  const ScratchFolder folder;
+  const std::string path = folder.path(std::string(255, 'n'));
+  ASSERT_TRUE(replace_file(path, as_bytes("new"), kOwnerOnly));
+  EXPECT_EQ(read_whole(path), "new");
+}
+
+TEST(OutputFile, ReplacesTheOldFileOnlyWhenCommitted) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("out", "old");
+  for (const bool commit : {false, true}) {
+    Result<OutputFile> file = OutputFile::create(path, kOwnerOnly);
+    ASSERT_TRUE(file && file->append(as_bytes("one ")) && file->append(as_bytes("two")));
+    EXPECT_EQ(read_whole(path), "old");
+    EXPECT_TRUE(!commit || file->commit());
+  }
+  EXPECT_EQ(read_whole(path), "one two");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(File, AppendedZerosTakeNoRoomAndReadBack) {
+  Result<File> file = File::temporary();
+  ASSERT_TRUE(file);
+  EXPECT_EQ(file->append(as_bytes("a\0"sv)).value(), 2U);
+  EXPECT_EQ(file->append(as_bytes("\0\0\0"sv)).value(), 0U);
+  EXPECT_EQ(file->append(as_bytes("\0b"sv)).value(), 2U);
+  std::vector<uint8_t> content(file->size());
+  EXPECT_EQ(file->read(0, content), 7U);
+  EXPECT_EQ(as_text(content), "a\0\0\0\0\0b"sv);
+}
+
+TEST(OutOfMemory, HasItsOwnCodeButIsALimitInJson) {
+  EXPECT_EQ(out_of_memory().code, ErrorCode::OutOfMemory);
+  EXPECT_EQ(code_name(ErrorCode::OutOfMemory), "limit_exceeded");
 }
 
 }  // namespace

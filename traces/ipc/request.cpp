@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "base/cursor.h"
+#include "base/text.h"
 
 namespace heaproot::traces {
 namespace {
@@ -14,19 +13,6 @@ constexpr size_t kIpcHeaderSize = 20;
 
 void append_number(std::vector<uint8_t>& out, uint64_t value, size_t size) {
   for (size_t index = 0; index < size; ++index) out.push_back(static_cast<uint8_t>(value >> (8 * index)));
-}
-
-std::u16string to_utf16(std::string_view utf8) {
-  std::u16string units;
-  for (Cursor cursor(as_bytes(utf8)); cursor.remaining() > 0;) {
-    const uint8_t lead = cursor.u8();
-    const int ones = std::countl_one(lead);
-    uint32_t code = lead & (0x7FU >> ones);
-    for (int index = 1; index < ones; ++index) code = code << 6 | (cursor.u8() & 0x3FU);
-    if (code >= 0x10000) units += static_cast<char16_t>(0xD800 + ((code - 0x10000) >> 10));
-    units += static_cast<char16_t>(code >= 0x10000 ? 0xDC00 + (code & 0x3FF) : code);
-  }
-  return units;
 }
 
 tl::unexpected<Error> closed_by(uint32_t pid) {
@@ -64,7 +50,7 @@ Request& Request::number(uint64_t value, size_t size) {
 
 Request& Request::text(std::string_view value) {
   if (value.empty()) return number(0, 4);
-  const std::u16string units = to_utf16(value);
+  const std::u16string units = utf8_to_utf16(value);
   number(units.size() + 1, 4);
   for (const char16_t unit : units) number(unit, 2);
   return number(0, 2);

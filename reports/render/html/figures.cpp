@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +12,7 @@
 namespace heaproot::html {
 namespace {
 
-// What one figure may add to a page, whoever built it.
+// Limits on the size of one figure. They are applied here, so that no report can make a page too large to open.
 constexpr size_t kMostDrawnNodes = 10'000;
 constexpr size_t kMostTreeBytes = 1'500'000;
 constexpr size_t kMostDrawnPoints = 60'000;
@@ -45,9 +46,9 @@ std::string quantity(double value, Unit unit, bool with_plus = false) {
 std::string label_of(std::string_view raw) {
   std::string label = printable(raw);
   if (label.size() <= kLongestLabel) return label;
-  size_t end = kLongestLabel;
-  while ((static_cast<uint8_t>(label[end]) & 0xC0) == 0x80) --end;
-  return label.substr(0, end) + "...";
+  // The cut may split the last character, which then goes whole.
+  label.resize(kLongestLabel);
+  return std::string(label.begin(), utf8::find_invalid(label.begin(), label.end())) + "...";
 }
 
 /// Exact for sizes under 10 TB, and without the noise in the last digits of a computed time.
