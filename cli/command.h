@@ -1,4 +1,4 @@
-// What a command is: its words, its options and a function. Parsing and output are the same for all, and elsewhere.
+// A command is a description, a list of options and a function to run. Parsing and output are shared by all commands.
 #pragma once
 
 #include <functional>
@@ -30,7 +30,7 @@ struct Option {
   void store(const std::string& value) const;
 };
 
-/// From the options that every command has.
+/// What a command gets from the options that all commands share.
 struct Context {
   AnalysisOptions analysis;
   ViewOptions view;
@@ -39,7 +39,7 @@ struct Context {
   std::string output;
   /// "csv" or "jsonl" if the command is to stream its rows. The report is then not written.
   std::string row_format;
-  /// Shows a report at once, for a command that runs on.
+  /// Shows a report at once, for a command that keeps running.
   std::function<void(const Report&)> show;
   /// A line of progress, on stderr unless `--quiet` is given.
   std::function<void(const std::string&)> tell;
@@ -54,16 +54,16 @@ class Command {
     std::string name;
     std::string question;
     std::vector<std::string> examples;
-    /// Rows of a list unless `--top` says otherwise, for people and for programs.
+    /// The default of `--top`, in the formats that people read and in JSON and CSV.
     size_t rows_for_people = 20;
     size_t rows_for_programs = SIZE_MAX;
-    /// If not empty, `-o` is this rather than where the report goes.
+    /// If not empty, `-o` names a file that the command itself writes, and this is the option's help.
     std::string own_output;
-    /// What the family answers. Its first member says.
+    /// The help line of the whole family. Only its first member sets it.
     std::string family_question;
     /// Whether its verdict decides the exit status, and can be written as JUnit or SARIF.
     bool is_gate = false;
-    /// Whether it writes csv and jsonl itself, row by row. Its rows are the program's own data, and so private.
+    /// Whether it writes csv and jsonl itself, row by row. The rows can hold secrets, so their file is private.
     bool streams_rows = false;
     /// Whether it writes to stdout itself, and has no report.
     bool owns_stdout = false;
@@ -75,14 +75,14 @@ class Command {
   virtual ~Command() = default;
 
   virtual Description describe() const = 0;
-  /// They point into the command, which thus holds its arguments after parsing.
+  /// Each option points to a member of the command, where parsing stores its value.
   virtual std::vector<Option> options() = 0;
   /// The files that it reads, which output must not replace.
   virtual std::vector<std::string> inputs() const = 0;
   virtual Result<Report> run(const Context& context) = 0;
 };
 
-/// Turns running out of memory into an error.
+/// Runs the command, and turns running out of memory into an error.
 Result<Report> run_command(Command& command, const Context& context);
 
 /// Points to `--help` if the usage was wrong and there is no better hint. `command` may be empty.
@@ -103,7 +103,7 @@ class SingleInputCommand : public Command {
   std::string input_;
 };
 
-/// `-p` or `-n`.
+/// A running process, chosen by its id (`-p`) or its name (`-n`).
 struct ProcessChoice {
   std::optional<std::string> pid;
   std::optional<std::string> name;
@@ -116,7 +116,7 @@ inline Option sample_option(std::optional<std::string>& target) {
   return {"--sample", "N", "Keep about N objects and fold the rest; totals stay exact", &target};
 }
 
-/// For the value of `option`.
+/// Parses a whole number within bounds. Errors name `option`.
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);
 Result<std::optional<uint64_t>> parse_sample(const std::optional<std::string>& text);
 Result<std::optional<Bytes>> parse_optional_size(const std::optional<std::string>& text);

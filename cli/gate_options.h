@@ -13,13 +13,13 @@ class GateOptions {
   std::vector<Option> options();
   /// The budget file, if any, for `Command::inputs`.
   std::vector<std::string> files() const;
-  /// Flags add to the file, and win over it.
+  /// The flags add limits to those of the budget file, and override any that both set.
   Result<GateQuery> resolve() const;
 
  private:
   std::optional<std::string> budget_file_;
   std::string draft_file_;
-  /// By flag.
+  /// The values given, by the flag's name.
   std::map<std::string, std::vector<std::string>> limits_;
   std::vector<std::string> allowances_;
 };

@@ -28,7 +28,8 @@ void write_warnings(const Report& report) {
 
 Result<Report> run_with_progress(Command& command, Context context, OutputFormat format, bool quiet) {
   ProgressLine progress;
-  // Only text can be added to as it goes; the other formats get one document, at the end.
+  // Interim reports go to stdout only as text. In the other formats stdout must hold one document, so they go to
+  // stderr.
   context.show = [&](const Report& report) {
     std::FILE* stream = format == OutputFormat::Text ? stdout : stderr;
     progress.pause();
@@ -67,7 +68,7 @@ Result<int> execute(Command& command, const SharedOptions& shared) {
                                                       : kUnusableInput;
 }
 
-/// Read from the raw arguments, because an error may be that they do not parse.
+/// Read from the raw arguments, because the error to report may be that they do not parse.
 bool asks_for_json(const std::vector<std::string>& arguments) {
   std::string joined;
   for (const std::string& argument : std::span(arguments.begin(), std::ranges::find(arguments, "--")))
@@ -75,15 +76,27 @@ bool asks_for_json(const std::vector<std::string>& arguments) {
   return contains(joined, "--format\njson\n") || contains(joined, "--format=json\n");
 }
 
+/// Returns the exit status. Turns every exception into an error, so that it is reported like any other.
+Result<int> parse_and_execute(const std::vector<std::string>& arguments,
+                              const std::vector<std::unique_ptr<Command>>& commands) {
+  try {
+    SharedOptions shared;
+    HR_TRY(parsed, parse_arguments(arguments, commands, shared.options()));
+    if (parsed.command != nullptr) return execute(*parsed.command, shared);
+    write_text(stdout, parsed.message);
+    return kDone;
+  } catch (const std::bad_alloc&) {
+    // `run_command` catches those of the work itself.
+    return fail(ErrorCode::OutOfMemory, "out of memory while writing the answer; a smaller --top makes it shorter");
+  } catch (const std::exception& error) {
+    return fail(ErrorCode::Internal, fmt::format("internal error: {}", error.what()),
+                {{"This is a fault in heaproot. Please report it, with the command that you ran.", ""}});
+  }
+}
+
 int run(const std::vector<std::string>& arguments) {
   const std::vector<std::unique_ptr<Command>> commands = make_commands();
-  SharedOptions shared;
-  const Result<int> status =
-      parse_arguments(arguments, commands, shared.options()).and_then([&](const ParsedArguments& parsed) {
-        if (parsed.command != nullptr) return execute(*parsed.command, shared);
-        write_text(stdout, parsed.message);
-        return Result<int>(kDone);
-      });
+  const Result<int> status = parse_and_execute(arguments, commands);
   if (status) return *status;
 
   const std::string name = named_command(arguments, commands);
@@ -99,11 +112,9 @@ int run(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
   try {
     return heaproot::run(heaproot::prepare_process(argc, argv));
-  } catch (const std::bad_alloc&) {
-    std::fputs("heaproot: out of memory while writing the answer; a smaller --top makes it shorter\n", stderr);
-    return heaproot::kUnusableInput;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "heaproot: internal error: %s\n", error.what());
+    // There is not even the memory to start or to write an error, so this must not allocate.
+    std::fprintf(stderr, "heaproot: cannot go on: %s\n", error.what());
     return heaproot::kUnusableInput;
   }
 }

@@ -8,6 +8,9 @@
 namespace heaproot {
 namespace {
 
+/// Rows go to a file in batches of this size, since a system call for each would take longer than making the row.
+constexpr Bytes kRowBatch = 64 * kKiB;
+
 std::string render(const Report& report, OutputFormat format, bool colour) {
   switch (format) {
     case OutputFormat::JsonText: return render_json(report);
@@ -19,6 +22,19 @@ std::string render(const Report& report, OutputFormat format, bool colour) {
     case OutputFormat::Text: break;
   }
   return render_text(report, colour);
+}
+
+bool rows_go_to_file(const Context& context) {
+  return !context.row_format.empty() && !context.output.empty() && context.output != "-";
+}
+
+Result<Report> stream_rows(const Context& context, const RowQuery& query, RowStream::Writer write) {
+  if (context.row_format.empty()) return query(nullptr);
+  RowStream stream(context.row_format == "csv" ? RowStream::Format::Csv : RowStream::Format::JsonLines,
+                   std::move(write));
+  HR_TRY(report, query(&stream));
+  HR_CHECK(stream.finish());
+  return std::move(report);
 }
 
 }  // namespace
@@ -37,22 +53,35 @@ Status write_report(const Report& report, const Output& output, bool has_values)
                       has_values ? kOwnerOnly : static_cast<std::filesystem::perms>(0666));
 }
 
-Result<Report> with_row_stream(const Context& context, const std::function<Result<Report>(RowStream*)>& query) {
-  if (context.row_format.empty()) return query(nullptr);
+Result<Report> with_row_stream(const Context& context, const RowQuery& query) {
+  if (!rows_go_to_file(context)) return stream_rows(context, query, write_to_stdout);
+  HR_TRY(file, OutputFile::create(context.output, kOwnerOnly));
+  std::string pending;
+  const auto write = [&](std::string_view lines) -> Status {
+    pending += lines;
+    // Whoever reads a pipe should not have to wait for a batch.
+    if (pending.size() < kRowBatch && !file.is_device()) return {};
+    Status written = file.append(as_bytes(pending));
+    pending.clear();
+    return written;
+  };
+  HR_TRY(report, stream_rows(context, query, write));
+  HR_CHECK(file.append(as_bytes(pending)));
+  HR_CHECK(file.commit());
+  return std::move(report);
+}
+
+Result<Report> with_live_row_stream(const Context& context, const RowQuery& query) {
+  if (!rows_go_to_file(context)) return stream_rows(context, query, write_to_stdout);
   // The file is made at the first line, so that a command that fails before it leaves the old one.
   std::optional<GrowingFile> file;
-  const auto write = [&](std::string_view lines) -> Status {
-    if (context.output.empty() || context.output == "-") return write_to_stdout(lines);
+  return stream_rows(context, query, [&](std::string_view lines) -> Status {
     if (!file) {
       HR_TRY(created, GrowingFile::create(context.output));
       file.emplace(std::move(created));
     }
     return file->append(as_bytes(lines));
-  };
-  RowStream stream(context.row_format == "csv" ? RowStream::Format::Csv : RowStream::Format::JsonLines, write);
-  HR_TRY(report, query(&stream));
-  HR_CHECK(stream.finish());
-  return std::move(report);
+  });
 }
 
 }  // namespace heaproot

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
+#include <span>
 
 #include "analysis/layouts/layout_file.h"
 #include "base/text.h"
@@ -14,19 +16,64 @@ namespace heaproot {
 namespace {
 
 constexpr size_t kMostThreads = 1024;
-/// More gain nothing: reading is bound by memory.
+/// More threads gain nothing, because reading a heap is limited by the speed of memory.
 constexpr unsigned kMostThreadsByDefault = 16;
+
+struct FormatSpelling {
+  OutputFormat format;
+  std::string_view name;
+  std::string_view extension;
+  /// Accepted, but not shown in help or completions.
+  std::string_view alias = {};
+  bool gate_only = false;
+};
+
+/// The default comes first, and those for gates last.
+constexpr auto kFormatSpellings = std::to_array<FormatSpelling>({
+    {OutputFormat::Text, "text", "txt"},
+    {OutputFormat::JsonText, "json", "json"},
+    {OutputFormat::Markdown, "markdown", "md"},
+    {OutputFormat::Csv, "csv", "csv"},
+    {OutputFormat::Html, "html", "html", "htm"},
+    {OutputFormat::Junit, "junit", "xml", "", true},
+    {OutputFormat::Sarif, "sarif", "sarif", "", true},
+});
+
+/// Not a format of reports: only a command that streams its rows writes it.
+constexpr std::string_view kJsonLinesName = "jsonl";
 
 std::optional<OutputFormat> format_named(std::string_view typed, bool for_gate) {
   const std::string name = ascii_lowercase(typed);
-  if (name == "text" || name == "txt") return OutputFormat::Text;
-  if (name == "json") return OutputFormat::JsonText;
-  if (name == "markdown" || name == "md") return OutputFormat::Markdown;
-  if (name == "csv") return OutputFormat::Csv;
-  if (name == "html" || name == "htm") return OutputFormat::Html;
-  if (for_gate && (name == "junit" || name == "xml")) return OutputFormat::Junit;
-  if (for_gate && name == "sarif") return OutputFormat::Sarif;
+  for (const FormatSpelling& spelling : kFormatSpellings) {
+    if (name.empty() || (spelling.gate_only && !for_gate)) continue;
+    if (name == spelling.name || name == spelling.extension || name == spelling.alias) return spelling.format;
+  }
   return std::nullopt;
+}
+
+/// The names or the extensions of the formats of reports.
+std::vector<std::string_view> format_words(std::string_view FormatSpelling::* word, bool for_gate) {
+  std::vector<std::string_view> words;
+  for (const FormatSpelling& spelling : kFormatSpellings) {
+    if (for_gate || !spelling.gate_only) words.push_back(spelling.*word);
+  }
+  return words;
+}
+
+/// "a, b or c", with `prefix` before each word.
+std::string as_alternatives(std::span<const std::string_view> words, std::string_view prefix = "") {
+  std::string text;
+  for (size_t index = 0; index < words.size(); ++index)
+    text.append(index == 0 ? "" : index + 1 == words.size() ? " or " : ", ").append(prefix).append(words[index]);
+  return text;
+}
+
+std::string format_help() {
+  const std::vector<std::string_view> names = format_words(&FormatSpelling::name, true);
+  const size_t common = format_words(&FormatSpelling::name, false).size();
+  return fmt::format("{} (default), {}; for check and soak also {}", names.front(),
+                     as_alternatives(std::span(names).subspan(1, common - 1)),
+                     as_alternatives(std::span(names).subspan(common)));
 }
 
 bool is_for_programs(const Output& output) {
@@ -35,9 +82,14 @@ bool is_for_programs(const Output& output) {
 
 }  // namespace
 
+std::vector<std::string_view> format_names(const Command::Description& command) {
+  std::vector<std::string_view> names = format_words(&FormatSpelling::name, command.is_gate);
+  if (command.streams_rows) names.push_back(kJsonLinesName);
+  return names;
+}
+
 std::vector<Option> SharedOptions::options() {
-  return {{"--format", "FORMAT", "text (default), json, markdown, csv or html; for check and soak also junit or sarif",
-           &format},
+  return {{"--format", "FORMAT", format_help(), &format},
           {"-o,--output", "FILE", "Write here instead of to stdout; its extension implies the format", &output},
           {"--also", "FILE", "Write the report here too, in the format of its extension; may be repeated",
            &further_outputs},
@@ -59,7 +111,7 @@ Result<std::vector<Output>> SharedOptions::outputs_for(const Command& command) c
   };
   Output own{.file = description.own_output.empty() && output != "-" ? output : ""};
   const std::string name = ascii_lowercase(format.value_or(own.file.substr(own.file.rfind('.') + 1)));
-  if (description.streams_rows && (name == "csv" || name == "jsonl")) {
+  if (description.streams_rows && (name == "csv" || name == kJsonLinesName)) {
     if (!further_outputs.empty())
       return fail(ErrorCode::Usage, "--also cannot go with rows that are streamed as " + name);
     return std::vector{Output{OutputFormat::Csv, own.file, name}};
@@ -68,17 +120,18 @@ Result<std::vector<Output>> SharedOptions::outputs_for(const Command& command) c
       format ? format_named(*format, description.is_gate) : implied_by(own.file).value_or(OutputFormat::Text);
   if (!chosen) {
     return fail(ErrorCode::Usage,
-                fmt::format("--format takes text, json, markdown, {}, not '{}'",
-                            description.is_gate ? "csv, html, junit or sarif" : "csv or html", *format));
+                fmt::format("--format takes {}, not '{}'",
+                            as_alternatives(format_words(&FormatSpelling::name, description.is_gate)), *format));
   }
   own.format = *chosen;
   std::vector<Output> outputs = {own};
   for (const std::string& file : further_outputs) {
     const auto implied = implied_by(file);
     if (!implied) {
-      return fail(ErrorCode::Usage,
-                  fmt::format("--also takes a file that ends in .txt, .json, .md, {}, not '{}'",
-                              description.is_gate ? ".csv, .html, .xml or .sarif" : ".csv or .html", file));
+      return fail(
+          ErrorCode::Usage,
+          fmt::format("--also takes a file that ends in {}, not '{}'",
+                      as_alternatives(format_words(&FormatSpelling::extension, description.is_gate), "."), file));
     }
     outputs.push_back({*implied, file});
   }
@@ -95,7 +148,7 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
       return fail(ErrorCode::Usage, fmt::format("the output would replace the input {}; choose another name", input));
     }
   }
-  // Before the work, which may be a long soak.
+  // A missing folder is reported now rather than after the work, which may be a long soak.
   for (const Output& planned : outputs) {
     const std::filesystem::path folder = std::filesystem::path(planned.file).parent_path();
     if (!folder.empty() && !std::filesystem::is_directory(folder, ignored))

@@ -14,6 +14,9 @@ struct Output {
   std::string row_format;
 };
 
+/// What `--format` takes for this command.
+std::vector<std::string_view> format_names(const Command::Description& command);
+
 struct SharedOptions {
   std::optional<std::string> format;
   std::string output;
@@ -29,7 +32,7 @@ struct SharedOptions {
 
   std::vector<Option> options();
 
-  /// The report's own first, whose format comes from `--format` or else from the file's extension.
+  /// The main output, and then those of `--also`. Its format comes from `--format` or else from the file's extension.
   Result<std::vector<Output>> outputs_for(const Command& command) const;
   /// Also checks that no output is one of the command's inputs.
   Result<Context> context_for(const Command& command, const std::vector<Output>& outputs) const;

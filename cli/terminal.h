@@ -36,7 +36,7 @@ class ProgressLine {
   ~ProgressLine();
 
   void update(std::string_view stage, double share);
-  /// Makes way for other output. The next work starts afresh.
+  /// Erases the bar so that other output can be written. The delay before progress is shown starts again.
   void pause();
 
  private:

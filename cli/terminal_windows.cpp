@@ -23,7 +23,7 @@ BOOL WINAPI note_interrupt(DWORD event) {
 }  // namespace
 
 std::vector<std::string> prepare_process(int /*argc*/, char** /*argv*/) {
-  // Output has the same bytes as on Linux. The console is shared with the shell, so it gets its code page back.
+  // Output is UTF-8 with bare line feeds, as on Linux. The shell shares the console, so its code page is restored.
   for (std::FILE* stream : {stdin, stdout, stderr}) ::_setmode(::_fileno(stream), _O_BINARY);
   static const UINT kCodePage = ::GetConsoleOutputCP();
   if (kCodePage != 0 && ::SetConsoleOutputCP(CP_UTF8)) std::atexit([] { ::SetConsoleOutputCP(kCodePage); });

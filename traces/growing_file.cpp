@@ -24,7 +24,8 @@ Result<GrowingFile> GrowingFile::create(const std::string& path) {
 
 Status GrowingFile::append(ByteView bytes) {
   if (stream_ << as_text(bytes) << std::flush) return {};
-  return fail(ErrorCode::Io, fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
+  return fail(ErrorCode::Io, fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)),
+              {{"What was written until then stays in the file, which is therefore incomplete.", ""}});
 }
 
 }  // namespace heaproot

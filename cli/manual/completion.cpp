@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/manual/manual.h"
+#include "cli/shared_options.h"
 
 namespace heaproot {
 namespace {
@@ -33,12 +34,11 @@ std::vector<Option> named_options(const Manual& manual, const Manual::Entry& com
   return all;
 }
 
-std::string_view format_names(const Manual::Entry& command) {
-  if (command.description.is_gate) return "text json markdown csv html junit sarif";
-  return command.description.streams_rows ? "text json markdown csv html jsonl" : "text json markdown csv html";
+std::string format_choices(const Manual::Entry& command) {
+  return fmt::format("{}", fmt::join(format_names(command.description), " "));
 }
 
-/// For a place between single quotes. `special` are the characters that need a backslash there.
+/// Escapes text that will stand between single quotes. `special` are the characters that need a backslash there.
 std::string zsh_text(std::string_view text, std::string_view special) {
   std::string out;
   for (const char letter : text) {
@@ -54,7 +54,7 @@ std::string zsh_value(const Option& option, const Manual::Entry& command) {
   const std::string action = kind == "FILE"     ? "_files"
                              : kind == "DIR"    ? "_files -/"
                              : kind == "PID"    ? "_pids"
-                             : kind == "FORMAT" ? fmt::format("({})", format_names(command))
+                             : kind == "FORMAT" ? fmt::format("({})", format_choices(command))
                                                 : " ";
   return fmt::format(":{}:{}", kind, action);
 }
@@ -73,7 +73,7 @@ std::string bash_completion(const Manual& manual) {
     std::string names;
     for (const Option& option : named_options(manual, command)) names += option.spellings().back() + " ";
     options += fmt::format("    '{} '*) options='{}' formats='{}' ;;\n", command.description.name, names,
-                           format_names(command));
+                           format_choices(command));
   }
   return fmt::format(R"sh(# shellcheck shell=bash
 # Completion for heaproot. Where it offers nothing, bash offers files.

@@ -5,7 +5,7 @@
 namespace heaproot {
 namespace {
 
-/// Safe at the start of a line, and typed as it is shown.
+/// Escapes text so that roff takes none of it for a request, and prints hyphens and quotes as they are typed.
 std::string roff(std::string_view text) {
   std::string out = "\\&";
   for (const char letter : text) {

@@ -8,7 +8,7 @@ namespace heaproot {
 struct Manual {
   struct Entry {
     Command::Description description;
-    /// Their targets mean nothing.
+    /// Only the names and the help of options are of use here: their targets must not be written to.
     std::vector<Option> options;
   };
 

@@ -1,7 +1,7 @@
 // The Model Context Protocol on stdin and stdout: JSON-RPC, a message to a line, one request at a time.
 #pragma once
 
-#include "cli/mcp/offers.h"
+#include "cli/mcp/allow_list.h"
 
 namespace heaproot::mcp {
 
@@ -9,11 +9,11 @@ struct ServerOptions {
   Permissions permissions;
   InputOptions input;
   Bytes cache_limit = 0;
-  /// Of a tool's envelope.
+  /// The largest size of a tool's JSON answer.
   Bytes longest_reply = 0;
 };
 
-/// Until stdin ends.
+/// Answers requests until stdin ends.
 Status serve(const ServerOptions& options);
 
 }  // namespace heaproot::mcp

@@ -6,32 +6,32 @@
 #include <filesystem>
 
 #include "cli/command_list.h"
-#include "cli/mcp/offers.h"
+#include "cli/mcp/allow_list.h"
 #include "cli/output.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot::mcp {
 namespace {
 
-/// A statement with no end would stop the server for good.
+/// The server handles one request at a time, so an endless SQL statement would block it for ever.
 constexpr const char* kDefaultTimeout = "60s";
 
-std::string tool_name(const Offer& offer) {
-  std::string name(offer.command);
+std::string tool_name(const ToolDefinition& tool) {
+  std::string name(tool.command);
   std::ranges::replace(name, ' ', '_');
   return name;
 }
 
 /// A fresh command, and the parameters that point into it.
 struct Call {
-  explicit Call(const Offer& offer) {
+  explicit Call(const ToolDefinition& tool) {
     for (auto& candidate : make_commands()) {
-      if (candidate->describe().name == offer.command) command = std::move(candidate);
+      if (candidate->describe().name == tool.command) command = std::move(candidate);
     }
     description = command->describe();
     std::vector<Option> options = command->options();
     std::ranges::move(shared.options(), std::back_inserter(options));
-    parameters = parameters_of(offer, description, options);
+    parameters = parameters_of(tool, description, options);
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -73,7 +73,7 @@ Status store_value(const Parameter& parameter, const Json& value) {
   return {};
 }
 
-/// One value will do for a list.
+/// A single value is accepted where a list is expected.
 Status store_argument(const Parameter& parameter, const Json& value) {
   if (parameter.option.is_flag()) {
     if (!value.is_boolean()) return fail(ErrorCode::Usage, parameter.name + " takes true or false");
@@ -120,9 +120,9 @@ Status check_input(const std::string& input, Permissions granted) {
 
 Json Tools::list() const {
   Json tools = Json::array();
-  for (const Offer& offer : offers()) {
-    if (!missing_flag(offer.needs, permissions_).empty()) continue;
-    const Call call(offer);
+  for (const ToolDefinition& tool : tool_definitions()) {
+    if (!missing_flag(tool.needs, permissions_).empty()) continue;
+    const Call call(tool);
     Json properties = Json::object();
     Json required = Json::array();
     for (const Parameter& parameter : call.parameters) {
@@ -131,7 +131,7 @@ Json Tools::list() const {
       if (parameter.required) required.push_back(parameter.name);
     }
     tools.push_back(
-        {{"name", tool_name(offer)},
+        {{"name", tool_name(tool)},
          {"description",
           fmt::format("{}\nOn the command line: {}", call.description.question, call.description.examples.front())},
          {"inputSchema",
@@ -143,22 +143,22 @@ Json Tools::list() const {
 }
 
 std::optional<Json> Tools::call(const std::string& name, const Json& arguments) {
-  const auto offer = std::ranges::find(offers(), name, tool_name);
-  if (offer == offers().end()) return std::nullopt;
+  const auto tool = std::ranges::find(tool_definitions(), name, tool_name);
+  if (tool == tool_definitions().end()) return std::nullopt;
   const bool held_heaps = !cache_.empty();
-  Result<Report> report = run(*offer, arguments);
+  Result<Report> report = run(*tool, arguments);
   if (!report && held_heaps && report.error().code == ErrorCode::OutOfMemory) {
     cache_.clear();
-    report = run(*offer, arguments);
+    report = run(*tool, arguments);
   }
   cache_.trim();
-  const std::string command(offer->command);
+  const std::string command(tool->command);
   return report ? envelope_of(*report) : envelope_of(command, with_usage_hint(report.error(), command));
 }
 
-Result<Report> Tools::run(const Offer& offer, const Json& arguments) {
-  HR_CHECK(require_permission(tool_name(offer), offer.needs, permissions_));
-  Call call(offer);
+Result<Report> Tools::run(const ToolDefinition& tool, const Json& arguments) {
+  HR_CHECK(require_permission(tool_name(tool), tool.needs, permissions_));
+  Call call(tool);
   HR_CHECK(store_arguments(call, arguments, permissions_));
   for (const std::string& input : call.command->inputs()) HR_CHECK(check_input(input, permissions_));
   HR_TRY(outputs, call.shared.outputs_for(*call.command));

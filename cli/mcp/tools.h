@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/heaps/heap_cache.h"
-#include "cli/mcp/offers.h"
+#include "cli/mcp/allow_list.h"
 
 namespace heaproot::mcp {
 
@@ -12,13 +12,13 @@ class Tools {
   Tools(Permissions permissions, InputOptions defaults, Bytes cache_limit)
       : permissions_(permissions), defaults_(std::move(defaults)), cache_(cache_limit) {}
 
-  /// Those that the permissions allow, as `tools/list` gives them.
+  /// The tools that the permissions allow, as `tools/list` gives them.
   Json list() const;
   /// Returns the envelope of the command's report or error, or nothing if there is no such tool.
   std::optional<Json> call(const std::string& name, const Json& arguments);
 
  private:
-  Result<Report> run(const Offer& offer, const Json& arguments);
+  Result<Report> run(const ToolDefinition& tool, const Json& arguments);
 
   Permissions permissions_;
   InputOptions defaults_;

@@ -17,7 +17,7 @@ struct RecordList {
   size_t bytes = 0;
 };
 
-/// The largest of those that lie in `holder`, but in no other list.
+/// The largest list of records in `holder`, not counting lists inside other lists.
 RecordList largest_list_in(Json& holder, const std::string& name) {
   RecordList largest;
   std::vector<std::pair<Json*, std::string>> to_visit = {{&holder, name}};
@@ -33,7 +33,7 @@ RecordList largest_list_in(Json& holder, const std::string& name) {
   return largest;
 }
 
-/// A list's last record goes only when there is nothing left to drop within it.
+/// The largest list. If it has only one record left, the lists inside that record are shortened first.
 RecordList list_to_shorten(Json& result) {
   RecordList list = largest_list_in(result, "result");
   while (list.records != nullptr && list.records->size() == 1) {
@@ -54,7 +54,7 @@ Json bounded_envelope(Json envelope, Bytes most) {
     envelope["warnings"].push_back({{"code", "reply_cut"}, {"message", ""}});
     std::vector<std::string> shortened;
     for (RecordList list; size > most && (list = list_to_shorten(envelope["result"])).records != nullptr;) {
-      // By no more than half, since another list may be the largest by then.
+      // Drop at most half of the records at a time, since another list may be the largest by then.
       const size_t count = list.records->size();
       const size_t dropped = std::clamp<size_t>((size - most) * count / list.bytes, 1, (count + 1) / 2);
       list.records->erase(list.records->end() - static_cast<ptrdiff_t>(dropped), list.records->end());

@@ -1,4 +1,4 @@
-// A JSON answer that must fit in so many bytes.
+// A JSON answer that must fit in a given number of bytes.
 #pragma once
 
 #include "reports/report.h"

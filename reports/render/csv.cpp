@@ -37,7 +37,7 @@ std::string csv_line(const std::vector<std::string>& columns, const Json& record
   std::string out;
   for (const std::string& column : columns)
     out += cell_of(column, record.value(column, Json())) + (&column == &columns.back() ? "\n" : ",");
-  // Readers skip an empty line.
+  // A row of one empty cell needs quotes, because CSV readers skip an empty line.
   return out == "\n" ? "\"\"\n" : out;
 }
 

@@ -9,7 +9,7 @@ Json hints_json(const std::vector<Hint>& hints) {
   return list;
 }
 
-/// A path need not be valid UTF-8.
+/// Replaces invalid UTF-8 instead of throwing, because a file's path can hold any bytes.
 std::string serialise(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 }  // namespace

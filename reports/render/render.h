@@ -1,4 +1,4 @@
-// Draws reports and errors. Text from a dump stays text in every format.
+// Writes reports and errors in each format. Text from a dump is escaped, so it can never act as markup or a formula.
 #pragma once
 
 #include <string>
@@ -18,7 +18,7 @@ std::string csv_line(const std::vector<std::string>& columns, const Json& record
 std::string render_json(const Report& report);
 /// One page that needs no other file and no network.
 std::string render_html(const Report& report);
-/// For the report of a gate alone.
+/// Only for the report of `check` or `soak`.
 std::string render_junit(const Report& report);
 std::string render_sarif(const Report& report);
 

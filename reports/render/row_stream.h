@@ -15,7 +15,7 @@ class RowStream {
 
   RowStream(Format format, Writer writer) : format_(format), writer_(std::move(writer)) {}
 
-  /// Before any row. Nothing is written yet.
+  /// Call it before the first row. It writes nothing.
   void set_columns(std::vector<std::string> columns) { columns_ = std::move(columns); }
   Status add(const Json& row);
   /// Writes the heading if there was no row.
@@ -30,7 +30,7 @@ class RowStream {
   std::vector<std::string> columns_;
 };
 
-/// On one line, whatever the strings hold.
+/// JSON on one line. Invalid UTF-8 in strings is replaced.
 std::string compact_json(const Json& json);
 
 }  // namespace heaproot

@@ -9,11 +9,12 @@
 namespace heaproot {
 namespace {
 
-/// A longer name pushes its own note aside rather than everyone's.
+/// Notes line up after names of up to this width. A longer name shifts only its own note.
 constexpr size_t kWidestAlignedName = 48;
 
 enum class Style : uint8_t { Plain = 0, Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
+/// Counts the bytes that start a character. `text` may be invalid UTF-8, which utf8::distance would refuse.
 size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (static_cast<uint8_t>(byte) & 0xC0) != 0x80; });
 }

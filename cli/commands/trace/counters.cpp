@@ -46,7 +46,7 @@ class TraceCountersCommand final : public Command {
     query_.queue_capacity = capacity;
     query_.figures = context.view.figures;
     catch_interrupts();
-    return with_row_stream(context, [&](RowStream* stream) {
+    return with_live_row_stream(context, [&](RowStream* stream) {
       query_.stream = stream;
       return watch_counters(query_, context.show);
     });

@@ -81,7 +81,7 @@ std::string graph_markup(const Item& item) {
 
 std::string item_markup(const Item& item, bool ranked) {
   std::string_view tone = tone_of(item.figures);
-  // Growth outside the ranking is what the report calls no leak.
+  // An item without a rank grew but is not taken for a leak, so it gets no warning colour.
   if (tone == "grew" && !ranked) tone = "plain";
   std::string head;
   if (!item.figures.empty()) head += element("span", "figures", text(item.figures.substr(indent_of(item.figures))));

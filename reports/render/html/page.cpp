@@ -58,7 +58,8 @@ std::string hints_markup(const Report& report) {
   return element("section", "hints", element("h2", "", "Next") + element("ul", "", list));
 }
 
-/// Other formats do not show the summary, so many reports have it, or its first clause, as a paragraph.
+/// Many reports repeat the summary, or its first clause, as a paragraph for the formats that do not show it. The page
+/// shows the summary itself, and so skips that paragraph.
 bool repeats_summary(const Block& block, const std::string& summary) {
   const auto* paragraph = std::get_if<Paragraph>(&block);
   if (paragraph == nullptr) return false;

@@ -1,5 +1,5 @@
-// Which commands and options are offered over MCP, and what each needs permission for. What is not listed is not
-// offered, so a new option never becomes a way round a permission.
+// Which commands are MCP tools, which of their options are parameters, and what permission each needs. Only what is
+// listed can be used, so that a new option never becomes a way around a permission.
 #pragma once
 
 #include <span>
@@ -14,14 +14,14 @@ struct Permissions {
   bool values = false;
 };
 
-struct Offer {
+struct ToolDefinition {
   std::string_view command;
   Permissions needs = {};
-  /// A parameter that the command can do without, but a call that is to end cannot.
+  /// A parameter that is optional on the command line but required here, because without it the call would never end.
   std::string_view also_required = {};
 };
 
-std::span<const Offer> offers();
+std::span<const ToolDefinition> tool_definitions();
 
 struct Parameter {
   /// "min_size" for --min-size.
@@ -31,8 +31,8 @@ struct Parameter {
   bool required = false;
 };
 
-/// Of `options`, those that are offered.
-std::vector<Parameter> parameters_of(const Offer& offer, const Command::Description& description,
+/// Those of `options` that a client may set.
+std::vector<Parameter> parameters_of(const ToolDefinition& tool, const Command::Description& description,
                                      const std::vector<Option>& options);
 
 /// The server's flag that would grant what is missing, or empty.

@@ -1,4 +1,4 @@
-#include "cli/mcp/offers.h"
+#include "cli/mcp/allow_list.h"
 
 #include <algorithm>
 
@@ -7,8 +7,8 @@ namespace {
 
 constexpr Permissions kWrite = {.write = true};
 
-// soak runs commands, and watch and `trace counters` have no end.
-constexpr auto kOffers = std::to_array<Offer>({
+// Left out: soak, which runs any command that it is given, and watch and `trace counters`, which never end.
+constexpr auto kToolDefinitions = std::to_array<ToolDefinition>({
     {"diff"},
     {"check"},
     {"triage"},
@@ -23,7 +23,7 @@ constexpr auto kOffers = std::to_array<Offer>({
     {"trace alloc"},
     {"trace stacks"},
     {"trace jit"},
-    // Payloads are the program's own data.
+    // Event payloads can hold the traced program's secrets.
     {"trace events", {.values = true}},
     {"convert", kWrite},
     {"ps", {.attach = true}},
@@ -78,9 +78,9 @@ constexpr auto kWritingParameters =
 
 }  // namespace
 
-std::span<const Offer> offers() { return kOffers; }
+std::span<const ToolDefinition> tool_definitions() { return kToolDefinitions; }
 
-std::vector<Parameter> parameters_of(const Offer& offer, const Command::Description& description,
+std::vector<Parameter> parameters_of(const ToolDefinition& tool, const Command::Description& description,
                                      const std::vector<Option>& options) {
   std::vector<Parameter> parameters;
   for (Option option : options) {
@@ -88,13 +88,13 @@ std::vector<Parameter> parameters_of(const Offer& offer, const Command::Descript
     name.erase(0, name.find_first_not_of('-'));
     std::ranges::replace(name, '-', '_');
     if (name == "output") {
-      // The report itself is the reply.
+      // The report goes into the reply, so `output` is only for a command that writes a file of its own.
       if (description.own_output.empty()) continue;
       option.help = description.own_output;
     }
     const Permissions needs{.write = std::ranges::count(kWritingParameters, name) > 0, .values = name == "show_values"};
     if (!needs.write && !needs.values && std::ranges::count(kReadingParameters, name) == 0) continue;
-    const bool required = option.is_positional() || name == "output" || name == offer.also_required;
+    const bool required = option.is_positional() || name == "output" || name == tool.also_required;
     parameters.push_back({name, std::move(option), needs, required});
   }
   return parameters;
