@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/heaps/heap_cache.h"
+#include "analysis/heaps/instance_sets.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "heapgraph/input/open_input.h"
@@ -28,6 +29,10 @@ const OwnershipTree& LoadedHeap::owners(const Work& work) const {
     builder.add(0, graph);
     return builder.finish();
   });
+}
+
+const ObjectSet& LoadedHeap::instances_of(TypeId type) const {
+  return instances_.get([&] { return instances_by_type(graph); })[type];
 }
 
 const GroupIndex& LoadedHeap::index(Index which, const Work& work) const {
@@ -81,6 +86,7 @@ Bytes LoadedHeap::memory_bytes() const {
   if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
   if (dominators_.if_built() != nullptr) bytes += DominatorTree::kBytesPerNode * graph.node_count();
   if (const OwnershipTree* tree = owners_.if_built()) bytes += tree->paths.size() * kPerOwnerPath;
+  if (instances_.if_built() != nullptr) bytes += kInstanceSetBytesPerObject * graph.node_count();
   for (const BuiltOnce<GroupIndex>& index : indexes_) {
     if (const GroupIndex* built = index.if_built()) bytes += built->memory_bytes();
   }

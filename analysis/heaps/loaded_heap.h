@@ -9,6 +9,7 @@
 #include "analysis/heaps/built_once.h"
 #include "heapgraph/dominator_tree.h"
 #include "heapgraph/group_index.h"
+#include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"
 
 namespace heaproot {
@@ -33,6 +34,8 @@ class LoadedHeap {
   const DominatorTree& dominators(const Work& work) const;
   /// With this as its only heap.
   const OwnershipTree& owners(const Work& work) const;
+  /// Garbage included. The first call sorts the objects of all types, in one pass.
+  const ObjectSet& instances_of(TypeId type) const;
   /// All but `Referrers` list their members in ascending order.
   const GroupIndex& index(Index which, const Work& work) const;
 
@@ -58,6 +61,7 @@ class LoadedHeap {
   BuiltOnce<Result<HeapTotals>> totals_;
   BuiltOnce<DominatorTree> dominators_;
   BuiltOnce<OwnershipTree> owners_;
+  BuiltOnce<std::vector<ObjectSet>> instances_;
   std::array<BuiltOnce<GroupIndex>, static_cast<size_t>(Index::ObjectsByDominator) + 1> indexes_;
 };
 

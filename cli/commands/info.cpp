@@ -1,4 +1,5 @@
 #include "cli/command_list.h"
+#include "reports/queries/info_view.h"
 
 namespace heaproot {
 namespace {
@@ -9,7 +10,9 @@ class InfoCommand final : public SingleInputCommand {
     return {"info", "What is this file, and what can be learnt from it?", {"heaproot info app.core"}};
   }
   std::vector<Option> options() override { return {input_option()}; }
-  Result<Report> run(const Context& context) override { return info_report(input(), context.query()); }
+  Result<Report> run(const Context& context) override {
+    return describe_input(input(), context.analysis).map(info_report);
+  }
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // ELF cores and minidumps, bare or in gzip, zstd or zip.
 #include "reports/native/threads_report.h"
-#include "reports/queries/queries.h"
+#include "reports/queries/info_view.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/built_core.h"
 #include "tests/support/built_minidump.h"
@@ -10,7 +10,7 @@ namespace {
 
 bool run_containers(ByteView input) {
   const std::string path = file_of(input);
-  if (!draw(info_report(path, {}))) return false;
+  if (!draw(describe_input(path, {}).map(info_report))) return false;
   const Result<ThreadsAnswer> threads = locate_threads(path, {});
   return threads && draw(threads_report(*threads, {}));
 }

@@ -7,7 +7,9 @@
 #include "analysis/heaps/heap_cache.h"
 #include "reports/queries/address_paths_view.h"
 #include "reports/queries/dominators_view.h"
+#include "reports/queries/info_view.h"
 #include "reports/queries/object_view.h"
+#include "reports/queries/queries.h"
 #include "reports/queries/sql_view.h"
 #include "reports/queries/type_paths_view.h"
 #include "reports/queries/types_view.h"
@@ -52,7 +54,8 @@ bool ask_about_heap(const std::string& path, size_t turn) {
   const Page page{.limit = options.top};
   switch (turn % 8) {
     case 0:
-      return draw(info_report(path, options)) && draw(count_types(path, {.page = page}, options).map(types_report));
+      return draw(describe_input(path, options).map(info_report)) &&
+             draw(count_types(path, {.page = page}, options).map(types_report));
     case 1: {
       const auto answer = find_top_dominators(path, {.page = page, .most_children = page.limit}, options);
       return answer && draw(dominators_report(*answer, options));

@@ -1,9 +1,8 @@
+#include "reports/queries/info_view.h"
+
 #include <fmt/core.h>
 
-#include "base/text.h"
-#include "heapgraph/input/open_input.h"
 #include "reports/native/native_view.h"
-#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
@@ -64,10 +63,10 @@ Table process_table(const ProcessFacts& facts) {
 
 }  // namespace
 
-Result<Report> info_report(const std::string& path, const QueryOptions& options) {
-  HR_TRY(input, open_heap_input(path, options.input));
-  const ProcessFacts& facts = input->facts();
+Report info_report(const InputInfo& info) {
+  const ProcessFacts& facts = info.facts;
   Report report{.command = "info"};
+  report.add_warnings(info.warnings);
   report.result = {{"format", facts.format},
                    {"compression", or_null(facts.compression)},
                    {"source_format", or_null(facts.source_format)},
@@ -83,7 +82,7 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
                    {"bytes", nullptr}};
   Table table = process_table(facts);
 
-  if (const Result<HeapTotals> totals = input->totals()) {
+  if (const std::optional<HeapTotals>& totals = info.totals) {
     report.result.update({{"objects", totals->objects},
                           {"bytes", totals->object_bytes},
                           {"types", totals->types.size()},
@@ -98,24 +97,20 @@ Result<Report> info_report(const std::string& path, const QueryOptions& options)
         {"Objects", fmt::format("{} of {}, garbage included", objects, format_count(totals->types.size(), "type"))});
     if (totals->free_bytes > 0) table.rows.push_back({"Free", format_bytes(totals->free_bytes)});
     if (totals->unreadable_bytes > 0) table.rows.push_back({"Unreadable", format_bytes(totals->unreadable_bytes)});
-    report.add_warnings(input->warnings());
-    report.hints.push_back({"See what retains the memory.", command_line({"dominators", path})});
+    report.hints.push_back({"See what retains the memory.", command_line({"dominators", info.input})});
   } else {
-    const Error& error = totals.error();
-    const bool has_no_runtime = error.code == ErrorCode::NoClr;
-    report.summary = has_no_runtime ? "A process without a .NET runtime." : "A dump whose managed heap cannot be read.";
-    table.rows.push_back({"Objects", has_no_runtime ? "none: no .NET runtime" : "cannot be read"});
-    report.add_warnings({{std::string(code_name(error.code)), error.message, !has_no_runtime, error.hints}});
+    report.summary =
+        info.lacks_runtime ? "A process without a .NET runtime." : "A dump whose managed heap cannot be read.";
+    table.rows.push_back({"Objects", info.lacks_runtime ? "none: no .NET runtime" : "cannot be read"});
   }
 
   report.blocks.emplace_back(std::move(table));
-  const auto crash =
-      input->target() != nullptr ? resolve_crash(*input->target(), options.input.binaries) : std::nullopt;
+  const std::optional<ResolvedCrash>& crash = info.crash;
   report.result["crash"] = crash_json(crash);
   if (crash) {
     report.summary += " " + crash_sentence(*crash);
     report.blocks.emplace_back(crash_table(*crash));
-    report.hints.push_back({"See where the other threads stood.", command_line({"threads", path})});
+    report.hints.push_back({"See where the other threads stood.", command_line({"threads", info.input})});
   }
   Json row = report.result;
   row["runtime"] = facts.runtime ? Json(facts.runtime->major) : Json();
