@@ -30,11 +30,11 @@ Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool wi
   const auto load = [&](size_t heap_index) -> Result<std::shared_ptr<const HeapGraph>> {
     const size_t position = std::min(heap_index, paths.size() - 1);
     HR_TRY(heap, load_heap(paths[position], options));
-    facts[position] = heap->input->facts();
+    facts[position] = heap->facts;
     warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     if (with_defined_types) {
-      const DefinedTypes more = heap->input->defined_types();
+      const DefinedTypes more = heap->defined_types();
       unite(defined.classes, more.classes);
       unite(defined.interfaces, more.interfaces);
       if (position + 1 == paths.size()) defined.whole = more.whole;

@@ -14,10 +14,10 @@ namespace heaproot {
 
 LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph)
     : path(std::move(given_path)),
-      input(std::move(given_input)),
       graph(std::move(given_graph)),
-      facts(input->facts()),
-      warnings(input->warnings()) {}
+      facts(given_input->facts()),
+      warnings(given_input->warnings()),
+      input_(std::move(given_input)) {}
 
 const DominatorTree& LoadedHeap::dominators(const Work& work) const {
   return dominators_.get([&] { return DominatorTree(graph, work); });
@@ -61,26 +61,27 @@ GroupIndex LoadedHeap::build_index(Index which, const Work& work) const {
 
 const ProcessDetails* LoadedHeap::details() const {
   const std::lock_guard lock(input_mutex_);
-  return input->details();
+  return input_->details();
 }
 
 const Result<HeapTotals>& LoadedHeap::totals() const {
   return totals_.get([&] {
     const std::lock_guard lock(input_mutex_);
-    return input->totals();
+    return input_->totals();
   });
 }
 
 DefinedTypes LoadedHeap::defined_types() const {
   const std::lock_guard lock(input_mutex_);
-  return input->defined_types();
+  return input_->defined_types();
 }
 
 Bytes LoadedHeap::memory_bytes() const {
   // Round figures for the names, lists and maps that hang from each.
   constexpr Bytes kPerType = 2 * kKiB;
   constexpr Bytes kPerOwnerPath = 512;
-  Bytes bytes = (input ? input->memory_bytes() : 0) + HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
+  Bytes bytes = (input_ ? input_->memory_bytes() : 0) +
+                HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
                 graph.entry_counts.capacity() * sizeof(EntryCount) + graph.types.size() * kPerType;
   for (const Root& root : graph.roots) bytes += sizeof root + root.targets.capacity() * sizeof(NodeId);
   if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
@@ -106,7 +107,7 @@ Result<std::shared_ptr<LoadedHeap>> load_heap(const std::string& path, const Ana
 }
 
 std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap) {
-  if (heap.use_count() == 1) heap->input.reset();
+  if (heap.use_count() == 1) heap->input_.reset();
   return {heap, &heap->graph};
 }
 

@@ -26,7 +26,6 @@ class LoadedHeap {
       : graph(std::move(given_graph)), warnings(std::move(given_warnings)) {}
 
   const std::string path;
-  std::unique_ptr<HeapInput> input;
   const HeapGraph graph;
   const ProcessFacts facts;
   const Warnings warnings;
@@ -40,8 +39,8 @@ class LoadedHeap {
   const GroupIndex& index(Index which, const Work& work) const;
 
   /// As those of HeapInput. Both are null without an input.
-  const AddressSpace* memory() const { return input ? input->memory() : nullptr; }
-  const Target* target() const { return input ? input->target() : nullptr; }
+  const AddressSpace* memory() const { return input_ ? input_->memory() : nullptr; }
+  const Target* target() const { return input_ ? input_->target() : nullptr; }
   /// As those of HeapInput. They need an input.
   const ProcessDetails* details() const;
   const Result<HeapTotals>& totals() const;
@@ -54,8 +53,11 @@ class LoadedHeap {
   Result<NodeId> object_at(Address address) const;
 
  private:
+  friend std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap);
+
   GroupIndex build_index(Index which, const Work& work) const;
 
+  std::unique_ptr<HeapInput> input_;
   /// An input fills caches of its own as it answers, so it is asked one thing at a time.
   mutable std::mutex input_mutex_;
   BuiltOnce<Result<HeapTotals>> totals_;

@@ -32,8 +32,8 @@ Findings run_inspections(const InspectionContext& context, const HeapUsage& usag
   return all;
 }
 
-Status inspect_heap(HeapInput& input, const InspectionContext& context, const Work& work, TriageAnswer& answer) {
-  HR_TRY(totals, context.details == nullptr ? input.totals() : HeapTotals());
+Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, const Work& work, TriageAnswer& answer) {
+  HR_TRY(totals, context.details == nullptr ? heap.totals() : HeapTotals());
   const HeapUsage& usage = answer.heap_usage.emplace(measure_heap_usage(context, totals));
   GrowthDiff holdings = diff_ownership(context.owners, {kMostHolders});
   answer.findings = run_inspections(context, usage, holdings, work);
@@ -46,12 +46,11 @@ Status inspect_heap(HeapInput& input, const InspectionContext& context, const Wo
   return {};
 }
 
-/// `input` has a target. `context` is null if it has no heap that can be read.
-void inspect_process(const HeapInput& input, const InspectionContext* context, const InputOptions& options,
-                     TriageAnswer& answer) {
-  const Target& target = *input.target();
+/// `context` is null if the process has no heap that can be read.
+void inspect_process(const Target& target, const ProcessFacts& facts, const InspectionContext* context,
+                     const InputOptions& options, TriageAnswer& answer) {
   // Of a running process, only the runtime's own memory is copied.
-  const bool is_copy = input.facts().pause_ms.has_value();
+  const bool is_copy = facts.pause_ms.has_value();
   if (context == nullptr || !answer.heap_usage || is_copy) {
     answer.missing = MissingInput::NativeMemory;
     answer.skipped.push_back(FindingCode::NativeMemory);
@@ -75,17 +74,17 @@ Result<TriageAnswer> triage(const std::string& path, bool show_values, const Ana
   if (const auto loaded = load_heap(path, options, &without_graph)) {
     answer.heap = *loaded;
     answer.warnings = answer.heap->warnings;
-    HeapInput& input = *answer.heap->input;
+    const LoadedHeap& heap = *answer.heap;
     const InspectionContext context(*answer.heap, show_values, options.input.work);
-    HR_CHECK(inspect_heap(input, context, options.input.work, answer));
-    if (input.target() != nullptr) inspect_process(input, &context, options.input, answer);
+    HR_CHECK(inspect_heap(heap, context, options.input.work, answer));
+    if (heap.target() != nullptr) inspect_process(*heap.target(), heap.facts, &context, options.input, answer);
   } else {
     const Error& error = loaded.error();
     if (!without_graph || without_graph->target() == nullptr || !without_graph->target()->crash)
       return tl::unexpected(error);
     answer.warnings = without_graph->warnings();
     answer.warnings.push_back({std::string(code_name(error.code)), error.message, true, error.hints});
-    inspect_process(*without_graph, nullptr, options.input, answer);
+    inspect_process(*without_graph->target(), without_graph->facts(), nullptr, options.input, answer);
   }
   answer.damage = damage_of(answer.warnings);
   answer.findings = rank_findings(std::move(answer.findings), answer.damage);

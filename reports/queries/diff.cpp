@@ -90,7 +90,7 @@ Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<
   std::vector<ProcessFacts> facts(paths.size());
   const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
     HR_TRY(heap, load_heap(paths[position], options));
-    facts[position] = heap->input->facts();
+    facts[position] = heap->facts;
     warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     return graph_alone(heap);

@@ -26,8 +26,8 @@ constexpr size_t kMostCharacters = 200;
 
 InspectionContext::InspectionContext(LoadedHeap& heap, bool values_wanted, const Work& work)
     : graph(heap.graph),
-      memory(heap.input->memory()),
-      details(heap.input->details()),
+      memory(heap.memory()),
+      details(heap.details()),
       show_values(values_wanted),
       dominators(heap.dominators(work)) {
   OwnershipBuilder builder(2, work);
