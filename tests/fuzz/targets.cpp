@@ -46,7 +46,7 @@ bool draw(const Result<Report>& report) {
 
 bool ask_about_heap(const std::string& path, size_t turn) {
   HeapCache cache(kGiB);
-  const QueryOptions options{.top = 3, .figures = turn % 5 == 0, .cache = &cache};
+  const QueryOptions options{{.cache = &cache}, {.top = 3, .figures = turn % 5 == 0}};
   const auto heap = load_heap(path, options);
   if (!heap) return false;
   const HeapGraph& graph = (*heap)->graph;
