@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "analysis/gate/gate.h"
 #include "cli/command.h"
-#include "reports/gate/gate.h"
 
 namespace heaproot {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "heapgraph/names.h"
 
@@ -43,6 +44,17 @@ std::string label_without_field(const PathStep& step) {
   return fmt::format("[{}]{}{}", role_name(step.role), step.detail.empty() ? "" : ".", step.detail);
 }
 
+/// A long way into structs is shortened like a namespace, up to the last name in it that looks like a type's.
+PathStep with_structs_as_namespaces(PathStep step) {
+  std::string& name = step.field.name;
+  for (size_t dot = name.rfind('.'); dot != std::string::npos && dot > 0; dot = name.rfind('.', dot - 1)) {
+    if (std::isupper(static_cast<uint8_t>(name[name.rfind('.', dot - 1) + 1])) == 0) continue;
+    step.field = {step.field.declaring_type + "." + name.substr(0, dot), name.substr(dot + 1)};
+    break;
+  }
+  return step;
+}
+
 std::string spell(const PathStep& step, bool with_namespaces) {
   const std::string_view repeats = step.repeats ? " (repeated)" : "";
   if (!is_named_by_field(step)) return fmt::format("{}{}", label_without_field(step), repeats);
@@ -62,7 +74,7 @@ std::vector<std::string> labels_of(const RetentionPath& path) {
 }
 
 std::string short_label_of(const PathStep& step) {
-  return step.kind == StepKind::Type ? short_type_name(step.detail) : spell(step, false);
+  return step.kind == StepKind::Type ? short_type_name(step.detail) : spell(with_structs_as_namespaces(step), false);
 }
 
 std::string matched_name_of(const PathStep& step) {

@@ -98,10 +98,10 @@ class ActionRounds {
     return run_.wait_until("", [&] { return Clock::now() >= end || has_ended(); }, false);
   }
 
-  /// Tries again until `patience` has passed.
+  /// Tries again until `retry_for` has passed.
   Obstacle run_command(const std::string& what, const std::string& line, size_t round,
-                       std::chrono::microseconds patience) {
-    for (const auto give_up = Clock::now() + patience;;) {
+                       std::chrono::microseconds retry_for) {
+    for (const auto give_up = Clock::now() + retry_for;;) {
       if (has_ended()) return ended();
       ChildOptions options{.shell_command = line, .environment = {{"HEAPROOT_ROUND", std::to_string(round)}}};
       const std::vector<DotnetProcess> found = pid_ == 0 ? candidates() : std::vector<DotnetProcess>{{pid_}};
@@ -133,9 +133,9 @@ class ActionRounds {
   Obstacle run_round(size_t round) {
     if (!query_.action.empty()) {
       const bool starting = round == 1 && program_ && query_.ready.empty();
-      const std::chrono::microseconds patience =
+      const std::chrono::microseconds retry_for =
           starting ? std::min<std::chrono::microseconds>(kStartUp, query_.timeout) : std::chrono::microseconds(0);
-      if (Obstacle obstacle = run_command(fmt::format("run {} of the action", round), query_.action, round, patience))
+      if (Obstacle obstacle = run_command(fmt::format("run {} of the action", round), query_.action, round, retry_for))
         return obstacle;
     }
     return query_.interval ? pause(*query_.interval) : std::nullopt;

@@ -9,6 +9,7 @@
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
 #include "monitor/soak_rounds.h"
+#include "monitor/soak_view.h"
 
 namespace heaproot {
 
@@ -66,7 +67,7 @@ Obstacle SoakRun::wait_until(const std::string& what, const std::function<bool()
   return Warning{"interrupted", "the soak was interrupted"};
 }
 
-Result<Report> soak_report(const SoakQuery& query, const QueryOptions& options, const SoakHooks& hooks) {
+Result<SoakAnswer> run_soak(const SoakQuery& query, const AnalysisOptions& options, const SoakHooks& hooks) {
   HR_CHECK(check_gate_query(query.gate));
   HR_TRY(folder, PrivateFolder::create(query.snapshot_parent, "heaproot-soak"));
   SoakRun run(query, options, hooks, folder->path());
@@ -76,21 +77,16 @@ Result<Report> soak_report(const SoakQuery& query, const QueryOptions& options, 
   for (const SeriesInputs& series : run.series)
     snapshots.insert(snapshots.end(), series.paths.begin(), series.paths.end());
   // Growth in a run that broke off proves nothing either way.
-  Result<Report> report = obstacle ? gate_report("soak", {}, query.gate, {*obstacle}, options)
-                                   : gate_report("soak", run.series, query.gate, {}, options);
-  const bool passed = report && report->verdict->tone == Verdict::Tone::Good;
-  if (passed && !query.keep_snapshots) snapshots.clear();
+  Result<GateAnswer> gate =
+      obstacle ? run_gate({}, query.gate, {*obstacle}, options) : run_gate(run.series, query.gate, {}, options);
+  if (gate && gate->outcome() == Outcome::Pass && !query.keep_snapshots) snapshots.clear();
   if (!snapshots.empty()) folder->keep();
-  const std::string kept =
-      fmt::format("Kept {} in {}.", format_count(snapshots.size(), "snapshot"), folder->path().string());
-  if (!report) {
-    if (!snapshots.empty()) report.error().hints.push_back({kept + " `heaproot check` can judge them.", ""});
-    return report;
+  if (gate) return SoakAnswer{std::move(*gate), std::move(snapshots), folder->path().string(), run.longest_pause_ms};
+  if (!snapshots.empty()) {
+    gate.error().hints.push_back(
+        {kept_snapshots_sentence(snapshots.size(), folder->path().string()) + " `heaproot check` can judge them.", ""});
   }
-  report->result["snapshots"] = snapshots;
-  report->result["pause_ms"] = run.longest_pause_ms;
-  if (!snapshots.empty()) report->blocks.emplace_back(Paragraph{kept});
-  return report;
+  return tl::unexpected(std::move(gate.error()));
 }
 
 }  // namespace heaproot

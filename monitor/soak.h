@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "reports/gate/gate.h"
+#include "analysis/gate/gate.h"
 
 namespace heaproot {
 
@@ -30,6 +30,14 @@ struct SoakQuery {
   std::optional<uint64_t> sample;
 };
 
+struct SoakAnswer {
+  GateAnswer gate;
+  /// The snapshots that were kept, and their folder.
+  std::vector<std::string> snapshots;
+  std::string folder;
+  double longest_pause_ms = 0;
+};
+
 struct SoakHooks {
   /// Gets a line after each round.
   std::function<void(const std::string&)> tell;
@@ -38,6 +46,6 @@ struct SoakHooks {
 
 /// What goes wrong once the program runs makes the verdict inconclusive. Every process that was started has ended
 /// when it returns, and a process that was given by its id runs on.
-Result<Report> soak_report(const SoakQuery& query, const QueryOptions& options, const SoakHooks& hooks);
+Result<SoakAnswer> run_soak(const SoakQuery& query, const AnalysisOptions& options, const SoakHooks& hooks);
 
 }  // namespace heaproot

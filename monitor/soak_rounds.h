@@ -30,7 +30,7 @@ class PrivateFolder {
 
 class SoakRun {
  public:
-  SoakRun(const SoakQuery& given, const QueryOptions& options, const SoakHooks& hooks, std::filesystem::path folder)
+  SoakRun(const SoakQuery& given, const AnalysisOptions& options, const SoakHooks& hooks, std::filesystem::path folder)
       : query(given), options_(options), hooks_(hooks), folder_(std::move(folder)) {}
 
   /// Adds a snapshot of `pid` to `series[index]`.
@@ -44,7 +44,7 @@ class SoakRun {
   double longest_pause_ms = 0;
 
  private:
-  const QueryOptions& options_;
+  const AnalysisOptions& options_;
   const SoakHooks& hooks_;
   std::filesystem::path folder_;
 };

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
-#include "reports/queries/snapshot_view.h"
 
 namespace heaproot {
 namespace {
@@ -21,11 +20,15 @@ constexpr double kRearm = 0.95;
 
 class Watcher {
  public:
-  Watcher(const WatchQuery& query, const QueryOptions& options, const std::function<void(const Report&)>& show)
-      : query_(query), options_(options), show_(show), start_time_(process_start_time(query.pid)) {}
+  Watcher(const WatchQuery& query, const AnalysisOptions& options, const WatchHooks& hooks)
+      : query_(query),
+        options_(options),
+        hooks_(hooks),
+        start_time_(process_start_time(query.pid)),
+        answer_{query.pid} {}
 
   bool process_lives() const { return start_time_ && process_start_time(query_.pid) == start_time_; }
-  size_t taken() const { return taken_; }
+  size_t taken() const { return answer_.taken; }
 
   /// The memory in use, as a multiple of the threshold.
   std::optional<double> pressure() const {
@@ -37,95 +40,65 @@ class Watcher {
     return static_cast<double>(cgroup->used) / static_cast<double>(cgroup->limit) / query_.threshold->share;
   }
 
-  /// Why a snapshot is due, or null.
-  const char* due() {
+  /// Why a snapshot is due, if one is.
+  std::optional<WatchTrigger> due() {
     const double level = pressure().value_or(0);
     if (level < kRearm) armed_ = true;
-    if (level >= 1 && std::exchange(armed_, false)) return "threshold";
-    return query_.interval && Clock::now() - last_attempt_ >= *query_.interval ? "interval" : nullptr;
+    if (level >= 1 && std::exchange(armed_, false)) return WatchTrigger::Threshold;
+    if (query_.interval && Clock::now() - last_attempt_ >= *query_.interval) return WatchTrigger::Interval;
+    return std::nullopt;
   }
 
-  Status take(const char* trigger) {
-    if (taken_ == 0) armed_ = pressure() < 1;
+  Status take(WatchTrigger trigger) {
+    if (taken() == 0) armed_ = pressure() < 1;
     const std::time_t now = std::time(nullptr);
-    const std::string name = fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}.hrsnap", query_.pid, fmt::gmtime(now), taken_ + 1);
+    const std::string name = fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}.hrsnap", query_.pid, fmt::gmtime(now), taken() + 1);
     const std::string path = (std::filesystem::path(query_.folder) / name).string();
     Result<WrittenSnapshot> written =
         write_snapshot(fmt::format("pid:{}", query_.pid), {path, query_.sample}, options_);
     last_attempt_ = Clock::now();
     if (!written) return tl::unexpected(std::move(written.error()));
-    ++taken_;
-    records_.rows.emplace_back(snapshot_json(*written))["trigger"] = trigger;
-    for (std::error_code ignored; records_.rows.size() > query_.keep; records_.rows.erase(0)) {
-      std::filesystem::remove(records_.rows.front()["output"].get<std::string>(), ignored);
-    }
+    ++answer_.taken;
+    std::vector<WatchedSnapshot>& kept = answer_.kept;
+    kept.push_back({std::move(*written), trigger, now});
+    for (std::error_code ignored; kept.size() > query_.keep; kept.erase(kept.begin()))
+      std::filesystem::remove(kept.front().written.output, ignored);
 
-    Report update;
-    update.blocks.emplace_back(
-        Paragraph{fmt::format("{:%H:%M:%S} UTC, {}. {}", fmt::gmtime(now), trigger, snapshot_sentence(*written))});
-    update.warnings = written->warnings;
-    if (records_.rows.size() > 1) {
-      HR_TRY(diff, diff_report(kept_paths(), query_.smallest, options_));
-      update.blocks.insert(update.blocks.end(), diff.blocks.begin(), diff.blocks.end());
-      latest_diff_ = std::move(diff);
+    if (kept.size() > 1) {
+      DiffQuery query{.smallest = query_.smallest, .page = query_.page};
+      for (const WatchedSnapshot& snapshot : kept) query.inputs.push_back(snapshot.written.output);
+      HR_TRY(diff, diff_heaps(query, options_));
+      answer_.diff = std::move(diff);
     }
-    show_(update);
+    hooks_.on_snapshot(answer_);
     return {};
   }
 
   void skip(const Error& error) {
-    Report update;
-    update.blocks.emplace_back(Paragraph{"No snapshot this time."});
-    update.add_warnings({{"snapshot_failed", error.message, false, error.hints}});
-    show_(update);
-    ++failed_;
+    hooks_.on_failed_snapshot(error);
+    ++answer_.failed;
   }
 
-  Report finish(const char* reason) const {
-    Report report{.command = "watch", .records = records_};
-    report.records.columns = {"output", "trigger", "objects", "bytes", "pause_ms"};
-    report.summary = fmt::format("Took {} of process {} and kept {}{}.", format_count(taken_, "snapshot"), query_.pid,
-                                 records_.rows.size(), process_lives() ? "" : "; the process has ended");
-    report.result = {{"ended_by", reason},
-                     {"taken", taken_},
-                     {"failed", failed_},
-                     {"snapshots", records_.rows},
-                     {"growth_roots", Json::array()}};
-    report.blocks.emplace_back(Paragraph{report.summary});
-    if (!latest_diff_) return report;
-    report.result["growth_roots"] = latest_diff_->result["growth_roots"];
-    report.add_warnings(latest_diff_->warnings);
-    std::vector<std::string> arguments = kept_paths();
-    arguments.insert(arguments.begin(), "diff");
-    report.hints.push_back({"Compare them again.", command_line(arguments)});
-    return report;
+  WatchAnswer finish(WatchEnd reason) {
+    answer_.ended_by = reason;
+    answer_.process_lives = process_lives();
+    return std::move(answer_);
   }
 
  private:
-  std::vector<std::string> kept_paths() const {
-    std::vector<std::string> paths;
-    for (const Json& snapshot : records_.rows) paths.push_back(snapshot["output"].get<std::string>());
-    return paths;
-  }
-
   const WatchQuery& query_;
-  const QueryOptions& options_;
-  const std::function<void(const Report&)>& show_;
+  const AnalysisOptions& options_;
+  const WatchHooks& hooks_;
   std::optional<uint64_t> start_time_;
   Clock::time_point last_attempt_;
   bool armed_ = false;
-  size_t taken_ = 0;
-  size_t failed_ = 0;
-  /// The snapshots that are kept.
-  Records records_;
-  std::optional<Report> latest_diff_;
+  WatchAnswer answer_;
 };
 
 }  // namespace
 
-Result<Report> watch_process(const WatchQuery& query, const QueryOptions& options,
-                             const std::function<void(const Report&)>& show, const std::function<bool()>& should_stop) {
-  Watcher watcher(query, options, show);
+Result<WatchAnswer> watch_process(const WatchQuery& query, const AnalysisOptions& options, const WatchHooks& hooks) {
+  Watcher watcher(query, options, hooks);
   if (!watcher.process_lives()) return no_such_process(query.pid);
   if (query.threshold && !watcher.pressure()) {
     return fail(
@@ -135,19 +108,19 @@ Result<Report> watch_process(const WatchQuery& query, const QueryOptions& option
   std::error_code error;
   std::filesystem::create_directories(query.folder, error);
   if (error) return fail(ErrorCode::Io, fmt::format("cannot create the folder {}: {}", query.folder, error.message()));
-  HR_CHECK(watcher.take("start"));
+  HR_CHECK(watcher.take(WatchTrigger::Start));
 
   while (watcher.taken() < query.count) {
-    if (should_stop()) return watcher.finish("interrupt");
-    if (!watcher.process_lives()) return watcher.finish("exit");
-    const char* trigger = watcher.due();
-    if (trigger == nullptr) {
+    if (hooks.should_stop()) return watcher.finish(WatchEnd::Interrupt);
+    if (!watcher.process_lives()) return watcher.finish(WatchEnd::Exit);
+    const std::optional<WatchTrigger> trigger = watcher.due();
+    if (!trigger) {
       std::this_thread::sleep_for(kPoll);
-    } else if (const Status taken = watcher.take(trigger); !taken && watcher.process_lives()) {
+    } else if (const Status taken = watcher.take(*trigger); !taken && watcher.process_lives()) {
       watcher.skip(taken.error());  // One pause that would be too long must not end a night's watch.
     }
   }
-  return watcher.finish("count");
+  return watcher.finish(WatchEnd::Count);
 }
 
 }  // namespace heaproot

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 #include <functional>
 
-#include "reports/queries/queries.h"
+#include "analysis/queries/diff.h"
+#include "analysis/queries/write_snapshot.h"
 
 namespace heaproot {
 
@@ -23,12 +25,41 @@ struct WatchQuery {
   size_t keep = 5;
   size_t count = SIZE_MAX;
   std::optional<uint64_t> sample;
+  /// Of each diff.
   Bytes smallest = 100'000;
+  Page page;
+};
+
+enum class WatchTrigger : uint8_t { Start, Interval, Threshold };
+enum class WatchEnd : uint8_t { Count, Interrupt, Exit };
+
+struct WatchedSnapshot {
+  WrittenSnapshot written;
+  WatchTrigger trigger = WatchTrigger::Start;
+  std::time_t taken_at = 0;
+};
+
+struct WatchAnswer {
+  uint32_t pid = 0;
+  WatchEnd ended_by = WatchEnd::Count;
+  bool process_lives = true;
+  size_t taken = 0;
+  size_t failed = 0;
+  /// Oldest first.
+  std::vector<WatchedSnapshot> kept;
+  /// Of the kept snapshots, if there are two or more.
+  std::optional<DiffAnswer> diff;
+};
+
+struct WatchHooks {
+  /// After each snapshot, which is then the last of those that are kept.
+  std::function<void(const WatchAnswer&)> on_snapshot;
+  std::function<void(const Error&)> on_failed_snapshot;
+  std::function<bool()> should_stop;
 };
 
 /// Takes one snapshot at once. Ends after `count` of them, when the process does, or when `should_stop` says so.
-/// `show` gets a report for each snapshot. It deletes no file but those that it wrote.
-Result<Report> watch_process(const WatchQuery& query, const QueryOptions& options,
-                             const std::function<void(const Report&)>& show, const std::function<bool()>& should_stop);
+/// It deletes no file but those that it wrote.
+Result<WatchAnswer> watch_process(const WatchQuery& query, const AnalysisOptions& options, const WatchHooks& hooks);
 
 }  // namespace heaproot

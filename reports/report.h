@@ -1,8 +1,9 @@
-// The answer to a command, as data. Queries fill it; renderers only draw it.
+// The answer to a command, as data. A view fills it from a typed answer, and renderers only draw it.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -65,6 +66,8 @@ struct Verdict {
   std::string label;
 };
 
+struct GateAnswer;
+
 struct Report {
   std::string command;
   /// One sentence.
@@ -74,9 +77,11 @@ struct Report {
   /// For people.
   std::optional<Verdict> verdict;
   std::vector<Block> blocks;
-  /// Only if `QueryOptions::figures` asked for them.
+  /// Only if `ViewOptions::figures` asked for them.
   std::vector<Figure> figures;
   Records records;
+  /// Of a gate alone, for JUnit and SARIF.
+  std::shared_ptr<const GateAnswer> gate;
   Warnings warnings;
   std::vector<Hint> hints;
 

@@ -23,7 +23,7 @@ Bytes with_headroom(Bytes measured) {
 std::set<const GrowthRoot*> roots_at_fault(const Judgement& judgement) {
   std::set<const GrowthRoot*> roots;
   for (const Check& check : judgement.checks) {
-    if (check.unit == kInInstances || check.of_allowance) continue;
+    if (check.unit == BudgetUnit::Instances || check.of_allowance) continue;
     for (const Violation& found : check.violations) {
       if (found.root != nullptr && change_of(found.root->bytes) > 0) roots.insert(found.root);
     }

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/heaps/loaded_heap.h"
-#include "analysis/heaps/series_warnings.h"
+#include "analysis/heaps/series.h"
 
 namespace heaproot {
 namespace {
@@ -23,32 +22,21 @@ HeapSeries series_of_tree(OwnershipTree tree) {
 
 Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool with_defined_types,
                                   const AnalysisOptions& options) {
-  std::vector<Warnings> warnings(paths.size());
-  std::vector<ProcessFacts> facts(paths.size());
   std::map<std::string, std::vector<std::string>> base_types;
   DefinedTypes defined{.whole = true};
-  const auto load = [&](size_t heap_index) -> Result<std::shared_ptr<const HeapGraph>> {
-    const size_t position = std::min(heap_index, paths.size() - 1);
-    HR_TRY(heap, load_heap(paths[position], options));
-    facts[position] = heap->facts;
-    warnings[position] = heap->warnings;
-    for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
-    if (with_defined_types) {
-      const DefinedTypes more = heap->defined_types();
-      unite(defined.classes, more.classes);
-      unite(defined.interfaces, more.interfaces);
-      if (position + 1 == paths.size()) defined.whole = more.whole;
-      for (const TypeInfo& type : heap->graph.types) base_types.try_emplace(type.name, type.base_types);
-    }
-    return graph_alone(heap);
+  const HeapVisitor note_types = [&](size_t position, const LoadedHeap& heap) {
+    const DefinedTypes more = heap.defined_types();
+    unite(defined.classes, more.classes);
+    unite(defined.interfaces, more.interfaces);
+    if (position + 1 == paths.size()) defined.whole = more.whole;
+    for (const TypeInfo& type : heap.graph.types) base_types.try_emplace(type.name, type.base_types);
   };
-  HR_TRY(tree, assign_owners(std::max<size_t>(paths.size(), 2), load, options.input.work));
+  HR_TRY(loaded, load_series(paths, options, with_defined_types ? note_types : HeapVisitor()));
 
-  HeapSeries series = series_of_tree(std::move(tree));
+  HeapSeries series = series_of_tree(std::move(loaded.tree));
   series.base_types = std::move(base_types);
   series.defined = std::move(defined);
-  warnings.push_back(series_warnings(paths, facts));
-  for (const Warnings& some : warnings) series.warnings.insert(series.warnings.end(), some.begin(), some.end());
+  series.warnings = std::move(loaded.warnings);
   return series;
 }
 

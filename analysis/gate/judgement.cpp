@@ -94,21 +94,16 @@ void check_allowance(const AllowanceUse& use, const std::vector<const GrowthRoot
 
 }  // namespace
 
-std::string_view outcome_name(Outcome outcome) {
-  return outcome == Outcome::Pass ? "pass" : outcome == Outcome::Leak ? "leak" : "inconclusive";
+Outcome Check::outcome() const {
+  Outcome worst = inputs_complete ? Outcome::Pass : Outcome::Inconclusive;
+  for (const Violation& found : violations) worst = std::max(worst, found.outcome());
+  return worst;
 }
 
-Outcome Check::outcome() const {
-  if (violations.empty()) return Outcome::Pass;
-  return std::ranges::any_of(violations, [](const Violation& found) { return found.doubt.empty(); })
-             ? Outcome::Leak
-             : Outcome::Inconclusive;
-}
+bool Judgement::inputs_complete() const { return std::ranges::none_of(warnings, &Warning::partial); }
 
 Outcome Judgement::outcome() const {
-  // What a damaged heap lacks looks like growth in the next one, so even a violation proves nothing.
-  if (std::ranges::any_of(warnings, &Warning::partial)) return Outcome::Inconclusive;
-  Outcome worst = Outcome::Pass;
+  Outcome worst = inputs_complete() ? Outcome::Pass : Outcome::Inconclusive;
   for (const Check& check : checks) worst = std::max(worst, check.outcome());
   return worst;
 }
@@ -126,9 +121,9 @@ std::optional<size_t> AllowanceMatcher::find(const RetentionPath& path) const {
 }
 
 Check start_check(const Limit& limit) {
-  const std::string_view unit = limit.counts_instances()                    ? kInInstances
-                                : limit.quantity == Limit::Quantity::Growth ? kInBytes
-                                                                            : kInBytesPerRound;
+  const BudgetUnit unit = limit.counts_instances()                    ? BudgetUnit::Instances
+                          : limit.quantity == Limit::Quantity::Growth ? BudgetUnit::Size
+                                                                      : BudgetUnit::SizePerRound;
   return {limit.key(), limit.subject, limit.line, limit.most, unit};
 }
 
@@ -136,8 +131,7 @@ void add_if_over(Check& check, Violation found) {
   const auto budget = static_cast<int64_t>(std::min<uint64_t>(found.budget, INT64_MAX));
   const auto error = static_cast<int64_t>(found.error);
   if (found.measured + error <= budget) return;
-  if (found.measured - error <= budget && found.doubt.empty())
-    found.doubt = "it is estimated from a sample, and the budget lies within its error bound; use exact snapshots";
+  if (found.measured - error <= budget && found.is_certain()) found.doubt = Doubt::WithinSampleError;
   check.violations.push_back(std::move(found));
 }
 
@@ -155,6 +149,11 @@ Result<Judgement> judge(const HeapSeries& series, const Budget& budget) {
   }
   for (size_t index = 0; index < allowances.uses.size(); ++index)
     check_allowance(allowances.uses[index], roots.allowed[index], series.rounds(), judgement);
+  for (Check& check : judgement.checks) {
+    check.inputs_complete = judgement.inputs_complete();
+    for (Violation& found : check.violations)
+      found.doubt = check.inputs_complete ? found.doubt : Doubt::IncompleteInput;
+  }
   judgement.allowances = std::move(allowances.uses);
   return judgement;
 }

@@ -9,7 +9,20 @@ namespace heaproot {
 /// From best to worst.
 enum class Outcome : uint8_t { Pass, Inconclusive, Leak };
 
-std::string_view outcome_name(Outcome outcome);
+enum class BudgetUnit : uint8_t { Size, SizePerRound, Instances };
+
+/// Why a figure over its limit may be no leak.
+enum class Doubt : uint8_t {
+  None,
+  IncompleteInput,
+  WithinSampleError,
+  LateJump,
+  LevellingOff,
+  /// No object has the type, and the inputs do not list all the types that exist.
+  TypeMayBeMistyped,
+  /// Only stacks or the finalization queue hold the instances.
+  MayBeTransient,
+};
 
 /// A limit that is exceeded, or may be.
 struct Violation {
@@ -17,15 +30,16 @@ struct Violation {
   std::string subject;
   int64_t measured = 0;
   uint64_t budget = 0;
-  /// "bytes", "bytes_per_round" or "instances".
-  std::string_view unit;
+  BudgetUnit unit = BudgetUnit::Size;
   Bytes error = 0;
   /// To where most of it is held.
   RetentionPath path;
   /// The root that accounts for most of it, in `HeapSeries::diff`. May be null.
   const GrowthRoot* root = nullptr;
-  /// If not empty, why it is not certain.
-  std::string doubt;
+  Doubt doubt = Doubt::None;
+
+  bool is_certain() const { return doubt == Doubt::None; }
+  Outcome outcome() const { return is_certain() ? Outcome::Leak : Outcome::Inconclusive; }
 };
 
 /// One limit of the budget, or of an allowance.
@@ -34,11 +48,13 @@ struct Check {
   std::string subject;
   BudgetLine line = 0;
   uint64_t budget = 0;
-  std::string_view unit;
+  BudgetUnit unit = BudgetUnit::Size;
   /// For a limit on each root, the worst.
   int64_t measured = 0;
   std::vector<Violation> violations;
   bool of_allowance = false;
+  /// If not, it can neither pass nor fail: what a damaged heap lacks looks like growth in the next one.
+  bool inputs_complete = true;
 
   Outcome outcome() const;
 };
@@ -52,9 +68,9 @@ struct AllowanceUse {
 struct Judgement {
   std::vector<Check> checks;
   std::vector<AllowanceUse> allowances;
-  /// Partial ones make the outcome inconclusive, whatever the checks say.
   Warnings warnings;
 
+  bool inputs_complete() const;
   Outcome outcome() const;
 };
 

@@ -31,15 +31,13 @@ void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation
   const size_t rounds = root.bytes.size() - 1;
   const SustainedGrowth course = sustained_growth_of(root, per_round);
   found.budget = course.threshold;
-  found.unit = rounds == 1 ? kInBytes : kInBytesPerRound;
+  found.unit = rounds == 1 ? BudgetUnit::Size : BudgetUnit::SizePerRound;
   found.error = root.error_bytes.value_or(0) / rounds;
   // What has settled is within the budget, whatever its last round added.
   found.measured = course.course == Course::Settled ? std::min(course.measured, static_cast<int64_t>(course.threshold))
                                                     : course.measured;
-  if (course.course == Course::LateJump)
-    found.doubt = "it grew in the last round only, so it may be a one-off; run more rounds";
-  if (course.course == Course::LevellingOff)
-    found.doubt = "it grows less with each round, as a cache does that is filling; warm up for longer";
+  if (course.course == Course::LateJump) found.doubt = Doubt::LateJump;
+  if (course.course == Course::LevellingOff) found.doubt = Doubt::LevellingOff;
   if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
   add_if_over(check, std::move(found));
 }
@@ -65,11 +63,12 @@ Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& 
   const bool sustained = limit.quantity == Limit::Quantity::SustainedGrowth;
   if (sustained && rounds == 1) {
     check.budget = sustained_growth_of({.bytes = {0, 0}}, limit.most).threshold;
-    check.unit = kInBytes;
+    check.unit = BudgetUnit::Size;
   }
   for (const GrowthRoot* root : roots) {
-    Violation found{root->name, change_of(root->bytes), limit.most, kInBytes, root->error_bytes.value_or(0), root->path,
-                    root};
+    Violation found{
+        root->name, change_of(root->bytes), limit.most, BudgetUnit::Size, root->error_bytes.value_or(0), root->path,
+        root};
     if (sustained) {
       add_course(check, *root, limit.most, std::move(found));
     } else {

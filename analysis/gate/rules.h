@@ -6,10 +6,6 @@
 
 namespace heaproot {
 
-inline constexpr std::string_view kInBytes = "bytes";
-inline constexpr std::string_view kInBytesPerRound = "bytes_per_round";
-inline constexpr std::string_view kInInstances = "instances";
-
 /// Finds the allowance that covers a path, and keeps account of what each has covered.
 class AllowanceMatcher {
  public:

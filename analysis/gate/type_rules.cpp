@@ -171,9 +171,7 @@ Result<Check> check_types(const Limit& limit, const HeapSeries& series, Allowanc
   if (std::ranges::count(chosen, true) == 0) {
     HR_TRY(defined, is_defined(limit, series));
     if (defined) return check;
-    found.doubt =
-        "no object matches, and the inputs do not list every loaded type, so the name may be mistyped; use dumps with "
-        "their assemblies, or new snapshots";
+    found.doubt = Doubt::TypeMayBeMistyped;
     check.violations.push_back(std::move(found));
     return check;
   }
@@ -185,9 +183,7 @@ Result<Check> check_types(const Limit& limit, const HeapSeries& series, Allowanc
   found.path = std::move(sum.largest_path);
   if (!found.path.empty()) found.root = root_on(series, found.path);
   if (sum.transient > 0 && static_cast<uint64_t>(sum.amount - sum.transient) <= limit.most) {
-    found.doubt =
-        "only a word on a stack or the finalization queue holds them, which may not last; collect garbage before the "
-        "snapshot, as a checkpoint does";
+    found.doubt = Doubt::MayBeTransient;
   }
   add_if_over(check, std::move(found));
   return check;

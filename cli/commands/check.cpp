@@ -1,5 +1,6 @@
 #include "cli/command_list.h"
 #include "cli/gate_options.h"
+#include "reports/gate/verdict_view.h"
 
 namespace heaproot {
 namespace {
@@ -32,7 +33,8 @@ class CheckCommand final : public Command {
     HR_TRY(query, gate_.resolve());
     if (inputs_.size() < 2 && !needs_one_heap(query.budget))
       return fail(ErrorCode::Usage, "growth can be judged only between two or more inputs, oldest first");
-    return gate_report("check", {{.paths = inputs_}}, query, {}, context.query());
+    HR_TRY(answer, run_gate({{.paths = inputs_}}, query, {}, context.analysis));
+    return gate_report("check", std::move(answer), context.view);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "cli/command_list.h"
 #include "cli/commands/trace/trace_commands.h"
+#include "reports/queries/diff_view.h"
 #include "reports/traces/allocation_sites.h"
 
 namespace heaproot {
@@ -34,8 +35,10 @@ class DiffCommand final : public Command {
                   {{"With one dump, see what retains its memory.", command_line({"dominators", inputs_.front()})}});
     }
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return with_allocation_sites(trace_.input(), "growth_roots", context.analysis.input.work,
-                                 [&] { return diff_report(inputs_, smallest, context.query()); });
+    return with_allocation_sites(trace_.input(), "growth_roots", context.analysis.input.work, [&] {
+      return diff_heaps({inputs_, smallest, {.limit = context.view.top}}, context.analysis)
+          .map([&](const DiffAnswer& answer) { return diff_report(answer, context.view); });
+    });
   }
 
  private:

@@ -1,9 +1,8 @@
-#include "monitor/soak.h"
-
 #include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/gate_options.h"
 #include "cli/terminal.h"
+#include "monitor/soak_view.h"
 
 namespace heaproot {
 namespace {
@@ -46,7 +45,8 @@ class SoakCommand final : public Command {
     HR_TRY(gate, gate_.resolve());
     query_.gate = std::move(gate);
     catch_interrupts();
-    return soak_report(query_, context.query(), {context.tell, was_interrupted});
+    HR_TRY(answer, run_soak(query_, context.analysis, {context.tell, was_interrupted}));
+    return soak_report(std::move(answer), context.view);
   }
 
  private:

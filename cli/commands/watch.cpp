@@ -1,8 +1,7 @@
-#include "monitor/watch.h"
-
 #include "base/typed_values.h"
 #include "cli/command_list.h"
 #include "cli/terminal.h"
+#include "monitor/watch_view.h"
 
 namespace heaproot {
 namespace {
@@ -39,7 +38,12 @@ class WatchCommand final : public Command {
     HR_TRY(count, count_ ? parse_count("--count", *count_, 1, SIZE_MAX) : SIZE_MAX);
     HR_TRY(smallest, parse_size(smallest_));
     HR_TRY(sample, parse_sample(sample_));
-    WatchQuery query{.pid = pid, .keep = keep, .count = count, .sample = sample, .smallest = smallest};
+    WatchQuery query{.pid = pid,
+                     .keep = keep,
+                     .count = count,
+                     .sample = sample,
+                     .smallest = smallest,
+                     .page = {.limit = context.view.top}};
     if (!context.output.empty()) query.folder = context.output;
     if (interval_ || !threshold_) {
       HR_TRY(interval, parse_duration(interval_.value_or("1m"), std::chrono::seconds(1)));
@@ -50,7 +54,9 @@ class WatchCommand final : public Command {
       query.threshold = threshold;
     }
     catch_interrupts();
-    return watch_process(query, context.query(), context.show, was_interrupted);
+    const WatchHooks hooks{[&](const WatchAnswer& so_far) { context.show(watch_update(so_far)); },
+                           [&](const Error& error) { context.show(watch_failure(error)); }, was_interrupted};
+    return watch_process(query, context.analysis, hooks).map(watch_report);
   }
 
  private:

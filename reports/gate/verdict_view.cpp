@@ -4,41 +4,18 @@
 
 #include <algorithm>
 
-#include "analysis/gate/rules.h"
-#include "analysis/heaps/loaded_heap.h"
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/figures/growth_figures.h"
+#include "reports/gate/gate_text.h"
 #include "reports/path_text.h"
 #include "reports/queries/growth_root_view.h"
 
 namespace heaproot {
 namespace {
 
+/// The gate measures every field that changed, and most of them changed by a few bytes.
 constexpr int64_t kSmallestListedGrowth = 1000;
-
-std::string format_amount(int64_t amount, std::string_view unit, bool as_change) {
-  if (unit == kInInstances) return format_count(amount, "instance");
-  return (as_change ? format_bytes_change(amount) : format_bytes(amount)) +
-         (unit == kInBytesPerRound ? " a round" : "");
-}
-
-std::string format_most(uint64_t budget, std::string_view unit) {
-  return format_amount(static_cast<int64_t>(std::min<uint64_t>(budget, INT64_MAX)), unit, false);
-}
-
-std::string violation_message(const Check& check, const Violation& found) {
-  const std::string subject = found.subject.empty() ? "The live heap" : found.subject;
-  const std::string measured = format_amount(found.measured, found.unit, false);
-  std::string message = found.unit == kInInstances ? fmt::format("{} has {} alive", subject, measured)
-                        : found.measured < 0       ? subject + " shrank"
-                                                   : fmt::format("{} grew by {}", subject, measured);
-  if (found.error > 0) message += ", give or take " + format_most(found.error, found.unit);
-  message +=
-      fmt::format("; {} permits {}", check.rule, found.budget == 0 ? "none" : format_most(found.budget, found.unit));
-  if (found.root != nullptr && found.root->name != found.subject) message += ". The main holder is " + found.root->name;
-  return message + (found.doubt.empty() ? "." : ". This is not certain: " + found.doubt + ".");
-}
 
 Item violation_item(const Check& check, const Violation& found) {
   Item item = found.root != nullptr ? growth_root_item(*found.root, 0) : Item{};
@@ -50,20 +27,37 @@ Item violation_item(const Check& check, const Violation& found) {
   item.name = found.subject.empty() ? "Live heap" : found.subject;
   item.path = shortened(found.path);
   item.details.insert(item.details.begin(),
-                      fmt::format("budget: {} ({}{})", format_most(found.budget, found.unit), check.rule,
+                      fmt::format("budget: {} ({}{})", format_limit(found.budget, found.unit), check.rule,
                                   check.line == 0 ? "" : fmt::format(", line {}", check.line)));
   if (found.root == nullptr && !found.path.empty() && found.path.front().root_kind == RootKind::Stack)
     item.details.emplace_back(
         "A local variable may live until its method returns. Do the work in a method of its own.");
-  if (!found.doubt.empty()) item.details.push_back("Not certain: " + found.doubt + ".");
+  if (!found.is_certain()) item.details.push_back(fmt::format("Not certain: {}.", doubt_text(found.doubt)));
   return item;
 }
 
 Json optional_text(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-}  // namespace
+class VerdictView {
+ public:
+  VerdictView(const std::string& command, const Budget& budget, const ViewOptions& options);
 
-VerdictView::VerdictView(const std::string& command, const Budget& budget, const QueryOptions& options)
+  void add_obstacle(const Warning& obstacle);
+  void add(const SeriesInputs& inputs, const HeapSeries& series, const Judgement& judgement);
+  Report finish(const GateAnswer& answer);
+
+ private:
+  void add_check(const std::string& series_name, const Check& check, ItemList& items, Table& table);
+  void add_growth(const SeriesInputs& inputs, const HeapSeries& series);
+
+  const ViewOptions& options_;
+  Report report_;
+  size_t checks_ = 0;
+  /// The first thing to say for each outcome.
+  std::map<Outcome, std::string> headlines_;
+};
+
+VerdictView::VerdictView(const std::string& command, const Budget& budget, const ViewOptions& options)
     : options_(options), report_{.command = command} {
   report_.result = {{"verdict", nullptr}, {"budget_file", optional_text(budget.file)}};
   for (const char* list : {"violations", "doubts", "obstacles", "checks", "allowances", "series", "growth_roots"})
@@ -72,46 +66,42 @@ VerdictView::VerdictView(const std::string& command, const Budget& budget, const
                              "unit",    "root", "path",    "series",   "message"};
 }
 
-void VerdictView::add_obstacle(Warning obstacle) {
-  obstacle.partial = true;
-  outcome_ = std::max(outcome_, Outcome::Inconclusive);
-  if (report_.result["obstacles"].empty()) headlines_[Outcome::Inconclusive] = obstacle.message + ".";
+void VerdictView::add_obstacle(const Warning& obstacle) {
   report_.result["obstacles"].push_back({{"code", obstacle.code}, {"message", obstacle.message}});
   report_.records.rows.push_back({{"outcome", "inconclusive"}, {"rule", obstacle.code}, {"message", obstacle.message}});
   report_.add_warnings({obstacle});
 }
 
-void VerdictView::add_check(const std::string& series_name, const Check& check, bool inputs_sound, ItemList& items,
-                            Table& table) {
-  const Outcome outcome = inputs_sound ? check.outcome() : Outcome::Inconclusive;
+void VerdictView::add_check(const std::string& series_name, const Check& check, ItemList& items, Table& table) {
+  const Outcome outcome = check.outcome();
   const Json row = {{"outcome", outcome_name(outcome)},
                     {"rule", check.rule},
                     {"subject", optional_text(check.subject)},
                     {"measured", check.measured},
                     {"budget", check.budget},
-                    {"unit", check.unit},
+                    {"unit", unit_name(check.unit)},
                     {"line", check.line == 0 ? Json() : Json(check.line)},
                     {"series", optional_text(series_name)}};
-  const size_t index = report_.result["checks"].size();
+  const size_t index = checks_++;
   report_.result["checks"].push_back(row);
   if (check.violations.empty()) report_.records.rows.push_back(row);
   table.rows.push_back({std::string(outcome_name(outcome)), check.rule, format_amount(check.measured, check.unit, true),
-                        format_most(check.budget, check.unit), check.subject});
+                        format_limit(check.budget, check.unit), check.subject});
 
-  for (Violation found : check.violations) {
-    if (!inputs_sound) found.doubt = "an input is incomplete";
-    const Outcome own = found.doubt.empty() ? Outcome::Leak : Outcome::Inconclusive;
+  for (const Violation& found : check.violations) {
+    const Outcome own = found.outcome();
+    const auto advice = found.root != nullptr ? advice_for(*found.root) : std::nullopt;
     const std::string message = violation_message(check, found);
     Json entry = row;
     entry.update({{"outcome", outcome_name(own)},
                   {"subject", optional_text(found.subject)},
                   {"measured", found.measured},
                   {"budget", found.budget},
-                  {"unit", found.unit},
+                  {"unit", unit_name(found.unit)},
                   {"error", found.error},
                   {"path", labels_of(found.path)},
                   {"root", found.root != nullptr ? Json(found.root->name) : Json()},
-                  {"advice", found.root != nullptr ? growth_root_json(*found.root)["advice"] : Json()},
+                  {"advice", advice ? Json(*advice) : Json()},
                   {"message", message},
                   {"check", index}});
     report_.records.rows.push_back(entry);
@@ -141,7 +131,6 @@ void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& serie
 }
 
 void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, const Judgement& judgement) {
-  outcome_ = std::max(outcome_, judgement.outcome());
   for (const Warning& warning : judgement.warnings)
     warning.partial ? add_obstacle(warning) : report_.add_warnings({warning});
   add_growth(inputs, series);
@@ -149,10 +138,9 @@ void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, cons
   using enum Table::Content;
   ItemList items;
   Table checks{{{"Result", Text}, {"Rule", Name}, {"Measured"}, {"Budget"}, {"For", Name}}};
-  const bool sound = std::ranges::none_of(judgement.warnings, &Warning::partial);
   size_t violations = 0;
   for (const Check& check : judgement.checks) {
-    add_check(inputs.name, check, sound, items, checks);
+    add_check(inputs.name, check, items, checks);
     violations += check.violations.size();
   }
   const size_t hidden = violations - items.items.size();
@@ -179,21 +167,42 @@ void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, cons
   headlines_.try_emplace(Outcome::Pass, fmt::format("The live heap changed by {} over {}, within the budget.",
                                                     format_bytes_change(change_of(series.diff.live_bytes)),
                                                     format_count(series.rounds(), "round")));
-  if (judgement.outcome() != Outcome::Pass && sound && inputs.paths.size() > 1) {
+  if (judgement.outcome() != Outcome::Pass && judgement.inputs_complete() && inputs.paths.size() > 1) {
     std::vector<std::string> words = inputs.paths;
     words.insert(words.begin(), "diff");
     report_.hints.push_back({"See all that grew.", command_line(words)});
   }
 }
 
-Report VerdictView::finish() {
+Report VerdictView::finish(const GateAnswer& answer) {
   using enum Verdict::Tone;
-  report_.verdict = outcome_ == Outcome::Pass   ? Verdict{Good, "Pass"}
-                    : outcome_ == Outcome::Leak ? Verdict{Bad, "Leak"}
-                                                : Verdict{Unsure, "Inconclusive"};
-  report_.result["verdict"] = outcome_name(outcome_);
-  report_.summary = headlines_[outcome_];
+  const Outcome outcome = answer.outcome();
+  report_.verdict = outcome == Outcome::Pass   ? Verdict{Good, "Pass"}
+                    : outcome == Outcome::Leak ? Verdict{Bad, "Leak"}
+                                               : Verdict{Unsure, "Inconclusive"};
+  report_.result["verdict"] = outcome_name(outcome);
+  if (const Warnings obstacles = answer.obstacles(); !obstacles.empty())
+    headlines_[Outcome::Inconclusive] = obstacles.front().message + ".";
+  report_.summary = headlines_[outcome];
+  if (answer.draft == GateAnswer::Draft::Written) {
+    report_.blocks.emplace_back(
+        Paragraph{fmt::format("Wrote {} with {}, and judged this run by it.", answer.budget.file,
+                              format_count(answer.budget.allowances.size(), "allowance"))});
+  } else if (answer.draft == GateAnswer::Draft::RunIncomplete) {
+    report_.blocks.emplace_back(Paragraph{"No budget was drafted, because this run is incomplete."});
+  }
   return std::move(report_);
+}
+
+}  // namespace
+
+Report gate_report(const std::string& command, GateAnswer answer, const ViewOptions& options) {
+  VerdictView view(command, answer.budget, options);
+  for (const Warning& obstacle : answer.unjudged) view.add_obstacle(obstacle);
+  for (const JudgedSeries& series : answer.series) view.add(series.inputs, *series.heaps, series.judgement);
+  Report report = view.finish(answer);
+  report.gate = std::make_shared<const GateAnswer>(std::move(answer));
+  return report;
 }
 
 }  // namespace heaproot

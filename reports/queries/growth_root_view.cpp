@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/heaps/loaded_heap.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
@@ -13,9 +12,10 @@
 namespace heaproot {
 namespace {
 
-constexpr size_t kTypesInJson = 20;
 constexpr size_t kTypesInText = 4;
 constexpr size_t kOwnersInText = 4;
+/// A type with under a fiftieth of the change is not worth its room on the line.
+constexpr int64_t kMinorTypeOneIn = 50;
 
 Json type_json(const TypeChange& type) {
   return {{"name", type.name},
@@ -29,7 +29,7 @@ std::string holdings(const GrowthRoot& root) {
   std::vector<const TypeChange*> chosen;
   for (const TypeChange& type : root.types) {
     const bool is_lead = root.application_type && type.source_name == root.application_type->source_name;
-    if (is_lead || std::abs(type.bytes) * 50 >= std::abs(change_of(root.bytes)))
+    if (is_lead || std::abs(type.bytes) * kMinorTypeOneIn >= std::abs(change_of(root.bytes)))
       chosen.insert(is_lead ? chosen.begin() : chosen.end(), &type);
   }
   std::vector<std::string> parts;
@@ -42,7 +42,10 @@ std::string holdings(const GrowthRoot& root) {
   return parts.empty() ? "" : fmt::format("holds {}", fmt::join(parts, ", "));
 }
 
-std::string advice_for(const GrowthRoot& root) {
+}  // namespace
+
+std::optional<std::string> advice_for(const GrowthRoot& root) {
+  if (change_of(root.bytes) <= 0) return std::nullopt;
   if (root.shape->is_look_alike()) return std::string(root.shape->advice);
   if (root.trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
   if (!root.entries.empty() && change_of(root.entries) <= 0) {
@@ -50,8 +53,6 @@ std::string advice_for(const GrowthRoot& root) {
   }
   return std::string(root.shape->advice);
 }
-
-}  // namespace
 
 std::string format_series(const Series& series, std::string (*format)(uint64_t)) {
   std::vector<std::string> values;
@@ -69,6 +70,7 @@ Json growth_root_json(const GrowthRoot& root) {
   Json types = Json::array();
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
     types.push_back(type_json(type));
+  const std::optional<std::string> advice = advice_for(root);
   const bool counted = !root.entries.empty();
   return {{"name", root.name},
           {"field", root.field.empty() ? Json() : Json(root.field.full())},
@@ -90,10 +92,10 @@ Json growth_root_json(const GrowthRoot& root) {
           {"entries_series", counted ? Json(root.entries) : Json()},
           {"trend", trend_name(root.trend)},
           {"types", std::move(types)},
-          {"advice", change_of(root.bytes) > 0 ? Json(advice_for(root)) : Json()}};
+          {"advice", advice ? Json(*advice) : Json()}};
 }
 
-Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
+Item growth_root_item(const GrowthRoot& root, int64_t all_growth, std::span<const std::string> more) {
   const int64_t change = change_of(root.bytes);
   Item item{(root.error_bytes ? "~" : "") + format_bytes_change(change), root.name, std::string(root.shape->noun)};
   if (all_growth > 0)
@@ -119,7 +121,8 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth) {
     item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
   if (root.tier == RootTier::Conservative && root.field.empty())
     item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
-  item.details.push_back(advice_for(root));
+  item.details.insert(item.details.end(), more.begin(), more.end());
+  if (auto advice = advice_for(root)) item.details.push_back(std::move(*advice));
   return item;
 }
 

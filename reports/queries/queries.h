@@ -13,8 +13,4 @@ namespace heaproot {
 
 struct QueryOptions : AnalysisOptions, ViewOptions {};
 
-/// `smallest`: unless given, 1 KB or 0.5% of all growth, whichever is more.
-Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,
-                           const QueryOptions& options);
-
 }  // namespace heaproot

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "base/text.h"
-#include "reports/render/gate_text.h"
+#include "reports/gate/gate_text.h"
 #include "reports/render/render.h"
 
 namespace heaproot {
@@ -76,29 +76,32 @@ class JunitSuite {
   size_t tests_ = 0;
 };
 
+void add_test_case(JunitSuite& suite, const std::string& series, const Check& check) {
+  std::vector<std::string> lines;
+  for (const Outcome listed : {Outcome::Leak, Outcome::Inconclusive}) {
+    for (const Violation& found : check.violations) {
+      if (found.outcome() == listed) std::ranges::move(violation_lines(check, found), std::back_inserter(lines));
+    }
+  }
+  const std::string title = check_title(check.rule, check.subject, series);
+  const Outcome outcome = check.outcome();
+  if (outcome != Outcome::Pass && lines.empty()) {
+    suite.add(title, "skipped", "", {"An input is incomplete."});
+  } else {
+    const char* element = outcome == Outcome::Pass ? "" : outcome == Outcome::Leak ? "failure" : "error";
+    suite.add(title, element, std::string(outcome_name(outcome)), lines);
+  }
+}
+
 }  // namespace
 
 std::string render_junit(const Report& report) {
-  const Json& result = report.result;
   JunitSuite suite;
   std::vector<std::string> obstacles;
-  for (const Json& obstacle : result["obstacles"]) obstacles.push_back(obstacle["message"]);
+  for (const Warning& obstacle : report.gate->obstacles()) obstacles.push_back(obstacle.message);
   suite.add("inputs are complete", obstacles.empty() ? "" : "error", "inconclusive", obstacles);
-
-  for (size_t index = 0; index < result["checks"].size(); ++index) {
-    const Json& check = result["checks"][index];
-    std::vector<std::string> lines;
-    for (const char* list : {"violations", "doubts"}) {
-      for (const Json& found : result[list]) {
-        if (found["check"] == index) std::ranges::move(violation_lines(found), std::back_inserter(lines));
-      }
-    }
-    const std::string outcome = check["outcome"];
-    if (outcome != "pass" && lines.empty()) {
-      suite.add(check_title(check), "skipped", "", {"An input is incomplete."});
-    } else {
-      suite.add(check_title(check), outcome == "pass" ? "" : outcome == "leak" ? "failure" : "error", outcome, lines);
-    }
+  for (const JudgedSeries& series : report.gate->series) {
+    for (const Check& check : series.judgement.checks) add_test_case(suite, series.inputs.name, check);
   }
   return suite.finish(report);
 }

@@ -4,7 +4,8 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "reports/render/gate_text.h"
+#include "heapgraph/step_labels.h"
+#include "reports/gate/gate_text.h"
 #include "reports/render/render.h"
 
 namespace heaproot {
@@ -37,18 +38,16 @@ std::string uri_of(const std::string& file) {
 class SarifRun {
  public:
   /// Code scanning drops a result that has no file, and a dump has no source lines. The budget is the nearest thing.
-  explicit SarifRun(const Json& result) {
-    const Json& series = result["series"];
-    uri_ = uri_of(result["budget_file"].is_string() ? result["budget_file"]
-                  : series.empty()                  ? Json("heaproot")
-                                                    : series.back()["inputs"].back());
-  }
+  explicit SarifRun(const GateAnswer& gate)
+      : uri_(uri_of(!gate.budget.file.empty() ? gate.budget.file
+                    : gate.series.empty()     ? "heaproot"
+                                              : gate.series.back().inputs.paths.back())) {}
 
-  Json& add(const std::string& rule, const char* level, const std::vector<std::string>& lines, const Json& line) {
+  Json& add(const std::string& rule, const char* level, const std::vector<std::string>& lines, BudgetLine line) {
     auto known = std::ranges::find(rule_ids_, rule);
     if (known == rule_ids_.end()) known = rule_ids_.insert(known, rule);
     const Json file = {{"artifactLocation", {{"uri", uri_}}},
-                       {"region", {{"startLine", line.is_null() ? Json(1) : line}}}};
+                       {"region", {{"startLine", std::max<BudgetLine>(line, 1)}}}};
     return results.emplace_back(Json{{"ruleId", rule},
                                      {"ruleIndex", known - rule_ids_.begin()},
                                      {"level", level},
@@ -56,12 +55,12 @@ class SarifRun {
                                      {"locations", Json::array({{{"physicalLocation", file}}})}});
   }
 
-  void add_violation(const Json& found, const char* level) {
-    Json& entry = add(found["rule"], level, violation_lines(found), found["line"]);
-    const Json& name = found["root"].is_string() ? found["root"] : found["subject"];
-    if (name.is_string()) entry["locations"][0]["logicalLocations"] = Json::array({{{"fullyQualifiedName", name}}});
-    entry["partialFingerprints"] = {{"heaprootSubject/v1", check_title(found)}};
-    for (const char* key : {"outcome", "measured", "budget", "unit", "path"}) entry["properties"][key] = found[key];
+  void add_violations(const JudgedSeries& series, Outcome outcome) {
+    for (const Check& check : series.judgement.checks) {
+      for (const Violation& found : check.violations) {
+        if (found.outcome() == outcome) add_violation(series.inputs.name, check, found);
+      }
+    }
   }
 
   Json rules() const {
@@ -78,6 +77,18 @@ class SarifRun {
   Json results = Json::array();
 
  private:
+  void add_violation(const std::string& series, const Check& check, const Violation& found) {
+    Json& entry = add(check.rule, found.is_certain() ? "error" : "warning", violation_lines(check, found), check.line);
+    const std::string& name = found.root != nullptr ? found.root->name : found.subject;
+    if (!name.empty()) entry["locations"][0]["logicalLocations"] = Json::array({{{"fullyQualifiedName", name}}});
+    entry["partialFingerprints"] = {{"heaprootSubject/v1", check_title(check.rule, found.subject, series)}};
+    entry["properties"] = {{"outcome", outcome_name(found.outcome())},
+                           {"measured", found.measured},
+                           {"budget", found.budget},
+                           {"unit", unit_name(found.unit)},
+                           {"path", labels_of(found.path)}};
+  }
+
   std::string uri_;
   std::vector<std::string> rule_ids_;
 };
@@ -85,17 +96,19 @@ class SarifRun {
 }  // namespace
 
 std::string render_sarif(const Report& report) {
-  const Json& result = report.result;
-  SarifRun run(result);
-  for (const Json& found : result["violations"]) run.add_violation(found, "error");
-  for (const Json& found : result["doubts"]) run.add_violation(found, "warning");
+  const GateAnswer& gate = *report.gate;
+  SarifRun run(gate);
+  for (const Outcome outcome : {Outcome::Leak, Outcome::Inconclusive}) {
+    for (const JudgedSeries& series : gate.series) run.add_violations(series, outcome);
+  }
   // As results, because viewers take a run without any for a clean one.
-  for (const Json& obstacle : result["obstacles"]) run.add("inconclusive", "error", {obstacle["message"]}, Json());
-  for (const Json& allowance : result["allowances"]) {
-    if (allowance["used"] == false)
-      run.add("unused_allowance", "note",
-              {fmt::format("The allowance for {} excused nothing.", allowance["path"].get<std::string>())},
-              allowance["line"]);
+  for (const Warning& obstacle : gate.obstacles()) run.add("inconclusive", "error", {obstacle.message}, 0);
+  for (const JudgedSeries& series : gate.series) {
+    for (const auto& [allowance, bytes, used] : series.judgement.allowances) {
+      if (!used)
+        run.add("unused_allowance", "note", {fmt::format("The allowance for {} excused nothing.", allowance.path)},
+                allowance.line);
+    }
   }
   Json notifications = Json::array();
   for (const Warning& warning : report.warnings)
@@ -103,10 +116,10 @@ std::string render_sarif(const Report& report) {
         {{"level", warning.partial ? "error" : "warning"}, {"message", sarif_message({warning.message})}});
   const Json only = {
       {"tool", {{"driver", {{"name", "heaproot"}, {"version", HEAPROOT_VERSION}, {"rules", run.rules()}}}}},
-      {"invocations", Json::array({{{"executionSuccessful", result["verdict"] != "inconclusive"},
+      {"invocations", Json::array({{{"executionSuccessful", gate.outcome() != Outcome::Inconclusive},
                                     {"toolExecutionNotifications", notifications}}})},
       {"results", run.results},
-      {"properties", {{"verdict", result["verdict"]}}}};
+      {"properties", {{"verdict", outcome_name(gate.outcome())}}}};
   const Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({only})}};

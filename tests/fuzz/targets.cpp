@@ -6,6 +6,7 @@
 
 #include "analysis/heaps/heap_cache.h"
 #include "reports/queries/address_paths_view.h"
+#include "reports/queries/diff_view.h"
 #include "reports/queries/dominators_view.h"
 #include "reports/queries/info_view.h"
 #include "reports/queries/object_view.h"
@@ -65,7 +66,10 @@ bool ask_about_heap(const std::string& path, size_t turn) {
       draw(describe_object(path, {address, false, page, page}, options).map(object_report));
       draw(find_address_paths(path, {address, page}, options).map(address_paths_report));
       return true;
-    case 4: return draw(diff_report({path, path}, 0, options));
+    case 4: {
+      const auto answer = diff_heaps({{path, path}, 0, page}, options);
+      return answer && draw(diff_report(*answer, options));
+    }
     case 5: {
       const Result<TriageAnswer> answer = triage(path, false, options);
       return answer && draw(triage_report(*answer, options));

@@ -1,17 +1,13 @@
+#include "reports/queries/diff_view.h"
+
 #include <fmt/core.h>
 
-#include "analysis/heaps/loaded_heap.h"
-#include "analysis/heaps/series_warnings.h"
 #include "base/text.h"
 #include "reports/figures/growth_figures.h"
 #include "reports/queries/growth_root_view.h"
-#include "reports/queries/queries.h"
 
 namespace heaproot {
 namespace {
-
-constexpr Bytes kSmallestChange = 1000;
-constexpr double kSmallestShare = 0.005;
 
 int64_t total_change(const std::vector<GrowthRoot>& roots) {
   int64_t total = 0;
@@ -46,21 +42,27 @@ void add_data(const GrowthDiff& diff, Report& report) {
   records.rows.push_back({{"kind", "remainder"}, {"bytes_delta", diff.remainder_bytes}});
 }
 
-void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t all_growth, Report& report) {
+void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t all_growth, Report& report,
+              std::span<const Annotation> annotations = {}) {
   if (roots.empty()) return;
   if (title != nullptr) report.blocks.emplace_back(Paragraph{title});
   ItemList list{.numbered = title == nullptr};
-  for (const GrowthRoot& root : roots) list.items.push_back(growth_root_item(root, all_growth));
+  for (size_t rank = 0; rank < roots.size(); ++rank) {
+    list.items.push_back(
+        growth_root_item(roots[rank], all_growth, annotations.empty() ? Annotation().lines : annotations[rank].lines));
+  }
   report.blocks.emplace_back(std::move(list));
 }
 
-void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& report) {
+void add_prose(const GrowthDiff& diff, const std::string& last_path, std::span<const Annotation> annotations,
+               Report& report) {
   const int64_t change = change_of(diff.live_bytes);
   report.blocks.emplace_back(
       Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
                             format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
   if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by enough to mention."});
-  add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report);
+  add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report,
+           annotations);
   add_list(diff.look_alikes, "Not leaks:", 0, report);
   add_list(diff.shrinkage, "Shrank:", 0, report);
   if (diff.remainder_fields > 0) {
@@ -84,27 +86,15 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, Report& rep
 
 }  // namespace
 
-Result<Report> diff_report(const std::vector<std::string>& paths, std::optional<Bytes> smallest,
-                           const QueryOptions& options) {
-  std::vector<Warnings> warnings(paths.size());
-  std::vector<ProcessFacts> facts(paths.size());
-  const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
-    HR_TRY(heap, load_heap(paths[position], options));
-    facts[position] = heap->facts;
-    warnings[position] = heap->warnings;
-    for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
-    return graph_alone(heap);
-  };
-  HR_TRY(tree, assign_owners(paths.size(), load, options.input.work));
-  const GrowthDiff diff =
-      diff_ownership(tree, {options.top, smallest.value_or(kSmallestChange), smallest ? 0 : kSmallestShare});
-
+Report diff_report(const DiffAnswer& answer, const ViewOptions& options, std::span<const Annotation> annotations) {
   Report report{.command = "diff"};
-  for (const Warnings& some : warnings) report.add_warnings(some);
-  report.add_warnings(series_warnings(paths, facts));
-  add_data(diff, report);
-  add_prose(diff, paths.back(), report);
-  if (options.figures) report.figures = {ownership_figure(tree), series_figure(diff)};
+  report.add_warnings(answer.warnings);
+  add_data(answer.diff, report);
+  for (size_t rank = 0; rank < annotations.size(); ++rank) {
+    if (!annotations[rank].members.is_null()) report.result["growth_roots"][rank].update(annotations[rank].members);
+  }
+  add_prose(answer.diff, answer.inputs.back(), annotations, report);
+  if (options.figures) report.figures = {ownership_figure(answer.tree), series_figure(answer.diff)};
   return report;
 }
 

@@ -1,0 +1,32 @@
+#include "analysis/heaps/series.h"
+
+#include "analysis/heaps/series_warnings.h"
+#include "heapgraph/diff/growth_diff.h"
+
+namespace heaproot {
+
+Result<LoadedSeries> load_series(const std::vector<std::string>& paths, const AnalysisOptions& options,
+                                 const HeapVisitor& visit) {
+  std::vector<Warnings> warnings(paths.size());
+  std::vector<ProcessFacts> facts(paths.size());
+  std::shared_ptr<const HeapGraph> only;
+  const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
+    if (only) return only;
+    HR_TRY(heap, load_heap(paths[position], options));
+    facts[position] = heap->facts;
+    warnings[position] = heap->warnings;
+    for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
+    if (visit) visit(position, *heap);
+    std::shared_ptr<const HeapGraph> graph = graph_alone(heap);
+    if (paths.size() == 1) only = graph;
+    return graph;
+  };
+  HR_TRY(tree, assign_owners(std::max<size_t>(paths.size(), 2), load, options.input.work));
+
+  LoadedSeries series{std::move(tree)};
+  warnings.push_back(series_warnings(paths, facts));
+  for (const Warnings& some : warnings) series.warnings.insert(series.warnings.end(), some.begin(), some.end());
+  return series;
+}
+
+}  // namespace heaproot
