@@ -54,7 +54,11 @@ def test_diff_names_both_leaks(shop):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/investigation.md", "docs/gate.md", "docs/triage.md", "docs/sql.md"]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in "investigation blame gate triage sql commands how-it-works json support".split()),
+    ],
 )
 def test_docs_show_real_output(page):
     sessions = [block for block in (REPO / page).read_text().split("```") if block.startswith("console\n$ heaproot")]
