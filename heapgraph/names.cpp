@@ -46,7 +46,8 @@ std::string short_type_name(std::string_view name) {
   bool names_method = false;
   size_t previous_dot = std::string::npos;
   for (const char letter : name) {
-    if (letter == '.' && shortened.size() > word_start) {
+    // A constructor's name starts with a dot: "closure in Shop.Cart..ctor".
+    if (letter == '.' && shortened.size() > word_start && !shortened.ends_with('.')) {
       if (!names_method) {
         shortened.resize(word_start);
         continue;

@@ -14,6 +14,8 @@ TEST(StepLabels, EachKindHasItsFullShortAndMatchedName) {
             (Spellings{"static Shop.Cache<Shop.Order>.All", "static Cache<Order>.All", "Shop.Cache<Shop.Order>.All"}));
   EXPECT_EQ(spellings_of(step_of(Link{LinkKind::Field, "", "Shop.Worker", "_token._source"})),
             (Spellings{"Shop.Worker._token._source", "Worker._token._source", "Shop.Worker._token._source"}));
+  EXPECT_EQ(short_label_of(step_of(Link{LinkKind::Field, "", "closure in Shop.Cart..ctor", "items"})),
+            "closure in Cart..ctor.items");
   EXPECT_EQ(spellings_of(step_of(Link{LinkKind::Element, "Key"})),
             (Spellings{"[element].Key", "[element].Key", "[element].Key"}));
   EXPECT_EQ(spellings_of(step_of(Link{LinkKind::Dependent, "", "Notes", "s_all"})),
