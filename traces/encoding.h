@@ -22,7 +22,7 @@ inline uint64_t read_varint(Cursor& cursor) {
 
 /// UTF-16 up to a NUL, which is consumed. A string that was cut to fit its event ends with the bytes.
 ByteView take_utf16(Cursor& cursor);
-/// The same as UTF-8.
+/// The same, converted to UTF-8.
 std::string read_utf16(Cursor& cursor);
 /// UTF-8 after a varint count of bytes.
 inline std::string_view read_counted_text(Cursor& cursor) { return as_text(cursor.take(read_varint(cursor))); }

@@ -115,6 +115,7 @@ struct EventType {
 /// Since the trace began.
 using Nanoseconds = int64_t;
 inline double to_ms(Nanoseconds time) { return static_cast<double>(time) / 1e6; }
+inline double to_seconds(Nanoseconds time) { return to_ms(time) / 1000; }
 
 /// Turns a trace's ticks into times. Absurd ones are clamped, so that differences cannot overflow.
 struct Clock {
@@ -142,7 +143,8 @@ class EventSink {
  public:
   struct Needs {
     bool time_order = true;
-    /// Whether allocation ticks need it too. They can be most of a trace, and a sum does not.
+    /// Whether allocation ticks must be in time order too. They can be most of a trace, and adding them up needs no
+    /// order.
     bool ticks_in_order = true;
     /// The schemas that an ETW trace carries for other providers. They cost a pass over the file.
     bool foreign_schemas = false;
@@ -164,9 +166,9 @@ struct TraceFacts {
   std::string format;
   /// In ISO 8601.
   std::string start_time;
-  /// Up to the last event.
+  /// From the start of the trace to its last event.
   Nanoseconds duration = 0;
-  /// Wanted or not.
+  /// All events, whether the sink wanted them or not.
   uint64_t events = 0;
   uint64_t lost_events = 0;
   uint64_t lost_buffers = 0;

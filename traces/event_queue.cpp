@@ -6,8 +6,9 @@
 namespace heaproot::traces {
 namespace {
 
-/// The runtime writes a sequence point about every 10 MB.
+/// The runtime writes a sequence point, which empties the queue, about every 10 MB. Only a damaged file gets this far.
 constexpr Bytes kMostBytesWaiting = 256 * kMiB;
+/// A slot keeps its buffer for the next event unless it is larger, so that a few large events do not pin memory.
 constexpr size_t kLargestKeptBuffer = 1024;
 
 }  // namespace
@@ -49,7 +50,7 @@ void EventQueue::deliver_until(Nanoseconds time) {
 
 void EventQueue::deliver_first() {
   std::pop_heap(order_.begin(), order_.end(), std::greater<>());
-  Place& run = order_.back();
+  RunHead& run = order_.back();
   const size_t slot = std::exchange(run.slot, slots_[run.slot].next);
   if (run.slot == kNoSlot) {
     order_.pop_back();

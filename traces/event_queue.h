@@ -12,7 +12,7 @@ namespace heaproot::traces {
 class StoredEvent {
  public:
   explicit StoredEvent(const Event& event) { assign(event); }
-  /// Keeps its memory. `event` must not point into it.
+  /// Reuses the memory of the event before. `event` must not point into it.
   void assign(const Event& event);
 
   /// Its views last as long as this object.
@@ -42,12 +42,13 @@ class EventQueue {
   bool empty() const { return order_.empty(); }
 
  private:
-  struct Place {
+  /// A run is a chain of events that arrived in time order. This is its earliest event that still waits.
+  struct RunHead {
     Nanoseconds time;
     uint64_t arrival;
     size_t slot;
 
-    bool operator>(const Place& other) const {
+    bool operator>(const RunHead& other) const {
       return time != other.time ? time > other.time : arrival > other.arrival;
     }
   };
@@ -63,9 +64,9 @@ class EventQueue {
 
   std::function<void(StoredEvent&)> deliver_;
   /// A heap of the first events of the runs, earliest first.
-  std::vector<Place> order_;
+  std::vector<RunHead> order_;
   std::vector<Slot> slots_;
-  /// The latest to arrive, while it waits.
+  /// The slot of the latest event to arrive, until it is delivered.
   size_t last_slot_ = kNoSlot;
   std::vector<size_t> free_slots_;
   uint64_t arrivals_ = 0;

@@ -6,27 +6,23 @@
 #include "base/cursor.h"
 #include "traces/runtime_payloads.h"
 
-namespace heaproot {
-
-using traces::Meaning;
+namespace heaproot::traces {
 
 Bytes Collection::total_after() const { return after ? std::accumulate(after->begin(), after->end(), Bytes{0}) : 0; }
 
-bool GcHistory::wants(const traces::EventType& type) {
+bool GcHistory::wants(const EventType& type) {
   constexpr std::array kMeanings = {Meaning::GcStart,          Meaning::GcStop,        Meaning::GcHeapStats,
                                     Meaning::GcPerHeapHistory, Meaning::SuspendStart,  Meaning::SuspendStop,
                                     Meaning::RestartStop,      Meaning::AllocationTick};
   return std::ranges::count(kMeanings, type.meaning) > 0;
 }
 
-void GcHistory::add(const traces::Event& event) {
+void GcHistory::add(const Event& event) {
   constexpr uint32_t kForGc = 1;
   constexpr uint32_t kForGcPreparation = 6;
   const auto suspension = suspensions_.find(event.thread);
   switch (event.type->meaning) {
-    case Meaning::AllocationTick:
-      tick_bytes_ += traces::read_allocation(event).value_or(traces::AllocationSample()).bytes;
-      break;
+    case Meaning::AllocationTick: tick_bytes_ += read_allocation(event).value_or(AllocationSample()).bytes; break;
     case Meaning::SuspendStart:
       suspensions_.erase(event.thread);
       if (const uint32_t reason = Cursor(event.payload).u32(); reason == kForGc || reason == kForGcPreparation)
@@ -34,7 +30,7 @@ void GcHistory::add(const traces::Event& event) {
       break;
     case Meaning::SuspendStop:
       if (suspension == suspensions_.end()) break;
-      // While this thread waited its turn, another may have stopped the runtime and collected.
+      // While this thread waited, another may have stopped the runtime and collected.
       suspension->second = {suspension->second.asked, event.time, collections_.size()};
       break;
     case Meaning::RestartStop:
@@ -49,17 +45,17 @@ void GcHistory::add(const traces::Event& event) {
   }
 }
 
-void GcHistory::start_collection(const traces::Event& event) {
+void GcHistory::start_collection(const Event& event) {
   Cursor cursor(event.payload);
   const Collection collection{cursor.u32(), cursor.u32(), cursor.u32(), cursor.u32(), event.time};
   // .NET Framework logs two versions of the event.
   const bool repeats = !collections_.empty() && collections_.back().number == collection.number;
-  if (!cursor.ok() || collection.generation > 2 || repeats) return;
+  if (!cursor.ok() || collection.generation > kOldestGeneration || repeats) return;
   (collection.is_background() ? background_ : foreground_) = collections_.size();
   collections_.push_back(collection);
 }
 
-void GcHistory::end_collection(const traces::Event& event) {
+void GcHistory::end_collection(const Event& event) {
   const uint32_t number = Cursor(event.payload).u32();
   last_ended_.reset();
   for (std::optional<size_t>* running : {&foreground_, &background_}) {
@@ -69,7 +65,7 @@ void GcHistory::end_collection(const traces::Event& event) {
   }
 }
 
-void GcHistory::add_heap_stats(const traces::Event& event) {
+void GcHistory::add_heap_stats(const Event& event) {
   if (!last_ended_) return;
   Collection& collection = collections_[*std::exchange(last_ended_, std::nullopt)];
   Cursor cursor(event.payload);
@@ -86,7 +82,7 @@ void GcHistory::add_heap_stats(const traces::Event& event) {
   collection.after = sizes;
 }
 
-void GcHistory::add_heap_history(const traces::Event& event) {
+void GcHistory::add_heap_history(const Event& event) {
   const std::optional<size_t> running = foreground_ ? foreground_ : background_;
   if (!running) return;
   Collection& collection = collections_[*running];
@@ -104,24 +100,24 @@ void GcHistory::add_heap_history(const traces::Event& event) {
   }
 }
 
-void GcHistory::restart(const Suspension& suspension, traces::Nanoseconds time) {
+void GcHistory::restart(const Suspension& suspension, Nanoseconds time) {
   const std::span within = std::span(collections_).subspan(suspension.earlier_collections);
   // The second pause of a background collection may be that of one which began before the trace.
   pauses_.push_back(time - suspension.asked);
   if (within.empty() && background_) {
-    std::optional<traces::Nanoseconds>& pause = collections_[*background_].pause;
+    std::optional<Nanoseconds>& pause = collections_[*background_].pause;
     if (pause) *pause += pauses_.back();
   }
   for (size_t index = 0; index < within.size(); ++index) {
     const bool is_last = index + 1 == within.size();
-    traces::Nanoseconds end = is_last ? time : within[index + 1].start;
+    Nanoseconds end = is_last ? time : within[index + 1].start;
     // A background collection that begins with one of a younger generation is charged only for stopping the threads.
     if (!is_last && within[index].is_background()) end = suspension.stopped.value_or(end);
     within[index].pause = end - (index == 0 ? suspension.asked : within[index].start);
   }
 }
 
-std::optional<AllocatedBytes> GcHistory::allocated(traces::Nanoseconds trace_duration) const {
+std::optional<AllocatedBytes> GcHistory::allocated(Nanoseconds trace_duration) const {
   if (tick_bytes_ > 0) return AllocatedBytes{tick_bytes_, trace_duration, true};
   const auto growth = [](Bytes from, Bytes to) { return to - std::min(from, to); };
   AllocatedBytes sum;
@@ -130,19 +126,20 @@ std::optional<AllocatedBytes> GcHistory::allocated(traces::Nanoseconds trace_dur
   GenerationSizes known{};
   for (const Collection& collection : collections_) {
     if (!collection.before) continue;
-    // A background collection leaves generation 0 to the others.
-    const bool takes_young = !collection.is_background();
+    // A background collection does not collect generation 0.
+    const bool collects_young = !collection.is_background();
     if (previous != nullptr) {
       sum.span += collection.start - previous->start;
-      sum.bytes += growth(known[3], collection.objects_before[3]) + growth(known[4], collection.objects_before[4]);
-      if (takes_young) sum.bytes += growth(known[0], collection.objects_before[0]);
+      for (const size_t heap : {kLargeObjectHeap, kPinnedObjectHeap})
+        sum.bytes += growth(known[heap], collection.objects_before[heap]);
+      if (collects_young) sum.bytes += growth(known[0], collection.objects_before[0]);
     }
-    const Bytes young = takes_young ? collection.objects_after[0] : known[0];
-    known = collection.generation == 2 ? collection.objects_after : collection.objects_before;
+    const Bytes young = collects_young ? collection.objects_after[0] : known[0];
+    known = collection.is_full() ? collection.objects_after : collection.objects_before;
     known[0] = young;
     previous = &collection;
   }
   return sum.span > 0 ? std::optional(sum) : std::nullopt;
 }
 
-}  // namespace heaproot
+}  // namespace heaproot::traces

@@ -14,7 +14,7 @@ GrowingFile::GrowingFile(const std::string& path)
     : path_(path), stream_(std::filesystem::path(path), std::ios::binary | std::ios::app) {}
 
 Result<GrowingFile> GrowingFile::create(const std::string& path) {
-  // To open and close a pipe would end its reader.
+  // A pipe must be opened only once, because its reader sees the first close as the end.
   std::error_code ignored;
   if (!std::filesystem::is_fifo(path, ignored)) HR_CHECK(replace_file(path, {}, kOwnerOnly));
   GrowingFile file(path);

@@ -8,6 +8,7 @@
 namespace heaproot::traces {
 namespace {
 
+/// Far deeper than any real event nests. It lets the readers of a payload recurse.
 constexpr size_t kDeepestValue = 32;
 /// A payload has at most 64 KB, but arrays of empty structs could yield any number of values.
 constexpr size_t kMostValues = 200'000;
@@ -53,7 +54,7 @@ class PayloadDecoder {
   Payload take() { return std::move(payload_); }
 
  private:
-  using Value = decltype(PayloadToken::value);
+  using Value = PayloadToken::Value;
 
   struct Level {
     size_t first = 0;

@@ -10,17 +10,18 @@ namespace heaproot::traces {
 /// One step of a walk through the payload's values. The nesting is bounded.
 struct PayloadToken {
   enum class Mark : uint8_t { OpenStruct, OpenArray, Close };
+  /// Addresses, GUIDs, times, labels and raw bytes are strings.
+  using Value = std::variant<Mark, bool, int64_t, uint64_t, double, std::string>;
 
   /// Points into the schema. Of no meaning within an array.
   std::string_view name;
-  /// Addresses, GUIDs, times, labels and raw bytes are strings.
-  std::variant<Mark, bool, int64_t, uint64_t, double, std::string> value;
+  Value value;
 };
 
 struct Payload {
   /// Every struct and array is closed.
   std::vector<PayloadToken> tokens;
-  /// From where the schema ends, or stops fitting.
+  /// The bytes after the last field that could be decoded.
   ByteView undecoded;
 };
 

@@ -24,6 +24,7 @@ class StackTable {
   /// Innermost first. A method is "Namespace.Type.Method" in the runtime's spelling, other code of a known module is
   /// "[module.dll]", and the rest is empty. The views last as long as the table.
   std::vector<std::string_view> frames(StackId stack) const;
+  static bool is_method(std::string_view frame) { return !frame.empty() && !frame.starts_with('['); }
 
  private:
   struct Code {
@@ -32,7 +33,7 @@ class StackTable {
     Nanoseconds unloaded = INT64_MAX;
     std::string name;
   };
-  /// By start.
+  /// By the address at which the code starts.
   using CodeMap = std::map<Address, Code>;
   struct Stack {
     /// A key of `ids_`.

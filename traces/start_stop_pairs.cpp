@@ -4,35 +4,36 @@
 
 #include "base/cursor.h"
 
-namespace heaproot {
+namespace heaproot::traces {
 namespace {
 
+/// Far more than a process has operations in flight, and still only tens of megabytes.
 constexpr size_t kMostRecentStarts = 250'000;
 
-std::string pair_key(const traces::Event& event) {
-  const traces::EventType& type = *event.type;
+std::string pair_key(const Event& event) {
+  const EventType& type = *event.type;
   std::string key = fmt::format("{} {} {} ", event.pid, type.provider, StartStopPairs::task_of(type));
   // A background collection ends on another thread. The runtime's other events have the activity of whatever they
   // interrupt.
-  if (type.meaning == traces::Meaning::GcStart || type.meaning == traces::Meaning::GcStop)
+  if (type.meaning == Meaning::GcStart || type.meaning == Meaning::GcStop)
     return key + std::to_string(Cursor(event.payload).u32());
-  if (type.built_in || event.activity == traces::Guid{}) return key + std::to_string(event.thread);
+  if (type.built_in || event.activity == Guid{}) return key + std::to_string(event.thread);
   return key.append(as_text(event.activity));
 }
 
 }  // namespace
 
-std::string_view StartStopPairs::task_of(const traces::EventType& type) {
+std::string_view StartStopPairs::task_of(const EventType& type) {
   std::string_view name = type.name;
-  name.remove_suffix(std::string_view(type.opcode == traces::Opcode::Start ? "Start" : "Stop").size());
+  name.remove_suffix(std::string_view(type.opcode == Opcode::Start ? "Start" : "Stop").size());
   if (name.ends_with('/')) name.remove_suffix(1);
   return name;
 }
 
-std::optional<traces::Nanoseconds> StartStopPairs::add(const traces::Event& event) {
-  if (event.type->opcode == traces::Opcode::Other) return std::nullopt;
+std::optional<Nanoseconds> StartStopPairs::add(const Event& event) {
+  if (event.type->opcode == Opcode::Other) return std::nullopt;
   const std::string key = pair_key(event);
-  if (event.type->opcode == traces::Opcode::Start) {
+  if (event.type->opcode == Opcode::Start) {
     if (++recent_count_ > kMostRecentStarts) {
       older_ = std::exchange(recent_, {});
       recent_count_ = 1;
@@ -43,7 +44,7 @@ std::optional<traces::Nanoseconds> StartStopPairs::add(const traces::Event& even
   for (Starts* starts : {&recent_, &older_}) {
     const auto found = starts->find(key);
     if (found == starts->end()) continue;
-    const traces::Nanoseconds start = found->second.back();
+    const Nanoseconds start = found->second.back();
     found->second.pop_back();
     if (found->second.empty()) starts->erase(found);
     if (starts == &recent_) --recent_count_;
@@ -52,4 +53,4 @@ std::optional<traces::Nanoseconds> StartStopPairs::add(const traces::Event& even
   return std::nullopt;
 }
 
-}  // namespace heaproot
+}  // namespace heaproot::traces

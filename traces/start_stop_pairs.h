@@ -6,19 +6,19 @@
 
 #include "traces/event.h"
 
-namespace heaproot {
+namespace heaproot::traces {
 
 /// A pair has one provider and one name, and the same activity or else the same thread, on which pairs may nest.
 class StartStopPairs {
  public:
   /// In time order. Returns the time since its Start, if it is a Stop that has one.
-  std::optional<traces::Nanoseconds> add(const traces::Event& event);
+  std::optional<Nanoseconds> add(const Event& event);
 
   /// "Request" for "Request/Start".
-  static std::string_view task_of(const traces::EventType& type);
+  static std::string_view task_of(const EventType& type);
 
  private:
-  using Starts = std::unordered_map<std::string, std::vector<traces::Nanoseconds>>;
+  using Starts = std::unordered_map<std::string, std::vector<Nanoseconds>>;
 
   /// Starts that never stop must not pile up, so once there are many, the older half is forgotten.
   Starts recent_;
@@ -26,4 +26,4 @@ class StartStopPairs {
   size_t recent_count_ = 0;
 };
 
-}  // namespace heaproot
+}  // namespace heaproot::traces

@@ -1,15 +1,24 @@
-// Joins a trace to an answer about the heap: which code allocates the types that a growth root or a finding holds.
+// What `--trace` adds to a report on a heap: beside each growth root or finding, the code that allocates its types.
 #pragma once
 
-#include "reports/traces/allocations.h"
+#include <span>
+
+#include "analysis/traces/allocation_sites.h"
+#include "reports/annotation.h"
+#include "reports/report.h"
 
 namespace heaproot {
 
-/// Gives each entry of `report.result[list]` that has `types[].name` its `allocations`, and the item that shows it a
-/// few lines. That item is in a numbered list, and is named as the entry's `name` or `subject`.
-void add_allocation_sites(const Allocations& allocations, const std::string& list, Report& report);
+/// For one growth root or finding. `lists_types` is whether the report names any type that it holds: only then do the
+/// lines say so if nothing matches.
+Annotation allocation_annotation(const Allocations& allocations, std::span<const SampledTypeMatch> matches,
+                                 bool lists_types);
 
-/// Runs `query` and does the above if there is a `trace`, which is read first, so that a wrong file fails at once.
+/// The trace's warnings, marked as being about `--trace`. None makes the answer partial, because what a trace lacks
+/// takes nothing from the figures on the heap.
+Warnings allocation_site_warnings(const Allocations& allocations);
+
+/// Annotates the growth roots of a finished report of `diff`.
 Result<Report> with_allocation_sites(const std::optional<TraceInput>& trace, const std::string& list, const Work& work,
                                      const std::function<Result<Report>()>& query);
 

@@ -1,20 +1,25 @@
-// `trace events`: the events themselves, in time order.
+// The report of `trace events`, which is built while the trace is read.
 #pragma once
 
-#include "reports/queries/queries.h"
+#include "analysis/traces/event_listing.h"
 #include "reports/render/row_stream.h"
-#include "reports/traces/event_filter.h"
+#include "reports/report.h"
 
 namespace heaproot {
 
-struct EventsQuery {
-  EventFilter filter;
-  bool show_values = false;
-  /// If set, the events go here and not into the report.
-  RowStream* stream = nullptr;
-};
+class EventsView {
+ public:
+  /// If `stream` is not null, the events go to it and not into the report.
+  explicit EventsView(RowStream* stream);
 
-/// Lists the first `options.top` events that match, and counts them all.
-Result<Report> trace_events_report(const std::string& path, const EventsQuery& query, const QueryOptions& options);
+  Status add(const ListedEvent& listed);
+  /// Call it once, after the last event.
+  Report finish(const EventCounts& counts);
+
+ private:
+  RowStream* stream_;
+  Json rows_ = Json::array();
+  Table table_;
+};
 
 }  // namespace heaproot

@@ -1,38 +1,34 @@
-#include <fmt/format.h>
+#include "reports/traces/gc_report.h"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "reports/traces/trace_report.h"
-#include "traces/gc_history.h"
 #include "traces/schema_notation.h"
 
 namespace heaproot {
 namespace {
 
-using Collections = std::vector<const Collection*>;
+using traces::Collection;
+using HeapCourse = FullCollectionSizes::Course;
 
-constexpr size_t kMostChartPoints = 3000;
-/// A smaller change of the heap is noise.
-constexpr double kSmallestTrendShare = 0.05;
+/// More than a chart is wide in pixels.
+constexpr size_t kMostGcChartPoints = 3000;
 
 std::string gc_label(std::string_view enumeration, uint32_t value) {
   const std::span labels = traces::runtime_labels(enumeration);
   return value < labels.size() ? std::string(labels[value]) : std::to_string(value);
 }
 
-double pause_ms_of(const Collection* collection) { return traces::to_ms(collection->pause.value_or(0)); }
-double seconds_of(traces::Nanoseconds time) { return traces::to_ms(time) / 1000; }
-
-/// The `most` with the longest pauses, in time order.
-Collections longest_pauses(Collections collections, size_t most) {
-  if (collections.size() <= most) return collections;
-  std::ranges::stable_sort(collections, std::greater(), pause_ms_of);
-  collections.resize(most);
-  std::ranges::sort(collections);
-  return collections;
+std::string_view course_name(HeapCourse course) {
+  switch (course) {
+    case HeapCourse::Steady: return "steady";
+    case HeapCourse::Varying: return "varying";
+    case HeapCourse::Growing: return "growing";
+    case HeapCourse::Shrinking: return "shrinking";
+    case HeapCourse::Unknown: break;
+  }
+  return "unknown";
 }
 
 Json collection_json(const Collection& one) {
@@ -43,206 +39,167 @@ Json collection_json(const Collection& one) {
           {"type", gc_label("GcType", one.type)},
           {"start_ms", traces::to_ms(one.start)},
           {"duration_ms", traces::to_ms(*one.end - one.start)},
-          {"pause_ms", one.pause ? Json(pause_ms_of(&one)) : Json()},
+          {"pause_ms", one.pause ? Json(one.pause_ms()) : Json()},
           {"before_bytes", one.before ? Json(*one.before) : Json()},
           {"after_bytes", one.after ? Json(one.total_after()) : Json()},
           {"promoted_bytes", one.after ? Json(one.promoted) : Json()},
           {"gen0_bytes", after(0)},
           {"gen1_bytes", after(1)},
           {"gen2_bytes", after(2)},
-          {"loh_bytes", after(3)},
-          {"poh_bytes", after(4)},
+          {"loh_bytes", after(traces::kLargeObjectHeap)},
+          {"poh_bytes", after(traces::kPinnedObjectHeap)},
           {"pinned_objects", one.after ? Json(one.pinned_objects) : Json()}};
 }
 
-Table add_collections(const Collections& collections, Report& report) {
+Table add_collections(const std::vector<Collection>& collections, Report& report) {
   report.records.columns = {"number",     "generation",   "reason",      "type",           "start_ms",   "duration_ms",
                             "pause_ms",   "before_bytes", "after_bytes", "promoted_bytes", "gen0_bytes", "gen1_bytes",
                             "gen2_bytes", "loh_bytes",    "poh_bytes",   "pinned_objects"};
   Table table{
       {{"GC"}, {"At"}, {"Gen"}, {"Pause"}, {"Before"}, {"After"}, {"Promoted"}, {"Reason", Table::Content::Text}}};
-  for (const Collection* one : collections) {
-    report.records.rows.push_back(collection_json(*one));
-    table.rows.push_back(
-        {std::to_string(one->number), format_ms(traces::to_ms(one->start)), std::to_string(one->generation),
-         one->pause ? format_ms(pause_ms_of(one)) : "", one->before ? format_bytes(*one->before) : "",
-         one->after ? format_bytes(one->total_after()) : "", one->after ? format_bytes(one->promoted) : "",
-         gc_label("GcReason", one->reason) + (one->is_background() ? ", background" : "")});
+  for (const Collection& one : collections) {
+    report.records.rows.push_back(collection_json(one));
+    table.rows.push_back({std::to_string(one.number), format_ms(traces::to_ms(one.start)),
+                          std::to_string(one.generation), one.pause ? format_ms(one.pause_ms()) : "",
+                          one.before ? format_bytes(*one.before) : "", one.after ? format_bytes(one.total_after()) : "",
+                          one.after ? format_bytes(one.promoted) : "",
+                          gc_label("GcReason", one.reason) + (one.is_background() ? ", background" : "")});
   }
   report.result["collections"] = report.records.rows;
   return table;
 }
 
-Table add_generations(const Collections& collections, Report& report) {
+Table add_generations(const GcSummary& summary, Report& report) {
   Table table{{{"Gen"}, {"Collections"}, {"Paused"}, {"Longest"}}};
   Json& list = report.result["generations"] = Json::array();
-  for (uint32_t generation = 0; generation <= 2; ++generation) {
-    uint64_t count = 0;
-    double sum = 0;
-    double longest = 0;
-    for (const Collection* one : collections) {
-      if (one->generation != generation) continue;
-      ++count;
-      sum += pause_ms_of(one);
-      longest = std::max(longest, pause_ms_of(one));
-    }
-    list.push_back({{"generation", generation}, {"count", count}, {"pause_ms", sum}, {"max_pause_ms", longest}});
-    if (count > 0)
-      table.rows.push_back({std::to_string(generation), format_count(count), format_ms(sum), format_ms(longest)});
+  for (size_t generation = 0; generation < summary.generations.size(); ++generation) {
+    const GenerationPauses& pauses = summary.generations[generation];
+    list.push_back({{"generation", generation},
+                    {"count", pauses.collections},
+                    {"pause_ms", pauses.total_ms},
+                    {"max_pause_ms", pauses.longest_ms}});
+    if (pauses.collections == 0) continue;
+    table.rows.push_back({std::to_string(generation), format_count(pauses.collections), format_ms(pauses.total_ms),
+                          format_ms(pauses.longest_ms)});
   }
   return table;
 }
 
-void add_pauses(std::vector<traces::Nanoseconds> pauses, traces::Nanoseconds duration, Table& facts, Report& report) {
-  std::ranges::sort(pauses);
-  // By nearest rank, so each is a pause that happened.
-  const auto percentile = [&](size_t percent) {
-    return pauses.empty() ? 0 : traces::to_ms(pauses[(pauses.size() * percent + 99) / 100 - 1]);
-  };
-  const double total = std::accumulate(pauses.begin(), pauses.end(), 0.0) / 1e6;
-  const double percent = duration > 0 ? 100 * total / traces::to_ms(duration) : 0;
-  report.result["pauses"] = {{"count", pauses.size()},   {"total_ms", total},        {"p50_ms", percentile(50)},
-                             {"p90_ms", percentile(90)}, {"p99_ms", percentile(99)}, {"max_ms", percentile(100)}};
-  report.result["time_in_gc_percent"] = percent;
-  facts.rows.push_back({"Time in GC", fmt::format("{:.1f}%: paused for {} of {}", percent, format_ms(total),
-                                                  format_ms(traces::to_ms(duration)))});
+void add_pauses(const PauseStatistics& pauses, traces::Nanoseconds duration, Table& facts, Report& report) {
+  report.result["pauses"] = {{"count", pauses.count},   {"total_ms", pauses.total_ms}, {"p50_ms", pauses.median_ms},
+                             {"p90_ms", pauses.p90_ms}, {"p99_ms", pauses.p99_ms},     {"max_ms", pauses.longest_ms}};
+  report.result["time_in_gc_percent"] = pauses.percent_of_trace;
+  facts.rows.push_back({"Time in GC", fmt::format("{:.1f}%: paused for {} of {}", pauses.percent_of_trace,
+                                                  format_ms(pauses.total_ms), format_ms(traces::to_ms(duration)))});
   facts.rows.push_back(
-      {"Pauses", fmt::format("median {}, p90 {}, p99 {}, longest {}", format_ms(percentile(50)),
-                             format_ms(percentile(90)), format_ms(percentile(99)), format_ms(percentile(100)))});
+      {"Pauses", fmt::format("median {}, p90 {}, p99 {}, longest {}", format_ms(pauses.median_ms),
+                             format_ms(pauses.p90_ms), format_ms(pauses.p99_ms), format_ms(pauses.longest_ms))});
 }
 
-void add_allocation_rate(const std::optional<AllocatedBytes>& allocated, Table& facts, Report& report) {
-  report.result["allocation"] = nullptr;
-  if (!allocated || allocated->span <= 0) return;
-  const auto rate =
-      static_cast<Bytes>(std::min(static_cast<double>(allocated->bytes) / seconds_of(allocated->span), 1e18));
-  report.result["allocation"] = {{"bytes", allocated->bytes},
-                                 {"span_ms", traces::to_ms(allocated->span)},
-                                 {"bytes_per_second", rate},
-                                 {"source", allocated->from_ticks ? "ticks" : "heap_sizes"}};
+void add_allocation_rate(const std::optional<AllocationRate>& rate, Table& facts, Report& report) {
+  Json& json = report.result["allocation"] = nullptr;
+  if (!rate) return;
+  const traces::AllocatedBytes& allocated = rate->allocated;
+  json = {{"bytes", allocated.bytes},
+          {"span_ms", traces::to_ms(allocated.span)},
+          {"bytes_per_second", rate->bytes_per_second},
+          {"source", allocated.from_ticks ? "ticks" : "heap_sizes"}};
   facts.rows.push_back(
-      {"Allocation", fmt::format("~{}/s, ~{} in {}", format_bytes(rate), format_bytes(allocated->bytes),
-                                 format_ms(traces::to_ms(allocated->span)))});
+      {"Allocation", fmt::format("~{}/s, ~{} in {}", format_bytes(rate->bytes_per_second),
+                                 format_bytes(allocated.bytes), format_ms(traces::to_ms(allocated.span)))});
 }
 
-ChartFigure::Line heap_line(std::string name, const Collections& collections) {
+void add_full_collection_sizes(const std::optional<FullCollectionSizes>& full, Table& facts, Report& report) {
+  Json& json = report.result["heap_after_gen2"] = nullptr;
+  if (!full) return;
+  json = {{"count", full->collections},
+          {"first_bytes", full->first},
+          {"last_bytes", full->last},
+          {"bytes_per_second", full->bytes_per_second ? Json(*full->bytes_per_second) : Json()},
+          {"trend", course_name(full->course)}};
+  std::string text = format_bytes(full->last);
+  if (full->collections > 1) text = format_bytes(full->first) + " -> " + text;
+  if (full->course != HeapCourse::Unknown) text += fmt::format(", {}", course_name(full->course));
+  if (full->course == HeapCourse::Growing || full->course == HeapCourse::Shrinking)
+    text += fmt::format(" ({}/s)", format_bytes_change(full->bytes_per_second.value_or(0)));
+  facts.rows.push_back({"Heap after gen 2", text});
+}
+
+/// Of evenly spaced collections, if there are too many to draw.
+ChartFigure::Line heap_size_line(std::string name, const std::vector<const Collection*>& collections) {
   ChartFigure::Line line{std::move(name)};
-  for (const Collection* one : collections) {
-    line.x.push_back(seconds_of(one->start));
-    line.y.push_back(static_cast<double>(one->total_after()));
+  for (size_t index = 0; index < collections.size(); index += collections.size() / kMostGcChartPoints + 1) {
+    line.x.push_back(traces::to_seconds(collections[index]->start));
+    line.y.push_back(static_cast<double>(collections[index]->total_after()));
   }
   return line;
 }
 
-/// Of the least-squares line.
-double slope_of(const ChartFigure::Line& line) {
-  const double mean = std::accumulate(line.x.begin(), line.x.end(), 0.0) / static_cast<double>(line.x.size());
-  double covariance = 0;
-  double variance = 0;
-  for (size_t index = 0; index < line.x.size(); ++index) {
-    covariance += (line.x[index] - mean) * line.y[index];
-    variance += (line.x[index] - mean) * (line.x[index] - mean);
+void add_heap_size_chart(const std::vector<Collection>& collections, Report& report) {
+  std::vector<const Collection*> sized;
+  std::vector<const Collection*> full;
+  for (const Collection& one : collections) {
+    if (one.after) sized.push_back(&one);
+    if (one.after && one.is_full()) full.push_back(&one);
   }
-  return variance > 0 ? covariance / variance : 0;
+  if (sized.empty()) return;
+  ChartFigure chart{"Heap after each collection", "Time", Unit::Seconds, Unit::Size};
+  chart.lines.push_back(heap_size_line("any generation", sized));
+  if (!full.empty()) chart.lines.push_back(heap_size_line("generation 2", full));
+  report.figures.emplace_back(std::move(chart));
 }
 
-/// Only after a collection of generation 2 does the heap hold little but what is alive. Returns whether it grows.
-bool add_heap_trend(const Collections& full, Table& facts, Report& report) {
-  Json& json = report.result["heap_after_gen2"] = nullptr;
-  if (full.empty()) return false;
-  const ChartFigure::Line line = heap_line("", full);
-  const double slope = slope_of(line);
-  // The fit must agree with the floors of the first and the last third: garbage and free space only add to a size.
-  const size_t third = std::max<size_t>(line.y.size() / 3, 1);
-  const double fitted = slope * (line.x.back() - line.x.front());
-  const double measured =
-      std::ranges::min(std::span(line.y).last(third)) - std::ranges::min(std::span(line.y).first(third));
-  const double noise = kSmallestTrendShare * std::ranges::max(line.y);
-  std::string trend = std::max(std::abs(fitted), std::abs(measured)) > noise ? "varying" : "steady";
-  if (std::min(fitted, measured) > noise) trend = "growing";
-  if (std::max(fitted, measured) < -noise) trend = "shrinking";
-  if (full.size() < 3) trend = "unknown";
-  const int64_t rate = std::llround(std::clamp(slope, -1e18, 1e18));
-  json = {{"count", full.size()},
-          {"first_bytes", full.front()->total_after()},
-          {"last_bytes", full.back()->total_after()},
-          {"bytes_per_second", full.size() > 1 ? Json(rate) : Json()},
-          {"trend", trend}};
-  std::string text = format_bytes(full.back()->total_after());
-  if (full.size() > 1) text = format_bytes(full.front()->total_after()) + " -> " + text;
-  if (full.size() > 2) text += ", " + trend;
-  if (trend == "growing" || trend == "shrinking") text += fmt::format(" ({}/s)", format_bytes_change(rate));
-  facts.rows.push_back({"Heap after gen 2", text});
-  return trend == "growing";
-}
-
-Collections thinned(const Collections& collections) {
-  Collections kept;
-  for (size_t index = 0; index < collections.size(); index += collections.size() / kMostChartPoints + 1)
-    kept.push_back(collections[index]);
-  return kept;
-}
-
-void add_gc_charts(const Collections& ended, const Collections& sized, const Collections& full, Report& report) {
-  ChartFigure heap{"Heap after each collection", "Time", Unit::Seconds, Unit::Size};
-  if (!sized.empty()) heap.lines.push_back(heap_line("any generation", thinned(sized)));
-  if (!full.empty()) heap.lines.push_back(heap_line("generation 2", thinned(full)));
-  if (!heap.lines.empty()) report.figures.emplace_back(std::move(heap));
-
-  ChartFigure pauses{ended.size() > kMostChartPoints ? "The longest pauses" : "Pauses",
-                     "Time",
-                     Unit::Seconds,
-                     Unit::Milliseconds,
-                     true,
-                     {{"generation 0"}, {"generation 1"}, {"generation 2"}}};
-  for (const Collection* one : longest_pauses(ended, kMostChartPoints)) {
-    pauses.lines[one->generation].x.push_back(seconds_of(one->start));
-    pauses.lines[one->generation].y.push_back(pause_ms_of(one));
+ChartFigure pause_chart(const std::vector<Collection>& collections) {
+  ChartFigure chart{collections.size() > kMostGcChartPoints ? "The longest pauses" : "Pauses",
+                    "Time",
+                    Unit::Seconds,
+                    Unit::Milliseconds,
+                    true,
+                    {{"generation 0"}, {"generation 1"}, {"generation 2"}}};
+  for (const Collection& one : longest_pauses(collections, {.limit = kMostGcChartPoints})) {
+    chart.lines[one.generation].x.push_back(traces::to_seconds(one.start));
+    chart.lines[one.generation].y.push_back(one.pause_ms());
   }
-  std::erase_if(pauses.lines, [](const ChartFigure::Line& line) { return line.x.empty(); });
-  report.figures.emplace_back(std::move(pauses));
+  std::erase_if(chart.lines, [](const ChartFigure::Line& line) { return line.x.empty(); });
+  return chart;
 }
 
 }  // namespace
 
-Result<Report> trace_gc_report(const TraceInput& input, const QueryOptions& options) {
-  HR_TRY(trace, analyse_process<GcHistory>(input, options.input.work, {.ticks_in_order = false}));
-  const GcHistory& history = trace.state;
-  Collections ended;
-  Collections sized;
-  Collections full;
-  for (const Collection& one : history.collections()) {
-    if (one.end) ended.push_back(&one);
-    if (one.after) sized.push_back(&one);
-    if (one.after && one.generation == 2) full.push_back(&one);
-  }
-
-  Report report = start_trace_report("trace gc", trace);
-  report.result["count"] = ended.size();
-  report.result["unfinished"] = history.collections().size() - ended.size();
-  Table facts{{{"", Table::Content::Text}, {"", Table::Content::Text}}, {{"Collections", format_count(ended.size())}}};
-  add_pauses(history.pauses(), trace.facts.duration, facts, report);
-  add_allocation_rate(history.allocated(trace.facts.duration), facts, report);
-  const bool grows = add_heap_trend(full, facts, report);
-  Table generations = add_generations(ended, report);
-  Table collections = add_collections(longest_pauses(ended, options.top), report);
-  if (ended.empty()) {
+Report trace_gc_report(const GcSummary& summary, const ViewOptions& view) {
+  const size_t count = summary.collections.size();
+  Report report = start_trace_report("trace gc", summary.trace);
+  report.result["count"] = count;
+  report.result["unfinished"] = summary.unfinished;
+  Table facts{{{"", Table::Content::Text}, {"", Table::Content::Text}}, {{"Collections", format_count(count)}}};
+  add_pauses(summary.pauses, summary.trace.facts.duration, facts, report);
+  add_allocation_rate(summary.allocation, facts, report);
+  add_full_collection_sizes(summary.after_full_collections, facts, report);
+  Table generations = add_generations(summary, report);
+  Table collections = add_collections(summary.longest, report);
+  if (count == 0) {
     say_none_recorded("collections", "gc", report);
     return report;
   }
 
-  report.summary = fmt::format(
-      "{} paused the program for {}, {:.1f}% of the trace{}.", format_count(ended.size(), "collection"),
-      format_ms(report.result["pauses"]["total_ms"].get<double>()), report.result["time_in_gc_percent"].get<double>(),
-      grows ? "; the heap after generation 2 is growing" : "");
+  const bool grows = summary.after_full_collections && summary.after_full_collections->course == HeapCourse::Growing;
+  report.summary =
+      fmt::format("{} paused the program for {}, {:.1f}% of the trace{}.", format_count(count, "collection"),
+                  format_ms(summary.pauses.total_ms), summary.pauses.percent_of_trace,
+                  grows ? "; the heap after generation 2 is growing" : "");
   report.blocks = {std::move(facts), std::move(generations)};
-  if (ended.size() > options.top)
-    report.blocks.emplace_back(Paragraph{fmt::format("The {} with the longest pauses:", format_count(options.top))});
+  if (summary.longest.size() < count) {
+    report.blocks.emplace_back(
+        Paragraph{fmt::format("The {} with the longest pauses:", format_count(summary.longest.size()))});
+  }
   report.blocks.emplace_back(std::move(collections));
-  if (options.figures) add_gc_charts(ended, sized, full, report);
+  if (view.figures) {
+    add_heap_size_chart(summary.collections, report);
+    report.figures.emplace_back(pause_chart(summary.collections));
+  }
   if (grows) report.hints.push_back({"Find the field that holds the growth.", "heaproot watch -p PID"});
-  if (report.result["allocation"].is_object() && report.result["allocation"]["source"] == "ticks")
-    report.hints.push_back({"See which code allocates.", command_line({"trace", "alloc", input.path})});
+  if (summary.allocation && summary.allocation->allocated.from_ticks)
+    report.hints.push_back({"See which code allocates.", command_line({"trace", "alloc", summary.trace.path})});
   return report;
 }
 

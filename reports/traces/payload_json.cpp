@@ -1,13 +1,9 @@
 #include "reports/traces/payload_json.h"
 
-#include "base/text.h"
 #include "reports/render/row_stream.h"
-#include "traces/payload.h"
 
 namespace heaproot {
 namespace {
-
-constexpr std::string_view kHiddenValue = "[hidden without --show-values]";
 
 struct TokenJson {
   Json operator()(traces::PayloadToken::Mark mark) const {
@@ -21,33 +17,27 @@ struct TokenJson {
 
 }  // namespace
 
-Json payload_json(const traces::Event& event, bool show_values) {
-  const traces::Payload payload = traces::decode_payload(event);
+Json payload_value_json(const traces::PayloadToken::Value& value) { return std::visit(TokenJson(), value); }
+
+Json payload_json(const EventFields& fields) {
   Json json = Json::object();
-  // Only the innermost grows, so the pointers stay good.
+  // Only the innermost container grows, so the pointers to those around it stay valid.
   std::vector<Json*> open = {&json};
-  for (const traces::PayloadToken& token : payload.tokens) {
+  for (const traces::PayloadToken& token : fields) {
     const auto* mark = std::get_if<traces::PayloadToken::Mark>(&token.value);
     if (mark != nullptr && *mark == traces::PayloadToken::Mark::Close) {
       open.pop_back();
       continue;
     }
     Json& value = open.back()->is_array() ? open.back()->emplace_back() : (*open.back())[std::string(token.name)];
-    value = std::visit(TokenJson(), token.value);
-    if (!show_values && value.is_string() && !value.get_ref<std::string&>().empty() &&
-        ascii_lowercase(token.name).ends_with("commandline")) {
-      value = kHiddenValue;
-    }
+    value = payload_value_json(token.value);
     if (mark != nullptr) open.push_back(&value);
-  }
-  if (!payload.undecoded.empty()) {
-    const bool hidden = !show_values && event.type->built_in && event.type->name.starts_with("Process");
-    json["undecoded"] = hidden ? std::string(kHiddenValue) : traces::format_hex(payload.undecoded);
   }
   return json;
 }
 
-std::string payload_text(const Json& payload) {
+std::string payload_text(const EventFields& fields) {
+  const Json payload = payload_json(fields);
   std::string text;
   for (const auto& [name, value] : payload.items()) {
     const auto* plain = value.get_ptr<const std::string*>();
@@ -56,5 +46,7 @@ std::string payload_text(const Json& payload) {
   }
   return text;
 }
+
+std::string payload_real_text(double value) { return compact_json(value); }
 
 }  // namespace heaproot

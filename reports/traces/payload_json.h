@@ -1,16 +1,22 @@
-// An event's payload as JSON.
+// An event's fields as JSON, which is also their notation in text.
 #pragma once
 
+#include <string>
+
+#include "analysis/traces/event_fields.h"
 #include "reports/report.h"
-#include "traces/event.h"
 
 namespace heaproot {
 
-/// What no schema describes is `undecoded`, in hex. Command lines are recorded unasked and may hold secrets, so they
-/// are hidden without `show_values`, as are the undecoded bytes of the kernel's events on processes, which hold them.
-Json payload_json(const traces::Event& event, bool show_values);
+Json payload_json(const EventFields& fields);
 
-/// `name=value name=value`.
-std::string payload_text(const Json& payload);
+/// The start of a struct or of an array gives an empty one.
+Json payload_value_json(const traces::PayloadToken::Value& value);
+
+/// `name=value name=value`. A value is written as JSON, unless it is a single word.
+std::string payload_text(const EventFields& fields);
+
+/// The `RealSpelling` of both.
+std::string payload_real_text(double value);
 
 }  // namespace heaproot

@@ -1,8 +1,12 @@
 // .nettrace and .etl, with the reports that are made of their events.
 #include <numeric>
 
+#include "reports/traces/alloc_report.h"
 #include "reports/traces/events_report.h"
-#include "reports/traces/trace_queries.h"
+#include "reports/traces/gc_report.h"
+#include "reports/traces/jit_report.h"
+#include "reports/traces/payload_json.h"
+#include "reports/traces/stacks_report.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/built_traces.h"
 
@@ -18,16 +22,34 @@ TraceBytes any_payload(uint16_t id) {
   return TraceBytes().put(1, 4).put(2, 4).put(id, 8).put(1, 16).text("Shop").put(0, 96);
 }
 
+Result<Report> events_report_of(const std::string& path, Page page, std::optional<EventSearch> search) {
+  EventsView view(nullptr);
+  const EventsQuery query{.filter = {.search = std::move(search)}, .show_values = true, .events = page};
+  HR_TRY(counts, list_events(path, query, [&](const ListedEvent& event) { return view.add(event); }, {}));
+  return view.finish(counts);
+}
+
 bool run_trace(ByteView input) {
   const TraceInput trace{file_of(input)};
-  const size_t turn = std::accumulate(input.begin(), input.end(), size_t{0});
-  const QueryOptions options{.top = 20, .figures = turn % 7 == 0};
-  switch (turn % 5) {
-    case 0: return draw(trace_gc_report(trace, options));
-    case 1: return draw(trace_alloc_report(trace, {}, options));
-    case 2: return draw(trace_stacks_report(trace, {.wall_clock = true}, options));
-    case 3: return draw(trace_jit_report(trace, options));
-    default: return draw(trace_events_report(trace.path, {.show_values = true}, options));
+  // The sum of the bytes chooses the report, so that mutations reach them all.
+  const size_t choice = std::accumulate(input.begin(), input.end(), size_t{0});
+  const Page page{.limit = 20};
+  const ViewOptions view{.figures = choice % 7 == 0};
+  switch (choice % 6) {
+    case 0: return draw(summarize_gc(trace, page, {}).map([&](const auto& gc) { return trace_gc_report(gc, view); }));
+    case 1:
+      return draw(
+          rank_allocations(trace, {.types = page, .with_profile = view.figures}, {}).map([&](const auto& ranking) {
+            return trace_alloc_report(ranking, page.limit, view);
+          }));
+    case 2:
+      return draw(profile_time(trace, {.wall_clock = true, .methods = page}, {}).map([&](const auto& profile) {
+        return trace_stacks_report(profile, view);
+      }));
+    case 3:
+      return draw(summarize_jit(trace, page, {}).map([&](const auto& jit) { return trace_jit_report(jit, view); }));
+    case 4: return draw(events_report_of(trace.path, page, EventSearch{"1", payload_real_text}));
+    default: return draw(events_report_of(trace.path, page, std::nullopt));
   }
 }
 

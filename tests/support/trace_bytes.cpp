@@ -16,7 +16,7 @@ class CollectingSink final : public traces::EventSink {
   bool wants(const traces::EventType& type) override { return type.meaning != traces::Meaning::StackWalk; }
   void on_event(const traces::Event& event) override {
     events.push_back({event.type->provider + '/' + event.type->name, event.time,
-                      compact_json(payload_json(event, true)), std::string(as_text(event.stack))});
+                      compact_json(payload_json(read_event_fields(event, true))), std::string(as_text(event.stack))});
   }
 
   std::vector<SeenEvent> events;

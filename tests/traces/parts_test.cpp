@@ -2,12 +2,9 @@
 
 #include <random>
 
+#include "analysis/traces/event_filter.h"
 #include "base/cursor.h"
 #include "dumpreader/sources/live/refusal.h"
-#include "reports/traces/bounded_queue.h"
-#include "reports/traces/event_filter.h"
-#include "reports/traces/event_names.h"
-#include "reports/traces/stack_profile.h"
 #include "tests/support/trace_bytes.h"
 #include "traces/encoding.h"
 #include "traces/event_queue.h"
@@ -75,55 +72,10 @@ TEST(Channel, ARefusalToAttachPointsToIt) {
             "heaproot collect -p 7 -o app.hrsnap --via ipc");
 }
 
-TEST(EventNames, MatchThoseOfDumps) {
-  const auto same = [](const char* in_event, const char* in_dump) {
-    return type_match_key(respell_event_name(in_event)) == type_match_key(in_dump);
-  };
-  EXPECT_EQ(respell_event_name("N.Map`2[N.A[,],N.List`1[N.B]][]"), "N.Map<N.A[,], N.List<N.B>>[]");
-  EXPECT_TRUE(same("Entry[System.Int32,Shop.Quote][]",
-                   "System.Collections.Generic.Dictionary<System.Int32, Shop.Quote>+Entry[]"));
-  EXPECT_TRUE(same("AsyncStateMachineBox`1[System.Int32,Shop.Cart+<SaveAsync>d__4]",
-                   "System.AsyncTaskMethodBuilder<System.Int32>+AsyncStateMachineBox<Shop.Cart+<SaveAsync>d__4>"));
-  EXPECT_TRUE(same("<>c__DisplayClass0_0", "Shop.Cart+<>c__DisplayClass0_0"));
-  EXPECT_FALSE(same("Shop.Quote", "Other.Quote"));
-  EXPECT_FALSE(same("Shop.Quote", "Shop.Quote[]"));
-  EXPECT_FALSE(same("N.List`1[N.A]", "N.List<N.B>"));
-}
-
 TEST(EventNames, AProgramIsNamedWithoutItsArguments) {
   EXPECT_EQ(traces::program_of(R"("C:\Program Files\dotnet\dotnet.exe" exec "C:\My App\Shop.dll" --key x.dll)"),
             "Shop");
   EXPECT_EQ(traces::program_of("/app/Shop --password secret.dll"), "Shop");
-}
-
-TEST(CallTree, EachNodeIsItsOwnWeightAndItsChildren) {
-  std::mt19937 random(5);
-  WeightedStacks stacks;
-  uint64_t total = 0;
-  for (uint64_t amount = 1; amount <= 300; total += amount++) {
-    std::vector<FrameId> frames(1 + random() % 5);
-    for (FrameId& frame : frames) frame = static_cast<FrameId>(random() % 3);
-    stacks[frames] += {amount, 1};
-  }
-  const std::vector<CallNode> nodes = call_tree(stacks, 0);
-  std::vector<uint64_t> below(nodes.size());
-  std::vector<std::vector<FrameId>> paths(nodes.size());
-  for (size_t index = 1; index < nodes.size(); ++index) {
-    below[nodes[index].parent] += nodes[index].total;
-    paths[index] = paths[nodes[index].parent];
-    paths[index].push_back(nodes[index].frame);
-    EXPECT_EQ(nodes[index].self, stacks[paths[index]].amount);
-  }
-  EXPECT_EQ(nodes.front().total, total);
-  for (size_t index = 0; index < nodes.size(); ++index) EXPECT_EQ(nodes[index].total, nodes[index].self + below[index]);
-}
-
-TEST(CounterQueue, DropsTheOldestAndSaysHowMany) {
-  BoundedQueue<int> queue(2);
-  for (int item = 1; item <= 5; ++item) queue.push(item);
-  EXPECT_THAT(queue.take(), ::testing::FieldsAre(::testing::ElementsAre(4, 5), 3, false));
-  queue.close();
-  EXPECT_THAT(queue.take(), ::testing::FieldsAre(::testing::IsEmpty(), 0, true));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 
 #include <random>
 
+#include "analysis/traces/allocations.h"
 #include "base/cursor.h"
-#include "reports/traces/trace_queries.h"
 #include "tests/support/built_traces.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/trace_bytes.h"
@@ -52,10 +52,11 @@ TEST_F(TraceReaders, EtlStacksFollowTheirThreadAndNameTheCodeOfTheirTime) {
   ASSERT_TRUE(trace.facts);
   EXPECT_TRUE(trace.facts->warnings().empty());
   EXPECT_TRUE(std::ranges::is_sorted(trace.events, {}, &SeenEvent::time));
-  const Result<Report> report = trace_alloc_report({path}, {}, {});
-  ASSERT_TRUE(report);
+  const Result<Allocations> found = read_allocations({path}, {});
+  ASSERT_TRUE(found);
   std::map<std::string, std::string> methods;
-  for (const Json& type : report->result["types"]) methods[type["name"]] = type["method"];
+  for (const AllocatedType& type : found->types)
+    methods[type.name] = found->names[type.stacks.front().frames[type.stacks.front().blamed]];
   EXPECT_EQ(methods,
             (std::map<std::string, std::string>{
                 {"Shop.Order", "Shop.Cart.Add"}, {"Shop.Line", "[no stack]"}, {"Shop.Note", "Shop.Cart.Clear"}}));
@@ -102,7 +103,7 @@ TEST_F(TraceReaders, RandomDamageGivesAnErrorOrEventsThatTheFactsCount) {
       if (trace.facts) {
         EXPECT_LE(trace.events.size(), trace.facts->events);
       }
-      EXPECT_EQ(trace_alloc_report({path}, {}, {}).has_value(), trace.facts.has_value());
+      EXPECT_EQ(read_allocations({path}, {}).has_value(), trace.facts.has_value());
     }
   }
 }

@@ -9,8 +9,9 @@
 namespace heaproot::traces {
 namespace {
 
-/// A thread takes the time before it takes its place in a buffer, so a record can be older than the buffer's first.
-constexpr Nanoseconds kDisorder = 100'000'000;
+/// A thread reads the clock before it reserves space in a buffer, so a record can be older than the buffer's first.
+/// This allows for a thread that is preempted in between.
+constexpr Nanoseconds kLongestRecordDelay = 100'000'000;
 
 /// An extension of the file's header, which TraceEvent does not list as an event either.
 constexpr uint16_t kPartitionRecord = 0x50;
@@ -33,7 +34,7 @@ class EtlReader {
     std::ranges::stable_sort(buffers_, {}, &TimedBuffer::first_time);
     for (size_t index = 0; index < buffers_.size(); ++index) {
       work_.report("Reading events", static_cast<double>(index) / static_cast<double>(buffers_.size()));
-      queue_.deliver_until(buffers_[index].first_time - kDisorder);
+      queue_.deliver_until(buffers_[index].first_time - kLongestRecordDelay);
       read_buffer(buffers_[index].buffer);
     }
     queue_.deliver_all();

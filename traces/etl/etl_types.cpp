@@ -44,7 +44,7 @@ EventType describe_kernel_event(const EtlRecord& record) {
   type.set_name(group_name != kGroups.end() ? std::string(group_name->second) : fmt::format("Group({})", group),
                 opcode);
   if (const auto name = kNames.find(record.id); name != kNames.end()) type.name = name->second;
-  // A process or a thread is not started by the thread that it ends on.
+  // Starts and Stops are paired by thread, but the kernel logs a process's or a thread's two on different threads.
   type.opcode = Opcode::Other;
   if (record.id == Header) {
     type.fields = parse_schema_notation(

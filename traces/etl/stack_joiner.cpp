@@ -8,6 +8,7 @@ namespace {
 
 /// A thread can be preempted, or stopped for a collection, between an event and its stack.
 constexpr Nanoseconds kLongestWait = 2'000'000'000;
+/// Bounds the memory for a trace with very many events in that time.
 constexpr size_t kMostEventsWaiting = 65'536;
 
 }  // namespace

@@ -13,7 +13,8 @@ class StackJoiner {
  public:
   explicit StackJoiner(EventSink& sink) : sink_(sink) {}
 
-  /// Whether it must see events of this type even if the sink does not want them, lest their stacks go to others.
+  /// Whether it must see events of this type even if the sink does not want them. Otherwise the stack of such an event
+  /// would be given to the event before it.
   static bool concerns(const EventType& type);
 
   /// In time order.

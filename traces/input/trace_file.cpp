@@ -50,7 +50,7 @@ Result<TraceFacts> unpack_and_read(const std::string& path, EventSink& sink, con
     if (is_etl(start)) return read_etl(file, sink, work);
     const Decompressor* decompressor = decompressor_for(format_of(start));
     if (decompressor == nullptr) return not_a_trace(start, path);
-    // Both formats tell by themselves whether they are whole.
+    // An archive that is cut off needs no warning of its own: both formats show where they should end.
     HR_TRY(unpacked, decompressor->unpack(file, wanted, work));
     file = std::move(unpacked.file);
   }

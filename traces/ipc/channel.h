@@ -10,7 +10,7 @@
 
 namespace heaproot::traces {
 
-/// Good for one command. Closing it ends any session that it carries, and the process runs on.
+/// Carries one command. Closing it ends any session that it carries, and the process runs on.
 class Channel {
  public:
   Channel() = default;
@@ -20,7 +20,7 @@ class Channel {
 
   virtual bool write(ByteView bytes) = 0;
   /// Nothing if no byte came in time, and 0 once the other end has closed.
-  virtual std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds patience) = 0;
+  virtual std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds timeout) = 0;
 };
 
 /// Makes sure that the other end is process `pid`.

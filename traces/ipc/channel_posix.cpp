@@ -29,8 +29,8 @@ class SocketChannel final : public Channel {
   /// 0, or else errno's reason. A path through /proc/PID/root may be too long for an address, unlike a descriptor's.
   int connect(const std::filesystem::path& path, uint32_t pid) {
     // A stopped process accepts nothing, and its backlog may be full.
-    const timeval patience{.tv_sec = 10};
-    ::setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const timeval timeout{.tv_sec = 10};
+    ::setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     const int folder = ::open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) return errno;
     sockaddr_un address{.sun_family = AF_UNIX};
@@ -57,9 +57,9 @@ class SocketChannel final : public Channel {
     return true;
   }
 
-  std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds patience) override {
+  std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds timeout) override {
     pollfd waiting{.fd = socket_, .events = POLLIN};
-    if (::poll(&waiting, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
+    if (::poll(&waiting, 1, static_cast<int>(timeout.count())) <= 0) return std::nullopt;
     const ssize_t count = ::recv(socket_, out.data(), out.size(), 0);
     if (count < 0 && errno == EINTR) return std::nullopt;
     return count < 0 ? 0 : count;

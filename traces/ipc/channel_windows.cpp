@@ -13,7 +13,7 @@
 namespace heaproot::traces {
 namespace {
 
-constexpr DWORD kPipePatienceMs = 10'000;
+constexpr DWORD kPipeTimeoutMs = 10'000;
 
 /// Overlapped, because only such a read can be given up.
 class PipeChannel final : public Channel {
@@ -29,26 +29,26 @@ class PipeChannel final : public Channel {
       OVERLAPPED transfer{};
       transfer.hEvent = finished_;
       const BOOL done = ::WriteFile(pipe_, bytes.data(), static_cast<DWORD>(bytes.size()), nullptr, &transfer);
-      const size_t count = await(done, transfer, kPipePatienceMs).value_or(0);
+      const size_t count = await(done, transfer, kPipeTimeoutMs).value_or(0);
       if (count == 0) return false;
       bytes = bytes.subspan(count);
     }
     return true;
   }
 
-  std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds patience) override {
+  std::optional<size_t> read(ByteBuffer out, std::chrono::milliseconds timeout) override {
     OVERLAPPED transfer{};
     transfer.hEvent = finished_;
     const auto size = static_cast<DWORD>(std::min<size_t>(out.size(), kMiB));
     const BOOL done = ::ReadFile(pipe_, out.data(), size, nullptr, &transfer);
-    return await(done, transfer, static_cast<DWORD>(patience.count()));
+    return await(done, transfer, static_cast<DWORD>(timeout.count()));
   }
 
  private:
   /// A transfer may complete while it is being cancelled, and then counts.
-  std::optional<size_t> await(BOOL done, OVERLAPPED& transfer, DWORD patience_ms) {
+  std::optional<size_t> await(BOOL done, OVERLAPPED& transfer, DWORD timeout_ms) {
     if (done == FALSE && ::GetLastError() != ERROR_IO_PENDING) return 0;
-    if (done == FALSE && ::WaitForSingleObject(finished_, patience_ms) != WAIT_OBJECT_0) ::CancelIoEx(pipe_, &transfer);
+    if (done == FALSE && ::WaitForSingleObject(finished_, timeout_ms) != WAIT_OBJECT_0) ::CancelIoEx(pipe_, &transfer);
     DWORD count = 0;
     if (::GetOverlappedResult(pipe_, &transfer, &count, TRUE) == FALSE && ::GetLastError() != ERROR_OPERATION_ABORTED)
       return 0;
@@ -82,7 +82,7 @@ Result<std::unique_ptr<Channel>> open_channel(uint32_t pid) {
       return fail(ErrorCode::PermissionDenied, fmt::format("the diagnostics pipe of process {} is another user's", pid),
                   {{"Run heaproot as that user, or as an administrator.", ""}});
     }
-    if (reason != ERROR_PIPE_BUSY || ::WaitNamedPipeA(name.c_str(), kPipePatienceMs / kAttempts) == FALSE)
+    if (reason != ERROR_PIPE_BUSY || ::WaitNamedPipeA(name.c_str(), kPipeTimeoutMs / kAttempts) == FALSE)
       ::Sleep(kPauseMs);
   }
   return fail(ErrorCode::NoClr,

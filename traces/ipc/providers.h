@@ -1,4 +1,4 @@
-// What to record, as people name it.
+// Providers are the sources of events. This reads the names and profiles by which users choose those to record.
 #pragma once
 
 #include "base/result.h"
@@ -20,7 +20,8 @@ Result<std::vector<Provider>> parse_providers(std::string_view text);
 /// "gc", "alloc", "cpu" or "jit", or dotnet-trace's name for one, or several with commas.
 Result<std::vector<Provider>> profile_providers(std::string_view names);
 
-/// One of each name, since the runtime heeds no more. An EventSource brings along the provider that tracks activities.
+/// Merges providers of one name, since the runtime uses only one of them. If any is an EventSource, the provider that
+/// tracks activities is added.
 std::vector<Provider> combine_providers(const std::vector<Provider>& providers);
 
 }  // namespace heaproot::traces

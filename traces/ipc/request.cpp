@@ -20,14 +20,14 @@ tl::unexpected<Error> closed_by(uint32_t pid) {
               fmt::format("process {} closed its diagnostics channel without an answer; it may have ended", pid));
 }
 
-Status read_whole(Channel& channel, ByteBuffer out, uint32_t pid, std::chrono::seconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+Status read_whole(Channel& channel, ByteBuffer out, uint32_t pid, std::chrono::seconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!out.empty()) {
     const std::optional<size_t> count = channel.read(out, std::chrono::milliseconds(100));
     if (count == 0U) return closed_by(pid);
     out = out.subspan(count.value_or(0));
     if (!count && std::chrono::steady_clock::now() > deadline) {
-      return fail(ErrorCode::Io, fmt::format("process {} did not answer within {} s", pid, patience.count()),
+      return fail(ErrorCode::Io, fmt::format("process {} did not answer within {} s", pid, timeout.count()),
                   {{"It may be stopped, held by a debugger, or busy with another tool's request.", ""}});
     }
   }
@@ -68,16 +68,16 @@ Result<std::unique_ptr<Channel>> Request::send(uint32_t pid) const {
   return std::move(channel);
 }
 
-Result<Reply> await_reply(Channel& channel, uint32_t pid, std::chrono::seconds patience) {
+Result<Reply> await_reply(Channel& channel, uint32_t pid, std::chrono::seconds timeout) {
   constexpr uint16_t kOk = 0x00FF;
   std::array<uint8_t, kIpcHeaderSize> header{};
-  HR_CHECK(read_whole(channel, header, pid, patience));
+  HR_CHECK(read_whole(channel, header, pid, timeout));
   Cursor cursor(header, kIpcMagic.size());
   const uint16_t size = cursor.u16();
   if (!as_text(header).starts_with(kIpcMagic) || size < kIpcHeaderSize)
     return fail(ErrorCode::Corrupt, fmt::format("process {} does not speak the diagnostics protocol", pid));
   Reply reply{cursor.u16() == kOk, std::vector<uint8_t>(size - kIpcHeaderSize)};
-  HR_CHECK(read_whole(channel, reply.payload, pid, patience));
+  HR_CHECK(read_whole(channel, reply.payload, pid, timeout));
   return reply;
 }
 

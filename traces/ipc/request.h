@@ -15,7 +15,7 @@ enum class IpcCommand : uint16_t {
   CreateDumpWithReason = 0x0301,
   StopTracing = 0x0102,
   CollectTracing = 0x0202,
-  /// From .NET Core 3.1 on. It can do without the rundown.
+  /// From .NET Core 3.1 on. It lets the caller turn the rundown off.
   CollectTracingWithChoice = 0x0302,
 };
 
@@ -23,7 +23,7 @@ struct Reply {
   bool ok = false;
   std::vector<uint8_t> payload;
 
-  /// Of a failure.
+  /// The error code, if the request failed.
   uint32_t hresult() const;
   bool is_unknown_command() const;
 };
@@ -45,6 +45,6 @@ class Request {
 };
 
 /// Reads no further than the reply's end.
-Result<Reply> await_reply(Channel& channel, uint32_t pid, std::chrono::seconds patience);
+Result<Reply> await_reply(Channel& channel, uint32_t pid, std::chrono::seconds timeout);
 
 }  // namespace heaproot::traces

@@ -11,7 +11,7 @@ namespace heaproot::traces {
 namespace {
 
 constexpr std::string_view kDumpName = "/heap.dmp";
-constexpr std::chrono::hours kDumpPatience(1);
+constexpr std::chrono::hours kDumpTimeout(1);
 
 Result<Reply> ask_for_dump(uint32_t pid, const std::string& path, IpcCommand command) {
   constexpr uint32_t kWithHeap = 2;
@@ -19,7 +19,7 @@ Result<Reply> ask_for_dump(uint32_t pid, const std::string& path, IpcCommand com
   std::string name;
   for (const char letter : path) name.append(letter == '%' ? 2 : 1, letter);
   HR_TRY(channel, Request(command).text(name).number(kWithHeap, 4).number(0, 4).send(pid));
-  return await_reply(*channel, pid, kDumpPatience);
+  return await_reply(*channel, pid, kDumpTimeout);
 }
 
 tl::unexpected<Error> dump_failure(uint32_t pid, const Reply& reply, const std::string& folder) {

@@ -10,9 +10,9 @@
 namespace heaproot::traces {
 namespace {
 
-constexpr std::chrono::seconds kStartPatience(20);
+constexpr std::chrono::seconds kStartTimeout(20);
 /// The rundown of a large program is gathered before any of it is sent.
-constexpr std::chrono::seconds kStopPatience(120);
+constexpr std::chrono::seconds kStopTimeout(120);
 
 Request collect_request(const SessionOptions& options, IpcCommand command) {
   constexpr uint32_t kNettraceFormat = 1;
@@ -31,7 +31,7 @@ Result<Session> Session::start(SessionOptions options) {
   Reply refusal;
   for (const IpcCommand command : {IpcCommand::CollectTracingWithChoice, IpcCommand::CollectTracing}) {
     HR_TRY(channel, collect_request(options, command).send(options.pid));
-    HR_TRY(reply, await_reply(*channel, options.pid, kStartPatience));
+    HR_TRY(reply, await_reply(*channel, options.pid, kStartTimeout));
     if (reply.ok) return Session(std::move(options), std::move(channel), Cursor(reply.payload).u64());
     refusal = std::move(reply);
     if (!refusal.is_unknown_command()) break;
@@ -55,7 +55,7 @@ size_t Session::read(ByteBuffer out) {
       stop_request_ = Request(IpcCommand::StopTracing).number(id_, 8).send(options_.pid).value_or(nullptr);
     }
     if (const std::optional<size_t> count = stream_->read(out, std::chrono::milliseconds(100))) return *count;
-    if (stop_asked_ && (!stop_request_ || std::chrono::steady_clock::now() - silent_since > kStopPatience)) return 0;
+    if (stop_asked_ && (!stop_request_ || std::chrono::steady_clock::now() - silent_since > kStopTimeout)) return 0;
   }
 }
 

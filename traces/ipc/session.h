@@ -20,7 +20,7 @@ struct SessionOptions {
   std::function<bool()> should_stop;
 };
 
-/// Dropping it ends the session in the process.
+/// Destroying it ends the session in the process.
 class Session {
  public:
   static Result<Session> start(SessionOptions options);

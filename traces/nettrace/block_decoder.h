@@ -9,7 +9,7 @@
 
 namespace heaproot::traces {
 
-/// With the numbers of version 6.
+/// The values are those of version 6 of the format.
 enum class BlockKind : uint8_t {
   End,
   Trace,
@@ -27,7 +27,7 @@ class BlockDecoder {
  public:
   BlockDecoder(EventSink& sink, bool is_version_6);
 
-  /// A damaged block is counted, and gives the events before the damage. So does one that is `cut_off`, uncounted.
+  /// A damaged block gives the events before the damage. It is counted as damaged unless it is only `cut_off`.
   void decode(BlockKind kind, ByteView block, bool cut_off);
   bool has_header() const { return has_header_; }
   /// Delivers the events that still wait.

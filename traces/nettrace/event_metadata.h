@@ -8,7 +8,7 @@
 namespace heaproot::traces {
 
 struct EventMetadata {
-  /// What events call it.
+  /// The number by which events refer to the type.
   uint32_t number = 0;
   EventType type;
 };

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kNettraceMagic = "Nettrace";
 constexpr uint32_t kNewestNettrace = 6;
-/// The runtime's have about 100 KB.
+/// The runtime's blocks have about 100 KB, so a size beyond this is damage.
 constexpr size_t kLargestBlock = 64 * kMiB;
 
 /// Hands out the stream in pieces that last until the next call. It never waits for more than is asked for.

@@ -1,4 +1,5 @@
 #include "cli/commands/trace/trace_commands.h"
+#include "reports/traces/alloc_report.h"
 
 namespace heaproot {
 namespace {
@@ -15,7 +16,7 @@ class TraceAllocCommand final : public TraceFileCommand {
   }
 
   std::vector<Option> options() override {
-    std::vector<Option> all = export_options(query_.exports);
+    std::vector<Option> all = export_options(exports_);
     all.insert(all.begin(),
                {{"--type", "PATTERN", "Only these types; C# spellings and * are accepted", &query_.pattern},
                 {"--stacks", "N", "The most stacks for each type in JSON; 0 for all (default: 10)", &stacks_}});
@@ -23,14 +24,19 @@ class TraceAllocCommand final : public TraceFileCommand {
   }
 
   Result<Report> run(const Context& context) override {
-    HR_CHECK(check_exports(query_.exports, trace().path));
+    HR_CHECK(check_exports(exports_, trace().path));
     HR_TRY(stacks, parse_count("--stacks", stacks_, 0, SIZE_MAX));
-    query_.stacks = stacks == 0 ? SIZE_MAX : stacks;
-    return trace_alloc_report(trace(), query_, context.query());
+    query_.types = {.limit = context.view.top};
+    query_.with_profile = context.view.figures || exports_.any();
+    HR_TRY(ranking, rank_allocations(trace(), query_, context.analysis.input.work));
+    Report report = trace_alloc_report(ranking, stacks == 0 ? SIZE_MAX : stacks, context.view);
+    HR_CHECK(write_stack_exports(exports_, ranking.profile, ranking.listed.names, Unit::Size, 1, report));
+    return report;
   }
 
  private:
-  AllocQuery query_;
+  AllocationQuery query_;
+  StackExports exports_;
   std::string stacks_ = "10";
 };
 

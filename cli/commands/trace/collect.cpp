@@ -2,6 +2,7 @@
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/terminal.h"
 #include "monitor/recording.h"
+#include "reports/traces/recording_report.h"
 
 namespace heaproot {
 namespace {
@@ -42,8 +43,9 @@ class TraceCollectCommand final : public Command {
     if (buffer < 1'000'000) return fail(ErrorCode::Usage, "--buffer-size takes a size of 1MB or more, such as 512MB");
     HR_TRY(pid, process_.resolve());
     catch_interrupts();
-    return record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output,
-                        context.query(), context.tell);
+    HR_TRY(recorded, record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output,
+                                  context.analysis.input.work, context.tell));
+    return trace_collect_report(recorded);
   }
 
  private:

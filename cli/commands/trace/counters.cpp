@@ -1,9 +1,9 @@
-#include "reports/traces/counters.h"
-
 #include "base/typed_values.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "monitor/live_counters.h"
+#include "reports/traces/counters_report.h"
 
 namespace heaproot {
 namespace {
@@ -44,11 +44,10 @@ class TraceCountersCommand final : public Command {
     query_.session = {.pid = pid, .duration = duration, .should_stop = was_interrupted};
     query_.interval = interval;
     query_.queue_capacity = capacity;
-    query_.figures = context.view.figures;
     catch_interrupts();
-    return with_live_row_stream(context, [&](RowStream* stream) {
-      query_.stream = stream;
-      return watch_counters(query_, context.show);
+    return with_live_row_stream(context, [&](RowStream* stream) -> Result<Report> {
+      HR_TRY(history, watch_counters(query_, stream, context.show));
+      return trace_counters_report(history, context.view);
     });
   }
 

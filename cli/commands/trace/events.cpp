@@ -2,6 +2,7 @@
 #include "cli/commands/trace/trace_commands.h"
 #include "cli/output.h"
 #include "reports/traces/events_report.h"
+#include "reports/traces/payload_json.h"
 
 namespace heaproot {
 namespace {
@@ -29,7 +30,7 @@ class TraceEventsCommand final : public Command {
             {"--to", "TIME", "The same, for the last event", &to_},
             {"--thread", "ID", "May be repeated", &threads_},
             {"--process", "PID", "In a trace of several processes", &process_},
-            {"--text", "TEXT", "Part of the name or of a value, or field=value", &filter.text},
+            {"--text", "TEXT", "Part of the name or of a value, or field=value", &text_},
             {"--activity", "PATH", "An activity such as //1/6 and those within it, or a GUID", &filter.activity}};
   }
 
@@ -54,10 +55,14 @@ class TraceEventsCommand final : public Command {
         return fail(ErrorCode::Usage, "--activity takes a path such as //1/6 or a GUID, not '" + filter.activity + "'");
       filter.activity = traces::format_guid(*guid);
     }
+    if (!text_.empty()) filter.search = EventSearch{text_, payload_real_text};
+    query_.events = {.limit = context.view.top};
     query_.show_values = context.show_values;
-    return with_row_stream(context, [&](RowStream* stream) {
-      query_.stream = stream;
-      return trace_events_report(path_, query_, context.query());
+    return with_row_stream(context, [&](RowStream* stream) -> Result<Report> {
+      EventsView view(stream);
+      const auto add = [&](const ListedEvent& event) { return view.add(event); };
+      HR_TRY(counts, list_events(path_, query_, add, context.analysis.input.work));
+      return view.finish(counts);
     });
   }
 
@@ -71,6 +76,7 @@ class TraceEventsCommand final : public Command {
 
   std::string path_;
   EventsQuery query_;
+  std::string text_;
   std::optional<std::string> from_;
   std::optional<std::string> to_;
   std::vector<std::string> threads_;

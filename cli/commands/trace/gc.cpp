@@ -1,4 +1,5 @@
 #include "cli/commands/trace/trace_commands.h"
+#include "reports/traces/gc_report.h"
 
 namespace heaproot {
 namespace {
@@ -14,7 +15,10 @@ class TraceGcCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override { return trace_options(); }
 
-  Result<Report> run(const Context& context) override { return trace_gc_report(trace(), context.query()); }
+  Result<Report> run(const Context& context) override {
+    HR_TRY(summary, summarize_gc(trace(), {.limit = context.view.top}, context.analysis.input.work));
+    return trace_gc_report(summary, context.view);
+  }
 };
 
 }  // namespace

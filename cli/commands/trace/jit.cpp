@@ -1,4 +1,5 @@
 #include "cli/commands/trace/trace_commands.h"
+#include "reports/traces/jit_report.h"
 
 namespace heaproot {
 namespace {
@@ -13,7 +14,10 @@ class TraceJitCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override { return trace_options(); }
 
-  Result<Report> run(const Context& context) override { return trace_jit_report(trace(), context.query()); }
+  Result<Report> run(const Context& context) override {
+    HR_TRY(summary, summarize_jit(trace(), {.limit = context.view.top}, context.analysis.input.work));
+    return trace_jit_report(summary, context.view);
+  }
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "cli/commands/trace/trace_commands.h"
+#include "reports/traces/stacks_report.h"
 
 namespace heaproot {
 namespace {
@@ -15,7 +16,7 @@ class TraceStacksCommand final : public TraceFileCommand {
   }
 
   std::vector<Option> options() override {
-    std::vector<Option> all = export_options(query_.exports);
+    std::vector<Option> all = export_options(exports_);
     all.insert(all.begin(),
                {{"--mode", "MODE", "cpu (default): threads in managed code; wall: waiting ones too", &mode_},
                 {"--thread", "ID", "Only this thread", &thread_}});
@@ -23,7 +24,7 @@ class TraceStacksCommand final : public TraceFileCommand {
   }
 
   Result<Report> run(const Context& context) override {
-    HR_CHECK(check_exports(query_.exports, trace().path));
+    HR_CHECK(check_exports(exports_, trace().path));
     if (mode_ != "cpu" && mode_ != "wall")
       return fail(ErrorCode::Usage, "--mode takes cpu or wall, not '" + mode_ + "'");
     query_.wall_clock = mode_ == "wall";
@@ -31,11 +32,17 @@ class TraceStacksCommand final : public TraceFileCommand {
       HR_TRY(thread, parse_count("--thread", *thread_, 0, SIZE_MAX));
       query_.thread = thread;
     }
-    return trace_stacks_report(trace(), query_, context.query());
+    query_.methods = {.limit = context.view.top};
+    HR_TRY(profile, profile_time(trace(), query_, context.analysis.input.work));
+    Report report = trace_stacks_report(profile, context.view);
+    HR_CHECK(
+        write_stack_exports(exports_, profile.stacks, profile.names, Unit::Milliseconds, profile.interval_ms, report));
+    return report;
   }
 
  private:
-  StacksQuery query_;
+  TimeProfileQuery query_;
+  StackExports exports_;
   std::string mode_ = "cpu";
   std::optional<std::string> thread_;
 };

@@ -49,7 +49,13 @@ std::vector<Option> TraceChoice::options() {
 }
 
 std::optional<TraceInput> TraceChoice::input() const {
-  return path ? std::optional(TraceInput{*path, process}) : std::nullopt;
+  return path ? std::optional(TraceInput{*path, process, "--trace-process"}) : std::nullopt;
+}
+
+Result<std::optional<AllocationIndex>> TraceChoice::read(const Work& work) const {
+  if (!path) return std::nullopt;
+  HR_TRY(allocations, read_allocations({*path, process, "--trace-process"}, work));
+  return index_allocations(std::move(allocations));
 }
 
 std::vector<std::string> TraceChoice::with_trace(std::vector<std::string> others) const {

@@ -1,8 +1,9 @@
 // The `trace` family, and the options that its members share.
 #pragma once
 
+#include "analysis/traces/allocation_sites.h"
 #include "cli/command_list.h"
-#include "reports/traces/trace_queries.h"
+#include "reports/traces/stack_exports.h"
 
 namespace heaproot {
 
@@ -41,6 +42,8 @@ struct TraceChoice {
 
   std::vector<Option> options();
   std::optional<TraceInput> input() const;
+  /// Nothing without `--trace`. Call it before the heap is read, so that a wrong file fails at once.
+  Result<std::optional<AllocationIndex>> read(const Work& work) const;
   /// For `Command::inputs`.
   std::vector<std::string> with_trace(std::vector<std::string> others) const;
 };

@@ -1,9 +1,8 @@
-#include "reports/traces/event_filter.h"
+#include "analysis/traces/event_filter.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "reports/render/row_stream.h"
 
 namespace heaproot {
 namespace {
@@ -50,23 +49,9 @@ bool EventFilter::matches(const traces::Event& event) const {
          (activity.empty() || is_within(traces::activity_name(event.activity, event.pid), ascii_lowercase(activity)));
 }
 
-bool EventFilter::matches_text(const traces::EventType& type, const Json& payload) const {
+bool EventSearch::matches(const traces::EventType& type, const EventFields& fields) const {
   const std::string wanted = ascii_lowercase(text);
-  if (contains(ascii_lowercase(type.name), wanted)) return true;
-  std::vector<const Json*> to_visit = {&payload};
-  while (!to_visit.empty()) {
-    const Json& container = *to_visit.back();
-    to_visit.pop_back();
-    for (const auto& [name, value] : container.items()) {
-      if (value.is_structured()) {
-        to_visit.push_back(&value);
-        continue;
-      }
-      const std::string shown = ascii_lowercase(value.is_string() ? value.get<std::string>() : compact_json(value));
-      if (contains(shown, wanted) || ascii_lowercase(name).append("=").append(shown) == wanted) return true;
-    }
-  }
-  return false;
+  return contains(ascii_lowercase(type.name), wanted) || fields_contain(fields, wanted, spell_real);
 }
 
 }  // namespace heaproot

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <mutex>
 #include <utility>
@@ -13,7 +14,7 @@ class BoundedQueue {
  public:
   struct Batch {
     std::deque<Item> items;
-    /// Since the batch before.
+    /// How many were dropped since the batch before.
     uint64_t dropped = 0;
     bool is_last = false;
   };
@@ -37,7 +38,7 @@ class BoundedQueue {
     changed_.notify_one();
   }
 
-  /// Takes all that there is, by default once there is an item or the end has come.
+  /// Takes all waiting items. With `wait`, it first waits until there is one or the queue is closed.
   Batch take(bool wait = true) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !wait || !waiting_.items.empty() || waiting_.is_last; });

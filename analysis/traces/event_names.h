@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-/// Of a type or a method, from the events' spelling to the dumps'.
+/// Turns the name of a type or a method from the events' spelling into the dumps'.
 std::string respell_event_name(std::string_view name);
 
 /// What the two spellings of a type have in common, once the events' has been respelt. Events name a nested type

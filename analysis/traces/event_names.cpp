@@ -1,4 +1,4 @@
-#include "reports/traces/event_names.h"
+#include "analysis/traces/event_names.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,0 +1,32 @@
+#include "traces/thread_samples.h"
+
+#include <algorithm>
+
+#include "base/cursor.h"
+
+namespace heaproot::traces {
+
+bool ThreadSamples::wants(const EventType& type) {
+  return type.meaning == Meaning::ThreadSample || StackTable::names_code(type);
+}
+
+void ThreadSamples::add(const Event& event) {
+  constexpr uint32_t kManagedSample = 2;
+  if (event.type->meaning != Meaning::ThreadSample) return table_.learn(event);
+  Thread& thread = threads_[event.thread];
+  if (thread.samples++ == 0) thread.first = event.time;
+  thread.last = event.time;
+  ++thread.samples_by_state[{table_.intern(event), Cursor(event.payload).u32() == kManagedSample}];
+  ++count_;
+}
+
+double ThreadSamples::interval_ms() const {
+  // How long the profiler sleeps between two passes over the threads.
+  constexpr double kNominalIntervalMs = 1;
+  // The thread with the most samples is the likeliest to have been in every pass.
+  const auto most = std::ranges::max_element(threads_, {}, [](const auto& entry) { return entry.second.samples; });
+  if (most == threads_.end() || most->second.samples < 2) return kNominalIntervalMs;
+  return to_ms(most->second.last - most->second.first) / static_cast<double>(most->second.samples - 1);
+}
+
+}  // namespace heaproot::traces
