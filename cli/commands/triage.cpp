@@ -6,6 +6,16 @@
 namespace heaproot {
 namespace {
 
+std::vector<Annotation> finding_sites(const Findings& findings, const AllocationIndex& trace) {
+  std::vector<Annotation> annotations;
+  for (const Finding& finding : findings) {
+    std::vector<std::string> held;
+    for (const HeldType& type : finding.types) held.push_back(type.name);
+    annotations.push_back(allocation_annotation(trace.allocations, match_sampled_types(trace, held), !held.empty()));
+  }
+  return annotations;
+}
+
 class TriageCommand final : public SingleInputCommand {
  public:
   Description describe() const override {
@@ -25,10 +35,12 @@ class TriageCommand final : public SingleInputCommand {
   std::vector<std::string> inputs() const override { return trace_.with_trace({input()}); }
 
   Result<Report> run(const Context& context) override {
-    return with_allocation_sites(trace_.input(), "findings", context.analysis.input.work, [&]() -> Result<Report> {
-      HR_TRY(answer, triage(input(), context.show_values, context.analysis));
-      return triage_report(answer, context.view);
-    });
+    HR_TRY(trace, trace_.read(context.analysis.input.work));
+    HR_TRY(answer, triage(input(), context.show_values, context.analysis));
+    if (!trace) return triage_report(answer, context.view);
+    Report report = triage_report(answer, context.view, finding_sites(answer.findings, *trace));
+    report.add_warnings(allocation_site_warnings(trace->allocations));
+    return report;
   }
 
  private:
