@@ -52,7 +52,7 @@ Result<RecordedTrace> record_trace(const traces::SessionOptions& session, const 
 }
 
 Result<Report> collect_by_ipc(uint32_t pid, const std::string& output, std::optional<uint64_t> sample,
-                              const QueryOptions& options, const std::function<bool()>& interrupted) {
+                              const AnalysisOptions& options, const std::function<bool()>& interrupted) {
   HR_CHECK(check_snapshot_output(output));
   if (options.input.capture.max_pause)
     return fail(ErrorCode::Usage, "--max-pause cannot be kept with --via ipc: a dump cannot be called off");

@@ -1,8 +1,9 @@
 // `trace collect` and `collect --via ipc`: files made over the runtime's diagnostics channel.
 #pragma once
 
+#include "analysis/analysis_options.h"
 #include "analysis/traces/recorded_trace.h"
-#include "reports/queries/queries.h"
+#include "reports/report.h"
 #include "traces/ipc/session.h"
 
 namespace heaproot {
@@ -14,6 +15,6 @@ Result<RecordedTrace> record_trace(const traces::SessionOptions& session, const 
 
 /// As `write_snapshot` of "pid:N", but from a temporary dump that the process writes of itself.
 Result<Report> collect_by_ipc(uint32_t pid, const std::string& output, std::optional<uint64_t> sample,
-                              const QueryOptions& options, const std::function<bool()>& interrupted);
+                              const AnalysisOptions& options, const std::function<bool()>& interrupted);
 
 }  // namespace heaproot

@@ -34,7 +34,7 @@ class CollectCommand final : public Command {
     HR_TRY(sample, parse_sample(sample_));
     if (via_ == "ipc") {
       catch_interrupts();  // So that the dump is removed.
-      return collect_by_ipc(pid, context.output, sample, context.query(), was_interrupted);
+      return collect_by_ipc(pid, context.output, sample, context.analysis, was_interrupted);
     }
     HR_TRY(written, write_snapshot("pid:" + std::to_string(pid), {context.output, sample}, context.analysis));
     return snapshot_report("collect", written);
