@@ -1,10 +1,25 @@
 #include "cli/command_list.h"
 #include "cli/commands/trace/trace_commands.h"
 #include "reports/queries/diff_view.h"
+#include "reports/queries/growth_root_view.h"
 #include "reports/traces/allocation_sites.h"
 
 namespace heaproot {
 namespace {
+
+/// Only the types that the report lists, and that grew, are looked for in the trace.
+std::vector<Annotation> growth_root_sites(const std::vector<GrowthRoot>& roots, const AllocationIndex& trace) {
+  std::vector<Annotation> annotations;
+  for (const GrowthRoot& root : roots) {
+    std::vector<std::string> grown;
+    for (const TypeChange& type : Page{.limit = kTypesInJson}.of(root.types)) {
+      if (type.bytes > 0) grown.push_back(type.name);
+    }
+    annotations.push_back(
+        allocation_annotation(trace.allocations, match_sampled_types(trace, grown), !root.types.empty()));
+  }
+  return annotations;
+}
 
 class DiffCommand final : public Command {
  public:
@@ -35,10 +50,12 @@ class DiffCommand final : public Command {
                   {{"With one dump, see what retains its memory.", command_line({"dominators", inputs_.front()})}});
     }
     HR_TRY(smallest, parse_optional_size(smallest_));
-    return with_allocation_sites(trace_.input(), "growth_roots", context.analysis.input.work, [&] {
-      return diff_heaps({inputs_, smallest, {.limit = context.view.top}}, context.analysis)
-          .map([&](const DiffAnswer& answer) { return diff_report(answer, context.view); });
-    });
+    HR_TRY(trace, trace_.read(context.analysis.input.work));
+    HR_TRY(answer, diff_heaps({inputs_, smallest, {.limit = context.view.top}}, context.analysis));
+    if (!trace) return diff_report(answer, context.view);
+    Report report = diff_report(answer, context.view, growth_root_sites(answer.diff.growth, *trace));
+    report.add_warnings(allocation_site_warnings(trace->allocations));
+    return report;
   }
 
  private:

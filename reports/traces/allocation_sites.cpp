@@ -69,34 +69,4 @@ Warnings allocation_site_warnings(const Allocations& allocations) {
   return warnings;
 }
 
-Result<Report> with_allocation_sites(const std::optional<TraceInput>& trace, const std::string& list, const Work& work,
-                                     const std::function<Result<Report>()>& query) {
-  if (!trace) return query();
-  HR_TRY(index, read_allocations(*trace, work).map(index_allocations));
-  HR_TRY(report, query());
-  report.add_warnings(allocation_site_warnings(index.allocations));
-  std::vector<Item*> items;
-  for (Block& block : report.blocks) {
-    auto* shown = std::get_if<ItemList>(&block);
-    if (shown == nullptr || !shown->numbered) continue;
-    for (Item& item : shown->items) items.push_back(&item);
-  }
-  for (Json& entry : report.result[list]) {
-    const Json types = entry.value("types", Json::array());
-    std::vector<std::string> names;
-    for (const Json& type : types) {
-      if (type.value("bytes_delta", int64_t{1}) > 0) names.push_back(type.value("name", ""));
-    }
-    const Annotation sites =
-        allocation_annotation(index.allocations, match_sampled_types(index, names), !types.empty());
-    entry.update(sites.members);
-    const auto item = std::ranges::find(items, entry.value("name", entry.value("subject", "")), &Item::name);
-    if (item == items.end() || sites.lines.empty()) continue;
-    std::vector<std::string>& details = (*item)->details;
-    details.insert(details.end() - (details.empty() ? 0 : 1), sites.lines.begin(), sites.lines.end());
-    items.erase(item);
-  }
-  return std::move(report);
-}
-
 }  // namespace heaproot

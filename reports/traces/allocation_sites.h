@@ -18,8 +18,4 @@ Annotation allocation_annotation(const Allocations& allocations, std::span<const
 /// takes nothing from the figures on the heap.
 Warnings allocation_site_warnings(const Allocations& allocations);
 
-/// Annotates the growth roots of a finished report of `diff`.
-Result<Report> with_allocation_sites(const std::optional<TraceInput>& trace, const std::string& list, const Work& work,
-                                     const std::function<Result<Report>()>& query);
-
 }  // namespace heaproot

@@ -48,10 +48,6 @@ std::vector<Option> TraceChoice::options() {
           {"--trace-process", "PID|NAME", "In a trace of several processes (default: the busiest)", &process}};
 }
 
-std::optional<TraceInput> TraceChoice::input() const {
-  return path ? std::optional(TraceInput{*path, process, "--trace-process"}) : std::nullopt;
-}
-
 Result<std::optional<AllocationIndex>> TraceChoice::read(const Work& work) const {
   if (!path) return std::nullopt;
   HR_TRY(allocations, read_allocations({*path, process, "--trace-process"}, work));

@@ -41,7 +41,6 @@ struct TraceChoice {
   std::string process;
 
   std::vector<Option> options();
-  std::optional<TraceInput> input() const;
   /// Nothing without `--trace`. Call it before the heap is read, so that a wrong file fails at once.
   Result<std::optional<AllocationIndex>> read(const Work& work) const;
   /// For `Command::inputs`.
