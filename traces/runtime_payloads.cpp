@@ -7,7 +7,7 @@
 namespace heaproot::traces {
 namespace {
 
-constexpr uint32_t kLargeObjectHeap = 1;
+constexpr uint32_t kLargeAllocationKind = 1;
 /// More than any address space holds: the payload is damaged.
 constexpr Bytes kLargestAllocation = Bytes{1} << 48;
 
@@ -21,7 +21,7 @@ std::optional<AllocationSample> read_allocation(const Event& event) {
   AllocationSample sample;
   const bool is_tick = event.type->meaning == Meaning::AllocationTick;
   if (is_tick) sample.bytes = cursor.u32();
-  sample.large = cursor.u32() == kLargeObjectHeap;
+  sample.large = cursor.u32() == kLargeAllocationKind;
   if (!is_tick || event.type->version >= 2) {
     cursor.skip(2);
     if (is_tick) sample.bytes = cursor.u64();
