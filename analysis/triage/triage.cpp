@@ -75,7 +75,7 @@ Result<TriageAnswer> triage(const std::string& path, bool show_values, const Ana
     answer.heap = *loaded;
     answer.warnings = answer.heap->warnings;
     const LoadedHeap& heap = *answer.heap;
-    const InspectionContext context(*answer.heap, show_values, options.input.work);
+    const InspectionContext context(heap, show_values, options.input.work);
     HR_CHECK(inspect_heap(heap, context, options.input.work, answer));
     if (heap.target() != nullptr) inspect_process(*heap.target(), heap.facts, &context, options.input, answer);
   } else {

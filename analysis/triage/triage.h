@@ -31,7 +31,7 @@ struct TriageAnswer {
   Findings findings;
 
   /// Null and absent if the dump shows a crash but has no heap that can be read.
-  std::shared_ptr<LoadedHeap> heap;
+  std::shared_ptr<const LoadedHeap> heap;
   std::optional<HeapUsage> heap_usage;
   /// The fields that hold most, largest first, each as its growth from an empty heap.
   std::vector<GrowthRoot> holders;

@@ -1,11 +1,10 @@
 #include "analysis/triage/context/inspection_context.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <ranges>
 
+#include "analysis/heaps/object_values.h"
 #include "base/cursor.h"
 #include "base/text.h"
 #include "heapgraph/framework/inspected_members.h"
@@ -24,8 +23,9 @@ constexpr size_t kMostCharacters = 200;
 
 }  // namespace
 
-InspectionContext::InspectionContext(LoadedHeap& heap, bool values_wanted, const Work& work)
-    : graph(heap.graph),
+InspectionContext::InspectionContext(const LoadedHeap& loaded, bool values_wanted, const Work& work)
+    : heap(loaded),
+      graph(heap.graph),
       memory(heap.memory()),
       details(heap.details()),
       show_values(values_wanted),
@@ -43,21 +43,18 @@ bool InspectionContext::is_significant(Bytes bytes) const {
   return bytes >= std::max(kLeastSignificantBytes, dominators.live_bytes() / kSignificantPartOfLive);
 }
 
-std::vector<NodeId> InspectionContext::instances(const std::function<bool(const TypeInfo&)>& chosen) const {
-  std::vector<uint8_t> wanted;
-  std::ranges::transform(graph.types, std::back_inserter(wanted), chosen);
-  std::vector<NodeId> nodes;
-  if (std::ranges::count(wanted, 1) == 0) return nodes;
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
-    if (wanted[graph.node_types[node]] != 0) nodes.push_back(node);
+ObjectSet InspectionContext::instances(const std::function<bool(const TypeInfo&)>& chosen) const {
+  // A union for each type would copy the growing result each time, and a program has thousands of delegate types.
+  Bitset marks(graph.node_count());
+  for (TypeId type = 0; type < graph.types.size(); ++type) {
+    if (!chosen(graph.types[type])) continue;
+    for (const NodeId node : heap.instances_of(type)) marks.set(node);
   }
-  return nodes;
+  return ObjectSet(marks);
 }
 
-std::vector<NodeId> InspectionContext::live_instances(const std::function<bool(const TypeInfo&)>& chosen) const {
-  std::vector<NodeId> nodes = instances(chosen);
-  std::erase_if(nodes, [&](NodeId node) { return !is_live(node); });
-  return nodes;
+ObjectSet InspectionContext::live_instances(const std::function<bool(const TypeInfo&)>& chosen) const {
+  return filtered(instances(chosen), [&](NodeId node) { return is_live(node); });
 }
 
 NodeId InspectionContext::follow(NodeId node, std::string_view field) const {
@@ -84,25 +81,14 @@ std::optional<int32_t> InspectionContext::number(NodeId node, std::string_view f
 
 std::optional<std::string> InspectionContext::text(NodeId node) const {
   if (!show_values || memory == nullptr || node == kNoNode) return std::nullopt;
-  const Address length_field = graph.address_of(node) + graph.pointer_size;
-  std::array<uint8_t, sizeof(uint32_t)> length_bytes{};
-  if (graph.type_of(node).name != well_known::kString ||
-      memory->read(length_field, length_bytes) != length_bytes.size())
-    return std::nullopt;
-  const size_t length = load<uint32_t>(length_bytes.data());
-  std::vector<uint8_t> characters(2 * std::min(length, kMostCharacters));
-  if (memory->read(length_field + length_bytes.size(), characters) != characters.size()) return std::nullopt;
-  return '"' + printable(utf16_to_utf8(characters)) + (length > kMostCharacters ? "\"..." : "\"");
+  const std::optional<ObjectContents> contents = ObjectValues(graph, *memory).contents(node, kMostCharacters, 0);
+  if (!contents || contents->text() == nullptr) return std::nullopt;
+  return '"' + printable(*contents->text()) + (contents->cut ? "\"..." : "\"");
 }
 
 std::optional<Address> InspectionContext::address_of(NodeId node) const {
   if (graph.is_folded(node)) return std::nullopt;
   return graph.address_of(node);
-}
-
-std::string InspectionContext::address_text(NodeId node) const {
-  return graph.is_folded(node) ? fmt::format("({} folded)", format_count(graph.count_of(node)))
-                               : format_address(graph.address_of(node));
 }
 
 RetentionPath InspectionContext::path_to(NodeId node) const {
@@ -140,6 +126,14 @@ Bytes InspectionContext::retained_by(const std::vector<NodeId>& nodes) const {
     if (marks[above] == Mark::Outside) total += dominators.retained_size(node);
   }
   return total;
+}
+
+ObjectSet filtered(const ObjectSet& nodes, const std::function<bool(NodeId)>& keep) {
+  std::vector<NodeId> kept = nodes.to_vector();
+  std::erase_if(kept, [&](NodeId node) { return !keep(node); });
+  ObjectSet set;
+  set.add_sorted(kept);
+  return set;
 }
 
 bool is_a(const TypeInfo& type, std::string_view name) {

@@ -8,6 +8,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "heapgraph/dominator_tree.h"
+#include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"
 #include "heapgraph/process_details.h"
 
@@ -15,8 +16,9 @@ namespace heaproot {
 
 class InspectionContext {
  public:
-  InspectionContext(LoadedHeap& heap, bool values_wanted, const Work& work);
+  InspectionContext(const LoadedHeap& loaded, bool values_wanted, const Work& work);
 
+  const LoadedHeap& heap;
   const HeapGraph& graph;
   /// Both are null if the input is a graph alone.
   const AddressSpace* const memory;
@@ -35,9 +37,9 @@ class InspectionContext {
   /// Whether so much waste is worth a finding, for a heap of this size.
   bool is_significant(Bytes bytes) const;
 
-  /// In address order, garbage included. O(nodes) unless no type is chosen.
-  std::vector<NodeId> instances(const std::function<bool(const TypeInfo&)>& chosen) const;
-  std::vector<NodeId> live_instances(const std::function<bool(const TypeInfo&)>& chosen) const;
+  /// Of the chosen types, garbage included. It costs a step for each type and instance, and a bit for each object.
+  ObjectSet instances(const std::function<bool(const TypeInfo&)>& chosen) const;
+  ObjectSet live_instances(const std::function<bool(const TypeInfo&)>& chosen) const;
 
   /// What the field of this name, as in metadata, refers to. kNoNode if it is null or absent.
   NodeId follow(NodeId node, std::string_view field) const;
@@ -49,8 +51,6 @@ class InspectionContext {
 
   /// Nothing for a folded node of a sample.
   std::optional<Address> address_of(NodeId node) const;
-  /// For a folded node, how many objects it stands for.
-  std::string address_text(NodeId node) const;
 
   /// From a root to the type of a live object.
   RetentionPath path_to(NodeId node) const;
@@ -59,6 +59,9 @@ class InspectionContext {
   /// The bytes that `nodes` dominate, each counted once.
   Bytes retained_by(const std::vector<NodeId>& nodes) const;
 };
+
+/// The members of `nodes` for which `keep` holds.
+ObjectSet filtered(const ObjectSet& nodes, const std::function<bool(NodeId)>& keep);
 
 /// Whether a type is `name` or derives from it. Generic arguments do not count.
 bool is_a(const TypeInfo& type, std::string_view name);

@@ -30,17 +30,14 @@ const ValueField* disposed_flag(const TypeInfo& type) {
 
 Findings inspect_disposed_objects(const InspectionContext& context) {
   const HeapGraph& graph = context.graph;
-  std::vector<const ValueField*> flags;
-  std::ranges::transform(graph.types, std::back_inserter(flags), disposed_flag);
-  std::map<TypeId, std::vector<NodeId>> by_type;
-  for (const NodeId node :
-       context.live_instances([&](const TypeInfo& type) { return flags[&type - graph.types.data()] != nullptr; })) {
-    if (context.number(node, *flags[graph.node_types[node]]).value_or(0) != 0)
-      by_type[graph.node_types[node]].push_back(node);
-  }
   Findings findings;
-  for (const auto& [id, nodes] : by_type) {
+  for (TypeId id = 0; id < graph.types.size(); ++id) {
     const TypeInfo& type = graph.types[id];
+    const ValueField* flag = disposed_flag(type);
+    if (flag == nullptr) continue;
+    const ObjectSet nodes = filtered(context.heap.instances_of(id), [&](NodeId node) {
+      return context.is_live(node) && context.number(node, *flag).value_or(0) != 0;
+    });
     if (nodes.size() < (type.in_application ? kManyOwnDisposed : kManyFrameworkDisposed)) continue;
     std::map<OwnerPathId, ObjectTally> by_owner_path;
     for (const NodeId node : nodes) by_owner_path[context.owner_paths[node]].add(node, 1, 0);
@@ -51,10 +48,10 @@ Findings inspect_disposed_objects(const InspectionContext& context) {
          .subject = type.source_name,
          .message = fmt::format("{} {} were disposed and are still held, most of them by {}.",
                                 format_count(nodes.size()), type.source_name, context.holder_of(example)),
-         .bytes = context.retained_by(nodes),
+         .bytes = context.retained_by(nodes.to_vector()),
          .count = nodes.size(),
          .path = context.path_to(example),
-         .evidence = {fmt::format("their field {} is set", source_field_name(flags[id]->path))},
+         .evidence = {fmt::format("their field {} is set", source_field_name(flag->path))},
          .advice = "Dispose frees no managed memory. Remove each from what holds it when it is disposed."});
   }
   return findings;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "analysis/heaps/address_text.h"
 #include "analysis/triage/inspections/inspections.h"
 #include "base/cursor.h"
 #include "base/text.h"
@@ -22,7 +23,8 @@ struct StringCopies {
   uint32_t count = 0;
 };
 
-/// The live strings in address order, but for those that the dump lacks.
+/// The live strings in address order, but for those that the dump lacks. It passes over all objects, because that
+/// yields each address in constant time, whereas the set of strings would need a search for each.
 std::vector<StringCopies> hash_strings(const InspectionContext& context) {
   const HeapGraph& graph = context.graph;
   const auto type = std::ranges::find(graph.types, well_known::kString, &TypeInfo::name);
@@ -89,7 +91,7 @@ Findings inspect_strings(const InspectionContext& context) {
   });
   for (const StringCopies& entry : std::span(worst.begin(), end)) {
     const std::string what =
-        context.text(entry.first).value_or(fmt::format("the string at {}", context.address_text(entry.first)));
+        context.text(entry.first).value_or(fmt::format("the string at {}", address_text(graph, entry.first)));
     finding.evidence.push_back(fmt::format("{} copies of {}, {} each", format_count(entry.count), what,
                                            format_bytes(graph.sizes[entry.first])));
   }

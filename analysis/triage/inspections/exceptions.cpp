@@ -58,7 +58,7 @@ Finding describe_group(const InspectionContext& context, const std::vector<std::
 }  // namespace
 
 Findings inspect_exceptions(const InspectionContext& context) {
-  const std::vector<NodeId> exceptions = context.instances(is_exception);
+  const ObjectSet exceptions = context.instances(is_exception);
   Bitset is_inner(context.graph.node_count());
   for (const NodeId exception : exceptions) {
     const NodeId inner = context.follow(exception, well_known::kInnerException);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/heaps/address_text.h"
 #include "analysis/triage/inspections/inspections.h"
 #include "base/text.h"
 #include "heapgraph/framework/catalogue.h"
@@ -37,7 +38,7 @@ std::optional<SuspectRetention> measure_retention(const InspectionContext& conte
   if (context.dominators.retained_size(largest) * 2 > retained) {
     evidence.push_back(fmt::format(
         "gathers in {} at {}, which retains {}", short_type_name(context.graph.type_of(largest).source_name),
-        context.address_text(largest), format_bytes(context.dominators.retained_size(largest))));
+        address_text(context.graph, largest), format_bytes(context.dominators.retained_size(largest))));
   }
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kMostExamples)))
     evidence.push_back("also held by " + owner.name);

@@ -31,12 +31,11 @@ Findings inspect_load_contexts(const InspectionContext& context) {
 
   // A context stays for a few collections after Unload. It is stuck if a lasting root reaches its LoaderAllocator,
   // which every instance of its types refers to. No field leads from one to the other, so they are matched by number.
-  std::vector<NodeId> allocators =
-      context.live_instances([](const TypeInfo& type) { return type.name == well_known::kLoaderAllocator; });
-  std::map<OwnerPathId, ObjectTally> by_owner_path;
-  std::erase_if(allocators, [&](NodeId node) {
-    return context.owners.root_of(context.owner_paths[node]).tier != RootTier::Precise;
+  const auto is_allocator = [](const TypeInfo& type) { return type.name == well_known::kLoaderAllocator; };
+  const ObjectSet allocators = filtered(context.live_instances(is_allocator), [&](NodeId node) {
+    return context.owners.root_of(context.owner_paths[node]).tier == RootTier::Precise;
   });
+  std::map<OwnerPathId, ObjectTally> by_owner_path;
   for (const NodeId allocator : allocators) {
     // A context that is still in use holds its own by a handle.
     if (context.owners.paths[context.owner_paths[allocator]].parent != kTopPath)
@@ -52,7 +51,7 @@ Findings inspect_load_contexts(const InspectionContext& context) {
              .subject = context.holder_of(example),
              .message = fmt::format("{} cannot unload, mostly because of {}.", format_count(stuck, "load context"),
                                     context.holder_of(example)),
-             .bytes = context.retained_by(allocators),
+             .bytes = context.retained_by(allocators.to_vector()),
              .count = stuck,
              .path = context.path_to(example),
              .evidence = commonest(unloading),

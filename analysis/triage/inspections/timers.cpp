@@ -14,12 +14,11 @@ constexpr uint64_t kManyTimers = 1000;
 
 Findings inspect_timers(const InspectionContext& context) {
   const HeapGraph& graph = context.graph;
-  std::vector<NodeId> timers =
-      context.live_instances([](const TypeInfo& type) { return type.name == well_known::kTimer; });
+  const auto is_timer = [](const TypeInfo& type) { return type.name == well_known::kTimer; };
   // One that is scheduled is a link of its queue's list.
-  std::erase_if(timers, [&](NodeId timer) {
-    return context.follow(timer, well_known::kTimerNext) == kNoNode &&
-           context.follow(timer, well_known::kTimerPrevious) == kNoNode;
+  const ObjectSet timers = filtered(context.live_instances(is_timer), [&](NodeId timer) {
+    return context.follow(timer, well_known::kTimerNext) != kNoNode ||
+           context.follow(timer, well_known::kTimerPrevious) != kNoNode;
   });
   uint64_t count = 0;
   std::map<std::string, ObjectTally> by_purpose;
@@ -38,7 +37,7 @@ Findings inspect_timers(const InspectionContext& context) {
            .confidence = Confidence::Likely,
            .subject = "timer queue",
            .message = fmt::format("{} are scheduled.", format_count(count, "timer")),
-           .bytes = context.retained_by(timers),
+           .bytes = context.retained_by(timers.to_vector()),
            .count = count,
            .path = context.path_to(example),
            .evidence = commonest(by_purpose),
