@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "reports/queries/queries.h"
+#include "analysis/analysis_options.h"
+#include "reports/report.h"
+#include "reports/view_options.h"
 
 namespace heaproot {
 
@@ -43,8 +45,6 @@ struct Context {
   std::function<void(const Report&)> show;
   /// A line of progress, on stderr unless `--quiet` is given.
   std::function<void(const std::string&)> tell;
-
-  QueryOptions query() const { return {analysis, view}; }
 };
 
 class Command {

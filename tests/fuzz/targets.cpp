@@ -10,7 +10,6 @@
 #include "reports/queries/dominators_view.h"
 #include "reports/queries/info_view.h"
 #include "reports/queries/object_view.h"
-#include "reports/queries/queries.h"
 #include "reports/queries/sql_view.h"
 #include "reports/queries/type_paths_view.h"
 #include "reports/queries/types_view.h"
@@ -45,21 +44,23 @@ bool draw(const Result<Report>& report) {
   return true;
 }
 
-bool ask_about_heap(const std::string& path, size_t turn) {
+bool ask_about_heap(const std::string& path, size_t choice) {
   HeapCache cache(kGiB);
-  const QueryOptions options{{.cache = &cache}, {.top = 3, .figures = turn % 5 == 0}};
+  const AnalysisOptions options{.cache = &cache};
+  const ViewOptions view{.top = 3, .figures = choice % 5 == 0};
   const auto heap = load_heap(path, options);
   if (!heap) return false;
   const HeapGraph& graph = (*heap)->graph;
-  const Address address = graph.node_count() > 0 ? graph.address_of(static_cast<NodeId>(turn % graph.node_count())) : 0;
-  const Page page{.limit = options.top};
-  switch (turn % 8) {
+  const Address address =
+      graph.node_count() > 0 ? graph.address_of(static_cast<NodeId>(choice % graph.node_count())) : 0;
+  const Page page{.limit = view.top};
+  switch (choice % 8) {
     case 0:
       return draw(describe_input(path, options).map(info_report)) &&
              draw(count_types(path, {.page = page}, options).map(types_report));
     case 1: {
       const auto answer = find_top_dominators(path, {.page = page, .most_children = page.limit}, options);
-      return answer && draw(dominators_report(*answer, options));
+      return answer && draw(dominators_report(*answer, view));
     }
     case 2: return draw(find_type_paths(path, {"*", page}, options).map(type_paths_report));
     case 3:
@@ -68,11 +69,11 @@ bool ask_about_heap(const std::string& path, size_t turn) {
       return true;
     case 4: {
       const auto answer = diff_heaps({{path, path}, 0, page}, options);
-      return answer && draw(diff_report(*answer, options));
+      return answer && draw(diff_report(*answer, view));
     }
     case 5: {
       const Result<TriageAnswer> answer = triage(path, false, options);
-      return answer && draw(triage_report(*answer, options));
+      return answer && draw(triage_report(*answer, view));
     }
     case 6:
       return draw(run_sql(path,

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "analysis/heaps/loaded_heap.h"
-#include "reports/queries/queries.h"
 #include "base/cursor.h"
 #include "heapgraph/snapshot/snapshot.h"
+#include "reports/report.h"
 
 namespace heaproot::fuzz {
 
@@ -44,8 +44,9 @@ void require(bool holds, const char* invariant);
 /// Draws it in every format, if it is no error. Says whether it is none.
 bool draw(const Result<Report>& report);
 
-/// Asks what users ask of a heap, since a graph that parses may still break an analysis. `turn` chooses the questions.
-bool ask_about_heap(const std::string& path, size_t turn);
+/// Asks what users ask of a heap, since a graph that parses may still break an analysis. `choice` chooses the
+/// questions.
+bool ask_about_heap(const std::string& path, size_t choice);
 
 /// Collections, garbage, several kinds of root, and with `sampled`, folded nodes.
 Snapshot seed_snapshot(unsigned seed, bool sampled);

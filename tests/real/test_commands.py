@@ -57,7 +57,10 @@ def test_diff_names_both_leaks(shop):
     "page",
     [
         "README.md",
-        *(f"docs/{name}.md" for name in "investigation blame gate triage sql commands how-it-works json support".split()),
+        *(
+            f"docs/{name}.md"
+            for name in "investigation blame gate triage sql commands how-it-works json support".split()
+        ),
     ],
 )
 def test_docs_show_real_output(page):
