@@ -49,7 +49,9 @@ EventFields read_event_fields(const traces::Event& event, bool show_values) {
   }
   if (!payload.undecoded.empty()) {
     const bool hidden = !show_values && event.type->built_in && event.type->name.starts_with("Process");
-    payload.tokens.push_back({"undecoded", hidden ? std::string(kHiddenValue) : traces::format_hex(payload.undecoded)});
+    traces::PayloadToken& rest = payload.tokens.emplace_back();
+    rest.name = "undecoded";
+    rest.value = hidden ? std::string(kHiddenValue) : traces::format_hex(payload.undecoded);
   }
   return std::move(payload.tokens);
 }
