@@ -89,7 +89,9 @@ class PayloadDecoder {
     } else if (type == FieldType::Char8 || type == FieldType::Char16) {
       const std::string text =
           type == FieldType::Char8 ? std::string(as_text(cursor_.take(count))) : utf16_to_utf8(cursor_.take(2 * count));
-      payload_.tokens.push_back({field.name, text.substr(0, text.find('\0'))});
+      PayloadToken& token = payload_.tokens.emplace_back();
+      token.name = field.name;
+      token.value = text.substr(0, text.find('\0'));
     } else {
       payload_.tokens.push_back({field.name, PayloadToken::Mark::OpenArray});
       open_.push_back({element, end, end, count});
