@@ -7,8 +7,8 @@
 namespace heaproot::testing {
 namespace {
 
-constexpr const char* kFirstSnapshot = HEAPROOT_FIXTURES "/dumps/shop-v1.hrsnap";
-constexpr const char* kLastSnapshot = HEAPROOT_FIXTURES "/dumps/shop-v2.hrsnap";
+constexpr const char* kFirstSnapshot = HEAPROOT_FIXTURES "/dumps/traced-before.hrsnap";
+constexpr const char* kLastSnapshot = HEAPROOT_FIXTURES "/dumps/traced-after.hrsnap";
 
 TEST(Series, ASingleInputIsLoadedOnceAndStandsForBothEnds) {
   int loads = 0;
