@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "heapgraph/framework/route.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 
@@ -20,7 +21,7 @@ std::string_view without_decoration(std::string_view step) {
     return step.substr(kWeak.size(), step.size() - kWeak.size() - 1);
   if (constexpr std::string_view kRepeated = " (repeated)"; step.ends_with(kRepeated))
     step.remove_suffix(kRepeated.size());
-  for (const std::string_view prefix : {"thread static ", "static "}) {
+  for (const std::string_view prefix : {"thread static ", "static ", "singleton "}) {
     if (step.starts_with(prefix)) step.remove_prefix(prefix.size());
   }
   return step;
@@ -36,37 +37,61 @@ bool is_numbered(std::string_view step) {
 PathPattern::PathPattern(std::string_view text) {
   for (size_t start = 0; start <= text.size();) {
     const size_t end = std::min(text.find("->", start), text.size());
-    steps_.emplace_back(without_decoration(text.substr(start, end - start)));
+    // A route shows these in place of steps, and people paste routes.
+    const std::string_view step = without_decoration(text.substr(start, end - start));
+    const bool is_placeholder = step == "scope" || step == "root scope" || matches_glob("(* steps)", step);
+    if (!is_placeholder || (steps_.empty() && end == text.size())) steps_.emplace_back(step);
     start = end + 2;
   }
   known_.resize(steps_.size());
 }
 
+bool PathPattern::step_matches(size_t index, const PathStep& step) const {
+  const auto [known, fresh] = known_[index].try_emplace(matched_name_of(step));
+  if (fresh) known->second = steps_[index].matches(known->first);
+  return known->second;
+}
+
 bool PathPattern::matches(const RetentionPath& path) const {
   size_t matched = 0;
-  for (const PathStep& step : path) {
-    const auto [known, fresh] = known_[matched].try_emplace(matched_name_of(step));
-    if (fresh) known->second = steps_[matched].matches(known->first);
-    if (known->second && ++matched == steps_.size()) return true;
+  for (size_t index = 0; index < path.size() && matched < size(); ++index) {
+    const PathStep& step = path[index];
+    // A route names a singleton's field after the singleton, even if a base class declares it.
+    const bool of_singleton = index > 0 && path[index - 1].is_service() && step.kind == StepKind::Field;
+    const auto matches_as = [&](FieldName field) {
+      return step_matches(matched, {StepKind::Field, {}, std::move(field)});
+    };
+    const bool of_struct = step.kind == StepKind::Content && !step.field.empty();
+    if (step_matches(matched, step) || (of_singleton && matches_as({path[index - 1].detail, step.field.name})) ||
+        (of_struct && matches_as(step.field)))
+      ++matched;
   }
-  return false;
+  return matched == size();
+}
+
+std::string nearest_field_remark(const OwnershipTree& tree, const std::string& pattern) {
+  std::vector<std::string> fields;
+  for (const OwnerStep& step : tree.steps) fields.push_back(step.field.full());
+  const std::vector<std::string> nearest = nearest_names(pattern, fields, 1);
+  return nearest.empty() ? "" : "; did you mean " + nearest.front() + "?";
 }
 
 std::string stable_pattern(const GrowthRoot& root) {
-  const bool field_suffices = root.in_application && root.name == root.field.full();
+  const bool field_suffices = root.in_application && (root.name == root.field.full() || !root.container.empty());
+  const RetentionPath route = route_of(root.path);
   std::vector<std::string> names;
-  for (const PathStep& step : root.path) {
-    const std::string name = matched_name_of(step);
-    const bool is_content = step.kind == StepKind::Content;
-    const bool is_field = !is_content && !root.field.empty() && step.field == root.field;
+  for (const PathStep& step : route) {
+    const std::string name = step.field.empty() ? matched_name_of(step) : step.field.full();
+    const bool is_field = !root.field.empty() && step.field == root.field;
     const bool is_start = root.field.empty() && step.kind == StepKind::Root;
-    // The framework's other fields are private, and change with its version.
-    const bool is_own = !is_content && contains(name, ".") && !is_framework_name(without_arguments(name));
+    // A library's other fields are private, and change with its version.
+    const bool is_own = step.in_application ||
+                        (&step == &route.back() && root.application_type && name == root.application_type->source_name);
     if (!is_field && !is_start && (field_suffices || !is_own)) continue;
     std::string stable = is_numbered(name) ? without_arguments(name) : name;
     if (is_numbered(name) && (is_numbered(name.substr(0, name.find('<') + 2)) || stable.empty())) {
       if (!is_field) continue;
-      stable = "*" + name.substr(name.rfind('.'));
+      stable = "*." + name.substr(name.rfind('.') + 1);
     }
     if (names.empty() || names.back() != stable) names.push_back(std::move(stable));
   }

@@ -15,11 +15,18 @@ class PathPattern {
 
   bool matches(const RetentionPath& path) const;
 
+  size_t size() const { return steps_.size(); }
+  bool step_matches(size_t index, const PathStep& step) const;
+  bool ends_in(const PathStep& step) const { return step_matches(size() - 1, step); }
+
  private:
   std::vector<TypePattern> steps_;
   /// Names recur in thousands of paths. By step.
   mutable std::vector<std::map<std::string, bool>> known_;
 };
+
+/// "; did you mean Shop.Cart._items?" for a pattern that matches nothing, or else nothing.
+std::string nearest_field_remark(const OwnershipTree& tree, const std::string& pattern);
 
 /// A short pattern for `root` that holds in other builds too: it has no address and none of the compiler's numbering.
 std::string stable_pattern(const GrowthRoot& root);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
+#include "base/edit_distance.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 
@@ -89,19 +89,6 @@ bool glob_matches(std::string_view pattern, std::string_view name) {
   return reached.back();
 }
 
-size_t edit_distance(std::string_view left, std::string_view right) {
-  std::vector<size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : left) {
-    size_t diagonal = row[0]++;
-    for (size_t index = 1; index < row.size(); ++index) {
-      const size_t replaced = diagonal + static_cast<size_t>(letter != right[index - 1]);
-      diagonal = std::exchange(row[index], std::min({row[index] + 1, row[index - 1] + 1, replaced}));
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 TypePattern::TypePattern(std::string_view text)
@@ -110,6 +97,16 @@ TypePattern::TypePattern(std::string_view text)
 bool TypePattern::matches(std::string_view type_name) const {
   const std::string name = normalise(type_name);
   return glob_matches(pattern_, name) || (!has_arguments_ && glob_matches(pattern_, without_arguments(name)));
+}
+
+bool TypePattern::matches(std::string_view type_name, std::string_view source_name) const {
+  if (matches(type_name)) return true;
+  if (!matches(source_name)) return false;
+  if (contains(pattern_, "*")) return true;
+  // "Cart.Save" names a method, and so its state machine. "Shop.Cart" names a class, and not its lambdas.
+  if (is_lambda_holder(source_name)) return pattern_.starts_with("lambdas");
+  return !(is_async_method(source_name) || is_closure(source_name) || is_iterator(source_name)) ||
+         contains(pattern_, ".");
 }
 
 std::vector<std::string> nearest_names(std::string_view typed, const std::vector<std::string>& names, size_t count) {

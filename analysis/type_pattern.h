@@ -16,6 +16,9 @@ class TypePattern {
 
   /// O(pattern length * name length).
   bool matches(std::string_view type_name) const;
+  /// By either name. The types that the compiler makes for a class's lambdas and methods are named after them, but are
+  /// not what a bare name means.
+  bool matches(std::string_view type_name, std::string_view source_name) const;
 
  private:
   std::string pattern_;

@@ -116,6 +116,10 @@ inline Option sample_option(std::optional<std::string>& target) {
   return {"--sample", "N", "Keep about N objects and fold the rest; totals stay exact", &target};
 }
 
+inline Option without_option(std::vector<std::string>& target) {
+  return {"--without", "PATH", "Answer as if this field were cleared, such as Cart._items; may be repeated", &target};
+}
+
 /// Parses a whole number within bounds. Errors name `option`.
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);
 Result<std::optional<uint64_t>> parse_sample(const std::optional<std::string>& text);

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "analysis/layouts/layout_file.h"
+#include "analysis/settings/rules_file.h"
 #include "base/text.h"
 #include "base/typed_values.h"
 #include "cli/terminal.h"
@@ -95,7 +96,11 @@ std::vector<Option> SharedOptions::options() {
            &further_outputs},
           {"--top", "N", "The most rows in a list; 0 for all", &top},
           {"--binaries", "DIR", "Look here for missing assemblies and for native symbols; may be repeated", &binaries},
+          {"--app", "PATTERN", "Count these assemblies or namespaces as your code, or after a ! not; may be repeated",
+           &app_patterns},
           {"--layout", "FILE", "Read the runtime with this table: see `heaproot layout`", &layout},
+          {"--rules", "FILE", "Your own known holders and their advice; may be repeated", &rules},
+          {"--full-paths", "", "Show every step of a path, from the GC root and with namespaces", &full_paths},
           {"--show-values", "", "Show the contents of strings, arrays and fields, which may be secrets", &show_values},
           {"--max-pause", "TIME", "Give up rather than stop a running process for longer, such as 200ms", &max_pause},
           {"--memory-limit", "SIZE", "Copy a running process's heap to disk if it needs more (default: what is free)",
@@ -142,6 +147,7 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   std::error_code ignored;
   std::vector<std::string> inputs = command.inputs();
   if (layout) inputs.push_back(*layout);
+  inputs.insert(inputs.end(), rules.begin(), rules.end());
   for (const std::string& input : inputs) {
     const auto is_input = [&](const std::string& file) { return std::filesystem::equivalent(input, file, ignored); };
     if (is_input(output) || std::ranges::any_of(further_outputs, is_input)) {
@@ -160,11 +166,16 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
       return fail(ErrorCode::Usage, fmt::format("--binaries takes a folder, and {} is none", folder));
   }
 
-  Context context{.analysis = {.input = {.binaries = binaries}}, .show_values = show_values, .output = output};
+  Context context{.analysis = {.input = {.binaries = binaries, .app_patterns = app_patterns}},
+                  .show_values = show_values,
+                  .output = output};
   if (layout) {
     HR_TRY(table, read_layout_file(*layout));
     context.analysis.input.layout = table;
   }
+  HR_TRY(holders, read_rules_files(rules));
+  context.analysis.rules = holders;
+  context.view.full_paths = full_paths;
   HR_TRY(limit, parse_optional_size(memory_limit));
   context.analysis.input.capture.memory_limit = limit;
   if (max_pause) {

@@ -23,10 +23,13 @@ struct SharedOptions {
   std::vector<std::string> further_outputs;
   std::optional<std::string> top;
   std::vector<std::string> binaries;
+  std::vector<std::string> app_patterns;
   std::optional<std::string> layout;
   std::optional<std::string> threads;
   std::optional<std::string> max_pause;
   std::optional<std::string> memory_limit;
+  std::vector<std::string> rules;
+  bool full_paths = false;
   bool show_values = false;
   bool quiet = false;
 

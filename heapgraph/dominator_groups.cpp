@@ -1,7 +1,7 @@
 #include "heapgraph/dominator_groups.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 namespace heaproot {
 namespace {
@@ -23,7 +23,7 @@ class Grouper {
   }
 
   std::vector<DominatorGroup> run() {
-    for (const NodeId node : tree_.order().subspan(1)) group_of_[node] = place(node);
+    for (const NodeId node : tree_.order().subspan(1)) group_of_[node] = assign_group(node);
     for (size_t index = groups_.size() - 1; index > 0; --index) {
       DominatorGroup& parent = groups_[groups_[index].parent];
       parent.retained_objects += groups_[index].retained_objects;
@@ -37,6 +37,7 @@ class Grouper {
 
  private:
   static constexpr TypeId kNoType = UINT32_MAX;
+  static constexpr uint32_t kNoField = UINT32_MAX;
   static constexpr size_t kRecent = 4096;
 
   struct Summary {
@@ -44,7 +45,7 @@ class Grouper {
     Bytes largest_retained;
   };
 
-  uint32_t place(NodeId node) {
+  uint32_t assign_group(NodeId node) {
     const uint32_t above = group_of_[tree_.parent(node)];
     const Bytes retained = tree_.retained_size(node);
     if (!tree_.is_object(node)) {
@@ -61,7 +62,8 @@ class Grouper {
     }
     uint32_t index = parent;
     if (!continues_chain) {
-      index = retained >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, node);
+      index =
+          retained >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, field_to(node), node);
       groups_[index].retained += retained;
       if (graph_.is_folded(node)) groups_[index].uncertain += retained - graph_.sizes[node];
       if (retained > summaries_[index].largest_retained) {
@@ -76,13 +78,28 @@ class Grouper {
     return index;
   }
 
-  uint32_t shared_group(uint32_t parent, TypeId type, NodeId node) {
+  /// The label by which its dominator refers to `node`, if it does so directly. The elements of an array are one
+  /// group, since finding each one's edge would take quadratic time.
+  uint32_t field_to(NodeId node) const {
+    const NodeId parent = tree_.parent(node);
+    if (!tree_.is_object(parent) || graph_.type_of(parent).is_array) return kNoField;
+    // The key of many dependent handles, or a folded node, has more edges than any type has fields.
+    const EdgeId end =
+        std::min<EdgeId>(graph_.first_edge[parent + 1],
+                         graph_.first_edge[parent] + static_cast<EdgeId>(graph_.type_of(parent).links.size()));
+    for (EdgeId edge = graph_.first_edge[parent]; edge < end; ++edge) {
+      if (graph_.targets[edge] == node) return graph_.labels[edge];
+    }
+    return kNoField;
+  }
+
+  uint32_t shared_group(uint32_t parent, TypeId type, uint32_t field, NodeId node) {
     // A type that lies under several groups in turn, as String does, would evict a single remembered answer.
-    Recent& recent = recent_[(type + size_t{parent} * 61) % kRecent];
-    if (recent.parent == parent && summaries_[recent.group].type == type) return recent.group;
-    const auto [known, fresh] = by_parent_and_type_.try_emplace(uint64_t{parent} << 32 | type);
+    Recent& recent = recent_[(type + size_t{parent} * 61 + size_t{field} * 17) % kRecent];
+    if (recent.parent == parent && recent.field == field && summaries_[recent.group].type == type) return recent.group;
+    const auto [known, fresh] = by_parent_type_and_field_.try_emplace({parent, type, field});
     if (fresh) known->second = add_group(parent, type, node);
-    recent = {parent, known->second};
+    recent = {parent, known->second, field};
     return known->second;
   }
 
@@ -95,6 +112,7 @@ class Grouper {
   struct Recent {
     uint32_t parent;
     uint32_t group;
+    uint32_t field = kNoField;
   };
 
   const HeapGraph& graph_;
@@ -105,7 +123,7 @@ class Grouper {
   std::vector<Recent> recent_;
   std::vector<DominatorGroup> groups_;
   std::vector<Summary> summaries_;
-  std::unordered_map<uint64_t, uint32_t> by_parent_and_type_;
+  std::map<std::array<uint32_t, 3>, uint32_t> by_parent_type_and_field_;
 };
 
 }  // namespace

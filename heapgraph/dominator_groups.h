@@ -1,5 +1,5 @@
-// The dominator tree at a size that people can read: siblings of one type become one group, unless one of them is big
-// enough to stand alone, and a chain of one type folds into its first link.
+// The dominator tree at a size that people can read: siblings of one type and field become one group, unless one of
+// them is big enough to stand alone, and a chain of one type folds into its first link.
 #pragma once
 
 #include <vector>

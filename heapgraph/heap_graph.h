@@ -18,6 +18,29 @@ using TypeId = uint32_t;
 /// An index into the `links` of the referring object's type.
 using Label = uint16_t;
 
+/// Whose code something is. docs/application-code.md says how it is told.
+enum class Origin : uint8_t { Application, Library, Framework };
+
+/// What decided an assembly's origin. Defined in heapgraph/origin/evidence.h.
+enum class OriginEvidence : uint8_t;
+
+struct AssemblyOrigin {
+  std::string name;
+  Origin origin = Origin::Application;
+  OriginEvidence evidence{};
+
+  bool operator==(const AssemblyOrigin&) const = default;
+};
+
+/// Of a Link, a TypeInfo or a Root.
+Origin origin_of(const auto& code) {
+  if (code.in_application) return Origin::Application;
+  return code.in_library ? Origin::Library : Origin::Framework;
+}
+
+/// Whether the application or a library declares it. Such a field is never private structure of a container of .NET.
+bool is_outside_framework(const auto& code) { return origin_of(code) != Origin::Framework; }
+
 enum class LinkKind : uint8_t {
   Field,
   /// An array's element, or with a `path`, a field of a struct that is one.
@@ -38,8 +61,14 @@ struct Link {
   /// The end of `path` that a developer would recognise, and the source name of the type that declares it.
   std::string declaring_type;
   std::string field;
-  /// Whether `declaring_type` is the application's rather than the framework's.
+  /// Whether `declaring_type` is the application's, or a library's. With neither, it is the framework's.
   bool in_application = false;
+  bool in_library = false;
+  /// Whether only a constructor can store here: the field is `readonly`, or lies in a struct that is held by such a
+  /// field. False for an element, and if the input does not say.
+  bool is_readonly = false;
+  /// Of `declaring_type`. Empty if unknown.
+  std::string assembly;
 
   auto operator<=>(const Link&) const = default;
 };
@@ -72,6 +101,10 @@ struct TypeInfo {
   uint32_t element_size = 0;
   std::vector<Link> links;
   std::vector<ValueField> value_fields;
+  /// With neither this nor `in_application`, it is the framework's.
+  bool in_library = false;
+  /// For the box of an async method, which is a type of .NET: the assembly of the method, whose origin it takes.
+  std::string method_assembly;
 
   auto operator<=>(const TypeInfo&) const = default;
 };
@@ -106,6 +139,10 @@ struct Root {
   uint32_t thread_id = 0;
   bool in_application = false;
   std::vector<NodeId> targets;
+  /// Statics only, and as in `Link`.
+  bool in_library = false;
+  bool is_readonly = false;
+  std::string assembly;
 };
 
 /// How many entries a collection says it has.
@@ -138,6 +175,8 @@ struct HeapGraph {
   std::vector<TypeInfo> types;
   /// Sorted by tier.
   std::vector<Root> roots;
+  /// Sorted by name, and each name once.
+  std::vector<AssemblyOrigin> assemblies;
 
   BulkArray<TypeId> node_types;
   SizeArray sizes;

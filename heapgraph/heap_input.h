@@ -74,6 +74,8 @@ struct InputOptions {
   CaptureOptions capture;
   /// The only table to try, in place of the built-in ones.
   std::shared_ptr<const RuntimeLayout> layout;
+  /// Globs on assembly names and namespaces that overrule the evidence of whose code they are.
+  std::vector<std::string> app_patterns;
 };
 
 class HeapInput {
@@ -89,6 +91,8 @@ class HeapInput {
   virtual Result<HeapTotals> totals() = 0;
   virtual Result<HeapGraph> graph() = 0;
 
+  /// The same as the graph's `assemblies`, for less time and memory.
+  virtual std::vector<AssemblyOrigin> assemblies() { return {}; }
   /// Empty and not whole if the input does not say.
   virtual DefinedTypes defined_types() { return {}; }
   /// Null unless the input is a dump or a process, with a heap. Call it after `graph`.

@@ -21,6 +21,9 @@ inline bool is_closure(std::string_view source_name) { return source_name.starts
 inline std::string_view async_method_name(std::string_view source_name) {
   return source_name.substr(source_name.find(' ') + 1);
 }
+inline bool is_iterator(std::string_view source_name) { return source_name.starts_with("iterator "); }
+/// The one object that a class's lambdas share if they capture nothing: "lambdas of Shop.Cart".
+inline bool is_lambda_holder(std::string_view source_name) { return source_name.starts_with("lambdas of "); }
 
 /// Without namespaces: "List<Order>".
 std::string short_type_name(std::string_view name);

@@ -7,8 +7,17 @@
 
 namespace heaproot {
 
+bool PathStep::is_passing() const {
+  // Main runs for as long as the process does.
+  if (kind == StepKind::Field) return is_async_method(field.declaring_type) && !field.declaring_type.ends_with(".Main");
+  return kind == StepKind::Root && !is_service() && root_kind != RootKind::Static && root_kind != RootKind::Handle;
+}
+
 PathStep step_of(const Root& root) {
-  PathStep step{.in_application = root.in_application, .root_kind = root.kind, .tier = root.tier};
+  PathStep step{.in_application = root.in_application,
+                .is_readonly = root.is_readonly,
+                .root_kind = root.kind,
+                .tier = root.tier};
   if (!root.declaring_type.empty()) {
     step.field = {root.declaring_type, source_field_name(root.name)};
   } else if (root.kind == RootKind::Stack && root.thread_id != 0) {
@@ -24,7 +33,10 @@ PathStep step_of(const Root& root) {
 
 PathStep step_of(const Link& link) {
   const auto through = [&](StepKind kind, FieldName field) {
-    return PathStep{.kind = kind, .field = std::move(field), .in_application = link.in_application};
+    return PathStep{.kind = kind,
+                    .field = std::move(field),
+                    .in_application = link.in_application,
+                    .is_readonly = link.is_readonly};
   };
   const FieldName field{link.declaring_type, source_field_name(link.field)};
   switch (link.kind) {

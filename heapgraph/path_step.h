@@ -51,6 +51,8 @@ enum class StepRole : uint8_t {
   Antecedent,
   TaskResult,
   Waiter,
+  /// From a linked token source to its entry in the source that it listens to.
+  Registration,
   /// The value of a dependent handle whose table is unknown.
   DependentHandle,
   /// From an instance to what keeps its collectible type loaded.
@@ -62,6 +64,13 @@ enum class StepRole : uint8_t {
   FrozenHeap,
   /// The root that stands in for those that a damaged dump has lost.
   LostRoots,
+  /// A singleton of a dependency injection container. The step is a root where only owners matter, and a type in a
+  /// chain from a GC root.
+  Singleton,
+  /// The same for the container itself and its root scope.
+  RootScope,
+  /// In a route only: from a scope to a service that it has made.
+  Scope,
 };
 
 struct PathStep {
@@ -75,6 +84,8 @@ struct PathStep {
   bool in_application = false;
   /// Whether the step is taken again and again, along a chain of objects.
   bool repeats = false;
+  /// Whether the field is readonly, and so refers to the same object for as long as its holder lives.
+  bool is_readonly = false;
   /// These two are for roots only.
   RootKind root_kind = RootKind::Other;
   RootTier tier = RootTier::Precise;
@@ -84,6 +95,9 @@ struct PathStep {
   bool is_through_dependent_handle() const {
     return kind == StepKind::WeakTableValue || role == StepRole::DependentHandle;
   }
+  bool is_service() const { return role == StepRole::Singleton || role == StepRole::RootScope; }
+  /// Whether it holds its objects only while some code runs: a stack, a thread's static, an async method's local.
+  bool is_passing() const;
 
   auto operator<=>(const PathStep&) const = default;
 };

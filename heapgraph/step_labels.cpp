@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "heapgraph/names.h"
 
@@ -23,6 +22,7 @@ std::string_view role_name(StepRole role) {
     case StepRole::Antecedent: return "antecedent";
     case StepRole::TaskResult: return "result";
     case StepRole::Waiter: return "waiter";
+    case StepRole::Registration: return "registration";
     case StepRole::DependentHandle: return "dependent handle";
     case StepRole::CollectibleType: return "collectible type";
     default: return "";
@@ -39,28 +39,20 @@ std::string_view words_before_field(const PathStep& step) {
 
 std::string label_without_field(const PathStep& step) {
   if (step.role == StepRole::AnyStack) return "stack (conservative)";
+  if (step.role == StepRole::Scope) return "scope";
+  if (step.is_service() && step.kind == StepKind::Root) return "singleton " + step.detail;
   if (step.role == StepRole::OtherMember) return fmt::format("[{}]", step.detail);
   if (step.kind != StepKind::Content) return step.detail;
   return fmt::format("[{}]{}{}", role_name(step.role), step.detail.empty() ? "" : ".", step.detail);
 }
 
-/// A long way into structs is shortened like a namespace, up to the last name in it that looks like a type's.
-PathStep with_structs_as_namespaces(PathStep step) {
-  std::string& name = step.field.name;
-  for (size_t dot = name.rfind('.'); dot != std::string::npos && dot > 0; dot = name.rfind('.', dot - 1)) {
-    if (std::isupper(static_cast<uint8_t>(name[name.rfind('.', dot - 1) + 1])) == 0) continue;
-    step.field = {step.field.declaring_type + "." + name.substr(0, dot), name.substr(dot + 1)};
-    break;
-  }
-  return step;
-}
-
 std::string spell(const PathStep& step, bool with_namespaces) {
   const std::string_view repeats = step.repeats ? " (repeated)" : "";
   if (!is_named_by_field(step)) return fmt::format("{}{}", label_without_field(step), repeats);
-  const std::string owner = fmt::format("{}{}", words_before_field(step), step.field.declaring_type);
-  return fmt::format("{}{}{}{}{}", with_namespaces ? owner : short_type_name(owner), owner.empty() ? "" : ".",
-                     step.field.name, step.kind == StepKind::WeakTableValue ? "]" : "", repeats);
+  const std::string& type = step.field.declaring_type;
+  return fmt::format("{}{}{}{}{}{}", words_before_field(step), with_namespaces ? type : short_type_name(type),
+                     type.empty() ? "" : ".", step.field.name, step.kind == StepKind::WeakTableValue ? "]" : "",
+                     repeats);
 }
 
 }  // namespace
@@ -74,11 +66,14 @@ std::vector<std::string> labels_of(const RetentionPath& path) {
 }
 
 std::string short_label_of(const PathStep& step) {
-  return step.kind == StepKind::Type ? short_type_name(step.detail) : spell(with_structs_as_namespaces(step), false);
+  if (step.kind == StepKind::Type) return short_type_name(step.detail);
+  if (step.role == StepRole::RootScope) return "root scope";
+  return step.role == StepRole::Singleton ? "singleton " + short_type_name(step.detail) : spell(step, false);
 }
 
 std::string matched_name_of(const PathStep& step) {
   if (is_named_by_field(step)) return step.field.full();
+  if (step.is_service()) return step.detail;
   std::string name = label_without_field(step);
   // A .gcdump may describe a static without saying which type declares it.
   if (step.kind == StepKind::Root && name.starts_with(words_before_field(step)))

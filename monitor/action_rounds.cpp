@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t kDefaultWarmup = 2;
 constexpr size_t kDefaultRounds = 5;
+/// Enough for a one-off to be seen not to repeat, before all the snapshots are judged again.
+constexpr size_t kFurtherRounds = 3;
+constexpr size_t kMostRoundsFactor = 3;
 /// Without `--ready`, a first action that fails is tried again for this long: the program may not be listening yet.
 constexpr auto kStartUp = std::chrono::seconds(15);
 constexpr auto kRetryPause = std::chrono::milliseconds(200);
@@ -38,7 +41,9 @@ class ActionRounds {
       if (Obstacle obstacle = run_command("--ready", query_.ready, 0, query_.timeout)) return obstacle;
     }
     const size_t warmup = query_.warmup.value_or(kDefaultWarmup);
-    const size_t total = warmup + query_.rounds.value_or(kDefaultRounds);
+    const size_t planned = query_.rounds.value_or(std::min(kDefaultRounds, query_.most_rounds.value_or(SIZE_MAX)));
+    const size_t most = warmup + query_.most_rounds.value_or(planned * kMostRoundsFactor);
+    size_t total = warmup + planned;
     run_.series.emplace_back();
     for (size_t round = 0; round <= total; ++round) {
       Obstacle obstacle = round == 0 ? std::nullopt : run_round(round);
@@ -46,6 +51,7 @@ class ActionRounds {
       if (!obstacle && has_ended()) obstacle = ended();
       if (!obstacle && round >= warmup) obstacle = capture();
       if (obstacle) return obstacle;
+      if (round == total && total < most && run_.needs_more_rounds()) total = std::min(most, total + kFurtherRounds);
     }
     return std::nullopt;
   }

@@ -52,6 +52,19 @@ Obstacle SoakRun::capture(uint32_t pid, size_t index) {
   return std::nullopt;
 }
 
+bool SoakRun::needs_more_rounds() const {
+  const Result<GateAnswer> gate = run_gate(series, {query.gate.budget}, {}, options_);
+  if (!gate || gate->outcome() != Outcome::Inconclusive || !gate->obstacles().empty()) return false;
+  for (const Check& check : gate->series.front().judgement.checks) {
+    const auto doubt = std::ranges::find_if(check.violations, &Violation::needs_more_rounds);
+    if (doubt == check.violations.end()) continue;
+    hooks_.tell(fmt::format("cannot yet tell whether {} goes on growing: taking more rounds",
+                            doubt->subject.empty() ? "the live heap" : doubt->subject));
+    return true;
+  }
+  return false;
+}
+
 Obstacle SoakRun::wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout) const {
   const auto start = Clock::now();
   while (!hooks_.should_stop()) {

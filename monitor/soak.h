@@ -22,6 +22,9 @@ struct SoakQuery {
   std::string ready;
   std::optional<size_t> warmup;
   std::optional<size_t> rounds;
+  /// While the gate cannot tell and more rounds could settle it, they are added up to this many in all. Unless given,
+  /// three times `rounds`. Checkpoints end when the program does.
+  std::optional<size_t> most_rounds;
   /// For the program to become ready, for each action, and between checkpoints.
   std::chrono::microseconds timeout = std::chrono::minutes(10);
   /// In which to make the folder for the snapshots.

@@ -20,10 +20,10 @@ std::string_view end_name(WatchEnd end) {
 
 }  // namespace
 
-Report watch_update(const WatchAnswer& so_far) {
+Report watch_update(const WatchAnswer& so_far, const ViewOptions& options) {
   const WatchedSnapshot& latest = so_far.kept.back();
   Report update{.warnings = latest.written.warnings};
-  if (so_far.diff) update.blocks = diff_report(*so_far.diff, {}).blocks;
+  if (so_far.diff) update.blocks = diff_report(*so_far.diff, {.full_paths = options.full_paths}).blocks;
   update.blocks.emplace(update.blocks.begin(),
                         Paragraph{fmt::format("{:%H:%M:%S} UTC, {}. {}", fmt::gmtime(latest.taken_at),
                                               trigger_name(latest.trigger), snapshot_sentence(latest.written))});

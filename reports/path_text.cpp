@@ -2,36 +2,51 @@
 
 #include <fmt/core.h>
 
+#include "heapgraph/framework/route.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 
 namespace heaproot {
 namespace {
 
-/// The end of a path says most about what to fix.
-constexpr ptrdiff_t kLastStepsShown = 6;
+/// A route of this many steps fits on a line or two.
+constexpr size_t kLongestWholeRoute = 9;
+/// The end of a route says most about what to fix.
+constexpr size_t kLastStepsShown = 4;
 /// A note that steps are hidden takes as much room as a step or two.
-constexpr ptrdiff_t kFewestStepsHidden = 3;
+constexpr size_t kFewestStepsHidden = 3;
 
-/// A type in the middle of a path keeps the last part of its namespace: "Threading.Thread".
-std::string partly_qualified(std::string_view type) {
-  const size_t dot = std::min(type.rfind('.'), type.size());
-  return short_type_name(type.substr(0, dot)).append(type.substr(dot));
+/// "singleton Cache" and "Cache._items" become "singleton Cache._items".
+void join_singleton_with_its_field(const RetentionPath& route, std::vector<std::string>& labels) {
+  if (route.size() < 2 || !route[0].is_service() || route[1].kind != StepKind::Field || route[1].repeats) return;
+  // The field may be declared by a base class, but the service is what one looks for.
+  labels[1] = route[0].role == StepRole::RootScope ? labels[1] : fmt::format("{}.{}", labels[0], route[1].field.name);
+  if (route[0].role != StepRole::RootScope) labels[0].clear();
 }
 
 }  // namespace
 
-std::vector<std::string> shortened(const RetentionPath& path) {
-  std::vector<std::string> labels;
-  for (const PathStep& step : path) {
-    const bool is_inner_type = step.kind == StepKind::Type && &step != &path.back();
-    labels.push_back(is_inner_type ? partly_qualified(step.detail) : short_label_of(step));
+std::vector<std::string> shown_path(const RetentionPath& path, const ViewOptions& options) {
+  if (options.full_paths) return labels_of(path);
+  const RetentionPath route = route_of(path);
+  std::vector<std::string> labels(route.size());
+  std::ranges::transform(route, labels.begin(), short_label_of);
+  join_singleton_with_its_field(route, labels);
+
+  const size_t first = !labels.empty() && labels.front().empty() ? 1 : 0;
+  const auto may_be_hidden = [&](size_t index) {
+    return route.size() - first > kLongestWholeRoute && index > first && index + kLastStepsShown < route.size() &&
+           !route[index].in_application && route[index].role != StepRole::Scope;
+  };
+  std::vector<std::string> shown;
+  for (size_t index = first; index < route.size();) {
+    size_t end = index;
+    while (may_be_hidden(end)) ++end;
+    const bool hidden = end - index >= kFewestStepsHidden;
+    shown.push_back(hidden ? fmt::format("({} steps)", end - index) : labels[index]);
+    index = hidden ? end : index + 1;
   }
-  if (const ptrdiff_t hidden = std::ssize(labels) - kLastStepsShown - 1; hidden >= kFewestStepsHidden) {
-    labels.erase(labels.begin() + 2, labels.end() - kLastStepsShown);
-    labels[1] = fmt::format("({} steps)", hidden);
-  }
-  return labels;
+  return shown;
 }
 
 }  // namespace heaproot

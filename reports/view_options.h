@@ -11,6 +11,8 @@ struct ViewOptions {
   size_t top = SIZE_MAX;
   /// Whether the output format draws `Report::figures`.
   bool figures = false;
+  /// Whether paths are shown whole, from the GC root and with namespaces.
+  bool full_paths = false;
 };
 
 }  // namespace heaproot

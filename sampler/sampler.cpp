@@ -163,7 +163,8 @@ HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& wor
   work.report(kStage, 0.6);
   const std::vector<Edge> edges = merged_edges(graph, tree, parts);
 
-  HeapGraph sample{.types = graph.types, .roots = graph.roots, .pointer_size = graph.pointer_size};
+  HeapGraph sample{
+      .types = graph.types, .roots = graph.roots, .assemblies = graph.assemblies, .pointer_size = graph.pointer_size};
   Sampling sampling{.kept = parts.kept};
   sample.allocate(parts.nodes, static_cast<EdgeId>(edges.size()));
   add_nodes(graph, parts, sample, sampling);

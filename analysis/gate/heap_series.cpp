@@ -7,6 +7,9 @@
 namespace heaproot {
 namespace {
 
+/// The gate measures every field that changed, and only the largest are worth marking the heap for.
+constexpr size_t kMostCutsInGate = 10;
+
 void unite(std::vector<std::string>& names, const std::vector<std::string>& more) {
   std::vector<std::string> both;
   std::ranges::set_union(names, more, std::back_inserter(both));
@@ -31,9 +34,10 @@ Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool wi
     if (position + 1 == paths.size()) defined.whole = more.whole;
     for (const TypeInfo& type : heap.graph.types) base_types.try_emplace(type.name, type.base_types);
   };
-  HR_TRY(loaded, load_series(paths, options, with_defined_types ? note_types : HeapVisitor()));
+  HR_TRY(loaded,
+         load_series(paths, {.most_cuts = kMostCutsInGate}, options, with_defined_types ? note_types : HeapVisitor()));
 
-  HeapSeries series = series_of_tree(std::move(loaded.tree));
+  HeapSeries series{std::move(loaded.tree), std::move(loaded.diff), loaded.rules};
   series.base_types = std::move(base_types);
   series.defined = std::move(defined);
   series.warnings = std::move(loaded.warnings);

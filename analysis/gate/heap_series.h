@@ -12,6 +12,7 @@ struct HeapSeries {
   OwnershipTree tree;
   /// With every root that changed, however little.
   GrowthDiff diff;
+  std::shared_ptr<const HolderRules> rules;
   /// By type name. Read along with `defined`.
   std::map<std::string, std::vector<std::string>> base_types;
   /// In any of the heaps. Read only if it was asked for.

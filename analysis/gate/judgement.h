@@ -18,6 +18,7 @@ enum class Doubt : uint8_t {
   WithinSampleError,
   LateJump,
   LevellingOff,
+  Restarted,
   /// No object has the type, and the inputs do not list all the types that exist.
   TypeMayBeMistyped,
   /// Only stacks or the finalization queue hold the instances.
@@ -39,6 +40,10 @@ struct Violation {
   Doubt doubt = Doubt::None;
 
   bool is_certain() const { return doubt == Doubt::None; }
+  /// Whether more rounds could settle it.
+  bool needs_more_rounds() const {
+    return doubt == Doubt::LateJump || doubt == Doubt::LevellingOff || doubt == Doubt::Restarted;
+  }
   Outcome outcome() const { return is_certain() ? Outcome::Leak : Outcome::Inconclusive; }
 };
 

@@ -38,6 +38,7 @@ void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation
                                                     : course.measured;
   if (course.course == Course::LateJump) found.doubt = Doubt::LateJump;
   if (course.course == Course::LevellingOff) found.doubt = Doubt::LevellingOff;
+  if (course.course == Course::Restarted) found.doubt = Doubt::Restarted;
   if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
   add_if_over(check, std::move(found));
 }
@@ -66,6 +67,8 @@ Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& 
     check.unit = BudgetUnit::Size;
   }
   for (const GrowthRoot* root : roots) {
+    // What is shown to have a bound does not go on growing, though it counts against a limit on its size.
+    if (sustained && root->shape->is_bounded()) continue;
     Violation found{
         root->name, change_of(root->bytes), limit.most, BudgetUnit::Size, root->error_bytes.value_or(0), root->path,
         root};
@@ -78,9 +81,14 @@ Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& 
   }
   if (sustained && check.violations.empty()) {
     std::vector<const GrowthRoot*> precise = roots;
-    std::erase_if(precise, [](const GrowthRoot* root) { return root->tier == RootTier::Conservative; });
+    std::erase_if(precise, [](const GrowthRoot* root) {
+      return root->tier == RootTier::Conservative || root->shape->is_bounded();
+    });
     add_course(check, sum_of(precise, rounds), std::min(limit.most, UINT64_MAX / kScatteredFactor) * kScatteredFactor,
                blamed_on_largest(precise));
+    // The row shows the figures that decided it.
+    for (const Violation& found : check.violations)
+      std::tie(check.measured, check.budget) = std::pair(found.measured, found.budget);
   }
   return check;
 }

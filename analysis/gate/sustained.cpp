@@ -5,14 +5,15 @@
 namespace heaproot {
 namespace {
 
-/// The entries of a cache that turns over differ in size, which moves its total by a few percent.
+/// The entries of a cache that turns over differ in size, which moves its total up and down by a few percent.
 constexpr uint64_t kSizeNoiseOneIn = 20;
 /// Each stale word on a stack holds a few objects. A local variable that gathers them holds more than this.
 constexpr int64_t kManyObjectsOnStacks = 100;
 
 bool is_size_noise(const GrowthRoot& root) {
   const bool no_more = change_of(root.objects) <= 0 && (root.entries.empty() || change_of(root.entries) <= 0);
-  return no_more && change_of(root.bytes) < static_cast<int64_t>(root.bytes.front() / kSizeNoiseOneIn);
+  const bool always_rose = std::ranges::adjacent_find(root.bytes, std::greater_equal()) == root.bytes.end();
+  return no_more && !always_rose && change_of(root.bytes) < static_cast<int64_t>(root.bytes.front() / kSizeNoiseOneIn);
 }
 
 /// Stale words come and go, so what they hold is little, or falls at some point.

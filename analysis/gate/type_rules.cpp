@@ -33,7 +33,8 @@ class TypeChoice {
 
   /// An instance of a subclass is an instance.
   bool has(const NamedType& type, const HeapSeries& series) const {
-    if (has(type.name) || has(type.source_name)) return true;
+    if (namespace_ ? has(type.name) || has(type.source_name) : pattern_.matches(type.name, type.source_name))
+      return true;
     const auto bases = series.base_types.find(type.name);
     return !namespace_ && bases != series.base_types.end() &&
            std::ranges::any_of(bases->second, [&](const std::string& base) { return has(base); });

@@ -30,8 +30,10 @@ class HeapCache::PathLock {
 Result<std::shared_ptr<LoadedHeap>> HeapCache::find_or_load(const std::string& path, const InputOptions& options,
                                                             const Load& load) {
   std::error_code problem;
-  Origin origin{
-      .size = std::filesystem::file_size(path, problem), .binaries = options.binaries, .layout = options.layout};
+  Origin origin{.size = std::filesystem::file_size(path, problem),
+                .binaries = options.binaries,
+                .layout = options.layout,
+                .app_patterns = options.app_patterns};
   if (problem || is_process_input(path)) return load();
   origin.written = std::filesystem::last_write_time(path, problem);
 

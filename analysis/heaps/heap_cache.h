@@ -36,6 +36,7 @@ class HeapCache {
     std::filesystem::file_time_type written;
     std::vector<std::string> binaries;
     std::shared_ptr<const RuntimeLayout> layout;
+    std::vector<std::string> app_patterns;
 
     bool operator==(const Origin&) const = default;
   };

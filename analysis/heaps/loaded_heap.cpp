@@ -12,11 +12,13 @@
 
 namespace heaproot {
 
-LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph)
+LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph,
+                       std::optional<ClearedPaths> given_cleared)
     : path(std::move(given_path)),
       graph(std::move(given_graph)),
       facts(given_input->facts()),
       warnings(given_input->warnings()),
+      cleared(std::move(given_cleared)),
       input_(std::move(given_input)) {}
 
 const DominatorTree& LoadedHeap::dominators(const Work& work) const {
@@ -99,11 +101,16 @@ Result<std::shared_ptr<LoadedHeap>> load_heap(const std::string& path, const Ana
   const auto load = [&]() -> Result<std::shared_ptr<LoadedHeap>> {
     HR_TRY(input, open_heap_input(path, options.input));
     Result<HeapGraph> graph = input->graph();
+    if (graph && !options.without.empty()) {
+      HR_TRY(cleared, clear_paths(options.without, *graph, options.input.work));
+      return std::make_shared<LoadedHeap>(path, std::move(input), std::move(*graph), std::move(cleared));
+    }
     if (graph) return std::make_shared<LoadedHeap>(path, std::move(input), std::move(*graph));
     if (without_graph != nullptr) *without_graph = std::move(input);
     return tl::unexpected(std::move(graph.error()));
   };
-  return options.cache != nullptr ? options.cache->find_or_load(path, options.input, load) : load();
+  return options.cache != nullptr && options.without.empty() ? options.cache->find_or_load(path, options.input, load)
+                                                             : load();
 }
 
 std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap) {

@@ -7,6 +7,7 @@
 
 #include "analysis/analysis_options.h"
 #include "analysis/heaps/built_once.h"
+#include "analysis/heaps/without.h"
 #include "heapgraph/dominator_tree.h"
 #include "heapgraph/group_index.h"
 #include "heapgraph/object_set.h"
@@ -20,7 +21,8 @@ class LoadedHeap {
  public:
   enum class Index : uint8_t { Referrers, EdgesByTarget, ObjectsByType, ObjectsByDominator };
 
-  LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph);
+  LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph,
+             std::optional<ClearedPaths> given_cleared = {});
   /// Without an input.
   LoadedHeap(HeapGraph given_graph, Warnings given_warnings)
       : graph(std::move(given_graph)), warnings(std::move(given_warnings)) {}
@@ -29,6 +31,8 @@ class LoadedHeap {
   const HeapGraph graph;
   const ProcessFacts facts;
   const Warnings warnings;
+  /// What `AnalysisOptions::without` took out of the graph.
+  const std::optional<ClearedPaths> cleared;
 
   const DominatorTree& dominators(const Work& work) const;
   /// With this as its only heap.

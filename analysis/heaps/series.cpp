@@ -1,12 +1,12 @@
 #include "analysis/heaps/series.h"
 
 #include "analysis/heaps/series_warnings.h"
-#include "heapgraph/diff/growth_diff.h"
+#include "analysis/settings/rules_file.h"
 
 namespace heaproot {
 
-Result<LoadedSeries> load_series(const std::vector<std::string>& paths, const AnalysisOptions& options,
-                                 const HeapVisitor& visit) {
+Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOptions wanted,
+                                 const AnalysisOptions& options, const HeapVisitor& visit) {
   std::vector<Warnings> warnings(paths.size());
   std::vector<ProcessFacts> facts(paths.size());
   std::shared_ptr<const HeapGraph> only;
@@ -21,9 +21,13 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, const An
     if (paths.size() == 1) only = graph;
     return graph;
   };
-  HR_TRY(tree, assign_owners(std::max<size_t>(paths.size(), 2), load, options.input.work));
+  HR_TRY(assigned, assign_owners(std::max<size_t>(paths.size(), 2), load, options.input.work));
 
-  LoadedSeries series{std::move(tree)};
+  const AssignedHeap last = assigned.last();
+  wanted.last = &last;
+  if (options.rules) wanted.rules = options.rules->rows();
+  GrowthDiff diff = diff_ownership(assigned.tree, wanted);
+  LoadedSeries series{std::move(assigned.tree), std::move(diff), options.rules};
   warnings.push_back(series_warnings(paths, facts));
   for (const Warnings& some : warnings) series.warnings.insert(series.warnings.end(), some.begin(), some.end());
   return series;

@@ -1,12 +1,16 @@
-// Loads a series of heaps of one process, oldest first, into one ownership tree.
+// Loads a series of heaps of one process, oldest first, into one ownership tree, and diffs them.
 #pragma once
 
 #include "analysis/heaps/loaded_heap.h"
+#include "heapgraph/diff/growth_diff.h"
 
 namespace heaproot {
 
 struct LoadedSeries {
   OwnershipTree tree;
+  GrowthDiff diff;
+  /// What the diff's shapes may point into.
+  std::shared_ptr<const HolderRules> rules;
   /// Of each input, with its path, and then of the series as a whole.
   Warnings warnings;
 };
@@ -15,7 +19,7 @@ struct LoadedSeries {
 using HeapVisitor = std::function<void(size_t, const LoadedHeap&)>;
 
 /// Each path is loaded once. A single one stands for both the first heap and the last.
-Result<LoadedSeries> load_series(const std::vector<std::string>& paths, const AnalysisOptions& options,
-                                 const HeapVisitor& visit = {});
+Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOptions wanted,
+                                 const AnalysisOptions& options, const HeapVisitor& visit = {});
 
 }  // namespace heaproot

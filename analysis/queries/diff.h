@@ -21,6 +21,7 @@ struct DiffAnswer {
   OwnershipTree tree;
   GrowthDiff diff;
   Warnings warnings;
+  std::shared_ptr<const HolderRules> rules;
 };
 
 Result<DiffAnswer> diff_heaps(const DiffQuery& query, const AnalysisOptions& options);

@@ -11,6 +11,7 @@ Result<InputInfo> describe_input(const std::string& input, const AnalysisOptions
   InputInfo info{.input = input, .facts = opened->facts()};
   if (totals) {
     info.totals = std::move(*totals);
+    info.assemblies = opened->assemblies();
     info.warnings = opened->warnings();
   } else {
     const Error& error = totals.error();

@@ -15,6 +15,7 @@ struct InputInfo {
   bool lacks_runtime = false;
   std::optional<ResolvedCrash> crash;
   Warnings warnings;
+  std::vector<AssemblyOrigin> assemblies;
 };
 
 Result<InputInfo> describe_input(const std::string& input, const AnalysisOptions& options);

@@ -24,7 +24,7 @@ void add_dominator_rows(uint32_t group_index, Page page, size_t most_children, T
   const std::span<const uint32_t> large = large_children(answer, group);
   const std::span<const uint32_t> listed = page.of(large);
   TopDominators::Row row{.group = group_index,
-                         .link = dominator_link(answer.heap->graph, *answer.tree, group.largest),
+                         .link = dominator_link(answer.heap->graph, *answer.tree, group),
                          .omitted_groups = group.children.size() - listed.size()};
   for (const uint32_t child : group.children) row.omitted_bytes += answer.groups[child].retained;
   for (const uint32_t child : listed) row.omitted_bytes -= answer.groups[child].retained;
@@ -64,11 +64,16 @@ Result<TopDominators> find_top_dominators(const std::string& input, const Domina
   return answer;
 }
 
-std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group) {
+  const NodeId node = group.largest;
   const NodeId parent = tree.parent(node);
   if (!tree.is_object(parent)) return std::nullopt;
   const auto edge = find_edge(graph, parent, node);
-  return edge ? std::optional(step_of(graph.link_of(parent, *edge))) : std::nullopt;
+  if (!edge) return std::nullopt;
+  // A group in an array of structs may have come through several of their fields, such as keys and values.
+  PathStep step = step_of(graph.link_of(parent, *edge));
+  if (step.role == StepRole::Element && group.count > 1 && graph.type_of(parent).links.size() > 1) step.detail.clear();
+  return step;
 }
 
 }  // namespace heaproot

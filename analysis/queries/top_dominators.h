@@ -48,7 +48,8 @@ struct TopDominators {
 Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,
                                           const AnalysisOptions& options);
 
-/// How its dominator refers to `node`, or nothing unless it does so directly. O(references of the dominator).
-std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, NodeId node);
+/// How its dominator refers to the group's largest member, or nothing unless it does so directly. O(references of the
+/// dominator).
+std::optional<PathStep> dominator_link(const HeapGraph& graph, const DominatorTree& tree, const DominatorGroup& group);
 
 }  // namespace heaproot

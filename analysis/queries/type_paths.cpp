@@ -27,7 +27,7 @@ struct ReferringPath {
 template <typename Types>
 std::vector<bool> matches_of(const TypePattern& pattern, const Types& types) {
   std::vector<bool> matches;
-  for (const auto& type : types) matches.push_back(pattern.matches(type.name) || pattern.matches(type.source_name));
+  for (const auto& type : types) matches.push_back(pattern.matches(type.name, type.source_name));
   return matches;
 }
 
@@ -97,7 +97,11 @@ Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery
   const std::vector<ShareOnPath> shares = matching_shares(tree, pattern);
   const uint64_t all = count_matching_objects(heap->graph, pattern);
 
-  TypePaths answer{.input = input, .pattern = query.pattern, .group_count = shares.size(), .warnings = heap->warnings};
+  TypePaths answer{.input = input,
+                   .pattern = query.pattern,
+                   .group_count = shares.size(),
+                   .warnings = heap->warnings,
+                   .cleared = heap->cleared};
   for (const ShareOnPath& entry : shares) answer.live_objects += entry.share->count[0];
   answer.garbage_objects = all - answer.live_objects;
   answer.omitted_objects = answer.live_objects;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/analysis_options.h"
+#include "analysis/heaps/without.h"
 #include "analysis/page.h"
 #include "heapgraph/path_step.h"
 
@@ -49,6 +50,7 @@ struct TypePaths {
   /// The live objects that are not on the page.
   uint64_t omitted_objects = 0;
   Warnings warnings;
+  std::optional<ClearedPaths> cleared;
 };
 
 Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery& query,

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "heapgraph/names.h"
+#include "heapgraph/origin/evidence.h"
 #include "heapgraph/step_labels.h"
 
 namespace heaproot::sql {
@@ -106,6 +107,8 @@ constexpr std::array kTypeColumns = {
            }},
     Column{"in_application", kInteger,
            [](HeapRows& rows, RowId type) { return flag(rows.graph.types[type].in_application); }},
+    Column{"origin", kText,
+           [](HeapRows& rows, RowId type) { return text(origin_name(origin_of(rows.graph.types[type]))); }},
 };
 
 constexpr std::array kReferenceColumns = {

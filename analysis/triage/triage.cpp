@@ -4,13 +4,16 @@
 #include <functional>
 #include <iterator>
 
+#include "analysis/settings/rules_file.h"
 #include "analysis/triage/inspections/inspections.h"
 
 namespace heaproot {
 namespace {
 
-/// A suspect holds a tenth of the live heap or more, so no suspect is left out.
+/// No more fields than this can each hold a tenth of the live heap, which makes a suspect by size.
 constexpr size_t kMostHolders = 10;
+/// A suspect by its number of entries may be far smaller. A service has a few hundred fields that hold 100 KB.
+constexpr size_t kMostCandidates = 500;
 
 Findings run_inspections(const InspectionContext& context, const HeapUsage& usage, const GrowthDiff& holdings,
                          const Work& work) {
@@ -32,12 +35,19 @@ Findings run_inspections(const InspectionContext& context, const HeapUsage& usag
   return all;
 }
 
-Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, const Work& work, TriageAnswer& answer) {
+Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, const AnalysisOptions& options,
+                    TriageAnswer& answer) {
+  const Work& work = options.input.work;
   HR_TRY(totals, context.details == nullptr ? heap.totals() : HeapTotals());
   const HeapUsage& usage = answer.heap_usage.emplace(measure_heap_usage(context, totals));
-  GrowthDiff holdings = diff_ownership(context.owners, {kMostHolders});
+  const AssignedHeap assigned{context.graph, context.owner_paths};
+  DiffOptions wanted{.limit = kMostCandidates, .last = &assigned, .most_cuts = kMostHolders};
+  answer.rules = options.rules;
+  if (options.rules) wanted.rules = options.rules->rows();
+  GrowthDiff holdings = diff_ownership(context.owners, wanted);
   answer.findings = run_inspections(context, usage, holdings, work);
   answer.holders = std::move(holdings.growth);
+  answer.holders.resize(std::min(answer.holders.size(), kMostHolders));
   if (context.memory == nullptr) {
     answer.missing = MissingInput::AllButGraph;
     answer.skipped = {FindingCode::DuplicateStrings, FindingCode::DisposedObjects, FindingCode::LoadContexts,
@@ -76,7 +86,7 @@ Result<TriageAnswer> triage(const std::string& path, bool show_values, const Ana
     answer.warnings = answer.heap->warnings;
     const LoadedHeap& heap = *answer.heap;
     const InspectionContext context(heap, show_values, options.input.work);
-    HR_CHECK(inspect_heap(heap, context, options.input.work, answer));
+    HR_CHECK(inspect_heap(heap, context, options, answer));
     if (heap.target() != nullptr) inspect_process(*heap.target(), heap.facts, &context, options.input, answer);
   } else {
     const Error& error = loaded.error();

@@ -35,6 +35,8 @@ struct TriageAnswer {
   std::optional<HeapUsage> heap_usage;
   /// The fields that hold most, largest first, each as its growth from an empty heap.
   std::vector<GrowthRoot> holders;
+  /// What their shapes may point into.
+  std::shared_ptr<const HolderRules> rules;
 
   std::optional<ProcessMemory> process_memory;
   /// The crash and the threads. Empty if the input is a graph alone.

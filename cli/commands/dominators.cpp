@@ -16,7 +16,8 @@ class DominatorsCommand final : public SingleInputCommand {
   std::vector<Option> options() override {
     return {input_option(),
             {"--depth", "N", "Levels of the tree to show (default: 12)", &depth_},
-            {"--min-size", "SIZE", "Show what retains at least this (default: 0.5% of the live heap)", &smallest_}};
+            {"--min-size", "SIZE", "Show what retains at least this (default: 0.5% of the live heap)", &smallest_},
+            without_option(without_)};
   }
 
   Result<Report> run(const Context& context) override {
@@ -28,13 +29,16 @@ class DominatorsCommand final : public SingleInputCommand {
                                 .smallest = smallest,
                                 .page = {.limit = context.view.top},
                                 .most_children = context.view.top};
-    HR_TRY(answer, find_top_dominators(input(), query, context.analysis));
+    AnalysisOptions options = context.analysis;
+    options.without = without_;
+    HR_TRY(answer, find_top_dominators(input(), query, options));
     return dominators_report(answer, context.view);
   }
 
  private:
   std::string depth_ = "12";
   std::optional<std::string> smallest_;
+  std::vector<std::string> without_;
 };
 
 }  // namespace

@@ -20,21 +20,27 @@ class PathsCommand final : public SingleInputCommand {
   std::vector<Option> options() override {
     return {input_option(),
             {"--type", "PATTERN", "Group the paths to all objects of these types; C# spellings and * work", &pattern_},
-            {"--address", "ADDRESS", "Show the shortest path from each root to one object", &address_}};
+            {"--address", "ADDRESS", "Show the shortest path from each root to one object", &address_},
+            without_option(without_)};
   }
 
   Result<Report> run(const Context& context) override {
+    AnalysisOptions options = context.analysis;
+    options.without = without_;
     const Page page{.limit = context.view.top};
-    if (pattern_ && !address_)
-      return find_type_paths(input(), {*pattern_, page}, context.analysis).map(type_paths_report);
+    if (pattern_ && !address_) {
+      HR_TRY(answer, find_type_paths(input(), {*pattern_, page}, options));
+      return type_paths_report(answer, context.view);
+    }
     if (pattern_ || !address_) return fail(ErrorCode::Usage, "paths needs either --type or --address");
     HR_TRY(address, parse_address(*address_));
-    return find_address_paths(input(), {address, page}, context.analysis).map(address_paths_report);
+    return find_address_paths(input(), {address, page}, options).map(address_paths_report);
   }
 
  private:
   std::optional<std::string> pattern_;
   std::optional<std::string> address_;
+  std::vector<std::string> without_;
 };
 
 }  // namespace

@@ -29,6 +29,8 @@ class SoakCommand final : public Command {
          {"--ready", "CMD", "Run this until it succeeds, before the first round", &query_.ready},
          {"--warmup", "N", "Rounds before the first snapshot (default: 2, or 1 with checkpoints)", &warmup_},
          {"--rounds", "N", "Rounds after it (default: 5, or all with checkpoints)", &rounds_},
+         {"--max-rounds", "N", "While it cannot tell, add rounds up to this many (default: 3 times --rounds)",
+          &most_rounds_},
          {"--timeout", "TIME", "For start-up, an action, or the next checkpoint (default: 10m)", &timeout_},
          {"--snapshots", "DIR", "Make the folder for the snapshots here (default: this one)", &query_.snapshot_parent},
          {"--keep-snapshots", "", "Keep them after a pass too", &query_.keep_snapshots},
@@ -75,6 +77,10 @@ class SoakCommand final : public Command {
       HR_TRY(count, parse_count("--rounds", *rounds_, 1, kMostRounds));
       query_.rounds = count;
     }
+    if (most_rounds_) {
+      HR_TRY(count, parse_count("--max-rounds", *most_rounds_, query_.rounds.value_or(1), kMostRounds));
+      query_.most_rounds = count;
+    }
     if (interval_) {
       HR_TRY(interval, parse_duration(*interval_, std::chrono::seconds(1)));
       query_.interval = interval;
@@ -92,6 +98,7 @@ class SoakCommand final : public Command {
   std::optional<std::string> interval_;
   std::optional<std::string> warmup_;
   std::optional<std::string> rounds_;
+  std::optional<std::string> most_rounds_;
   std::string timeout_ = "10m";
   std::optional<std::string> sample_;
 };

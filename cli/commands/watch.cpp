@@ -54,7 +54,7 @@ class WatchCommand final : public Command {
       query.threshold = threshold;
     }
     catch_interrupts();
-    const WatchHooks hooks{[&](const WatchAnswer& so_far) { context.show(watch_update(so_far)); },
+    const WatchHooks hooks{[&](const WatchAnswer& so_far) { context.show(watch_update(so_far, context.view)); },
                            [&](const Error& error) { context.show(watch_failure(error)); }, was_interrupted};
     return watch_process(query, context.analysis, hooks).map(watch_report);
   }

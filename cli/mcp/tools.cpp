@@ -161,10 +161,12 @@ Result<Report> Tools::run(const ToolDefinition& tool, const Json& arguments) {
   Call call(tool);
   HR_CHECK(store_arguments(call, arguments, permissions_));
   for (const std::string& input : call.command->inputs()) HR_CHECK(check_input(input, permissions_));
+  for (const std::string& file : call.shared.rules) HR_CHECK(check_input(file, permissions_));
   HR_TRY(outputs, call.shared.outputs_for(*call.command));
   HR_TRY(context, call.shared.context_for(*call.command, outputs));
   context.analysis.input = defaults_;
   std::ranges::copy(call.shared.binaries, std::back_inserter(context.analysis.input.binaries));
+  std::ranges::copy(call.shared.app_patterns, std::back_inserter(context.analysis.input.app_patterns));
   context.analysis.cache = &cache_;
   context.show = [](const Report&) {};
   context.tell = [](const std::string&) {};

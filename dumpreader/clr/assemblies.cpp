@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "dumpreader/clr/pe_image.h"
 
 namespace heaproot {
 namespace {
@@ -45,6 +44,14 @@ bool agrees(const CapturedBytes& dumped, ByteView expected) {
   return std::ranges::equal(filled, expected);
 }
 
+/// The path comes from the dump: it may not be valid text, and opening a pipe would block.
+std::optional<File> open_plain_file(const std::string& path) {
+  std::error_code ignored;
+  if (printable(path) != path || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  Result<File> file = File::open(path);
+  return file ? std::optional(std::move(*file)) : std::nullopt;
+}
+
 }  // namespace
 
 struct Assemblies::Image {
@@ -72,16 +79,51 @@ const Assembly& Assemblies::of(Address module) {
   return assembly;
 }
 
-Assembly Assemblies::load(Address module) {
+Assemblies::Image Assemblies::image_of(Address module) {
   const ModuleLayout& at = layout_.module;
   Image image{.record = memory_.follow(module, at.pe_image).value_or(0)};
-  if (image.record == 0) return {"(dynamic assembly)", read_emitted(module), "", true};
-
+  if (image.record == 0) return image;
   const MaybeAddress image_layout = memory_.pointer(image.record, at.loaded_layout);
   image.base = memory_.pointer(image_layout, at.image_base).value_or(0);
   image.loaded_by_section = (memory_.u32(image_layout, at.image_flags).value_or(0) & 1) != 0;
-  image.read = [&](uint64_t offset, ByteBuffer out) { return memory_.read(image.base + offset, out); };
-  std::string path = memory_.wide_string(memory_.pointer(image.record, at.image_path), kLongestPath);
+  image.read = [this, base = image.base](uint64_t offset, ByteBuffer out) { return memory_.read(base + offset, out); };
+  return image;
+}
+
+std::string Assemblies::path_of(Address module) {
+  const Address record = memory_.follow(module, layout_.module.pe_image).value_or(0);
+  return record == 0 ? "" : memory_.wide_string(memory_.pointer(record, layout_.module.image_path), kLongestPath);
+}
+
+std::optional<PdbReference> Assemblies::pdb_of(Address module) {
+  const Image image = image_of(module);
+  if (image.record == 0) return std::nullopt;
+  if (auto reference = read_pdb_reference(image.read, image.loaded_by_section)) return reference;
+  const Assembly& assembly = of(module);
+  const std::optional<File> file = open_plain_file(assembly.file);
+  if (!file) return std::nullopt;
+  return read_pdb_reference(
+      [&](uint64_t offset, ByteBuffer out) { return file->read(assembly.offset_in_file + offset, out) == out.size(); },
+      false);
+}
+
+std::vector<File> Assemblies::files_beside(std::string_view path, std::string_view name) {
+  const std::string wanted = std::string(path.substr(0, path.size() - base_name(path).size())).append(base_name(name));
+  std::vector<std::string> candidates = candidate_files(wanted);
+  // A process in a container has files of its own.
+  if (target_.format == "live" && target_.os == Os::Linux && target_.pid && wanted.starts_with('/'))
+    candidates.insert(std::ranges::find(candidates, wanted), fmt::format("/proc/{}/root{}", *target_.pid, wanted));
+  std::vector<File> files;
+  for (const std::string& candidate : candidates) {
+    if (std::optional<File> file = open_plain_file(candidate)) files.push_back(std::move(*file));
+  }
+  return files;
+}
+
+Assembly Assemblies::load(Address module) {
+  Image image = image_of(module);
+  if (image.record == 0) return {"(dynamic assembly)", read_emitted(module), "", true};
+  std::string path = path_of(module);
   Assembly assembly{path.empty() ? "(assembly in memory)" : std::string(base_name(path))};
   if (assembly.name.ends_with(".dll")) assembly.name.resize(assembly.name.size() - 4);
 
@@ -118,10 +160,7 @@ std::optional<Metadata> Assemblies::read_emitted(Address module) {
 }
 
 std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std::string& path, Assembly& assembly) {
-  // The path comes from the dump: it may not be valid text, and opening a pipe would block.
-  std::error_code ignored;
-  if (printable(path) != path || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  const auto file = File::open(path);
+  const std::optional<File> file = open_plain_file(path);
   if (!file) return std::nullopt;
   assembly.rejected_file = path;
   const ImageReader read = [&](uint64_t offset, ByteBuffer out) {
@@ -143,6 +182,8 @@ std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std
   auto metadata = Metadata::parse(std::move(bytes));
   if (!metadata || (!timestamp && !runtime_parsed_the_same(image, *metadata))) return std::nullopt;
   assembly.rejected_file.clear();
+  assembly.file = path;
+  assembly.offset_in_file = image.offset_in_file;
   return metadata;
 }
 

@@ -6,9 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/file.h"
 #include "dumpreader/clr/layout.h"
 #include "dumpreader/clr/memory_reader.h"
 #include "dumpreader/clr/metadata.h"
+#include "dumpreader/clr/pe_image.h"
 
 namespace heaproot {
 
@@ -20,6 +22,9 @@ struct Assembly {
   std::string rejected_file;
   /// Made with Reflection.Emit.
   bool is_emitted = false;
+  /// The file that the metadata came from, if not from the dump, and where the image starts in it.
+  std::string file;
+  FileOffset offset_in_file = 0;
 };
 
 class Assemblies {
@@ -31,6 +36,13 @@ class Assemblies {
   /// Read on first use, then kept.
   const Assembly& of(Address module);
 
+  /// On the target's machine. Empty if it was emitted or loaded from bytes. Needs no metadata.
+  std::string path_of(Address module);
+  /// Nothing if it was built without a PDB, or if neither the dump nor a file has that part of its image.
+  std::optional<PdbReference> pdb_of(Address module);
+  /// The files called `name` under `binaries`, and then the one in the folder of `path`, a path of the target's.
+  std::vector<File> files_beside(std::string_view path, std::string_view name);
+
   /// Records that a name could not be read from `assembly`.
   void note_missing_name(const Assembly& assembly);
   /// Says which assemblies had names missing, and how to supply them.
@@ -39,6 +51,7 @@ class Assemblies {
  private:
   struct Image;
 
+  Image image_of(Address module);
   Assembly load(Address module);
   std::optional<Metadata> read_emitted(Address module);
   std::optional<Metadata> read_from_file(const Image& image, const std::string& path, Assembly& assembly);

@@ -51,6 +51,11 @@ std::string Fields::name_of(const MethodTable& type, const FieldDesc& field) {
   return fmt::format("{:#010x}", 0x04000000 | field.row);
 }
 
+bool Fields::is_readonly(const MethodTable& type, const FieldDesc& field) {
+  const Assembly& assembly = names_.assembly_of(type);
+  return assembly.metadata && assembly.metadata->is_readonly_field(field.row);
+}
+
 const InstanceField* Fields::find(Address method_table, std::string_view path) {
   const std::vector<InstanceField>& fields = of(method_table);
   const auto found = std::ranges::find(fields, path, &InstanceField::path);
@@ -77,15 +82,16 @@ void Fields::add_declared(const MethodTable& type, int depth, std::vector<Instan
   for (const FieldDesc& field : types_.instance_fields(type)) {
     if (fields.size() >= kMostFields) return;
     const std::string name = name_of(type, field);
+    const bool readonly = is_readonly(type, field);
     const bool is_struct = field.element_type == ElementType::ValueType && depth < kDeepestStruct;
     const Address inner_type = is_struct ? struct_type_of(type, field) : 0;
     if (inner_type == 0 || cached(inner_type, depth + 1).empty()) {
-      fields.push_back({name, {{type.address, 0}}, field.offset, field.element_type});
+      fields.push_back({name, {{type.address, 0}}, field.offset, field.element_type, readonly});
       continue;
     }
     for (const InstanceField& inner : cached(inner_type, depth + 1)) {
       InstanceField spread{
-          name + "." + inner.path, {{type.address, 0}}, field.offset + inner.offset, inner.element_type};
+          name + "." + inner.path, {{type.address, 0}}, field.offset + inner.offset, inner.element_type, readonly};
       for (const auto& [owner, start] : inner.declarations)
         spread.declarations.emplace_back(owner, name.size() + 1 + start);
       fields.push_back(std::move(spread));

@@ -18,6 +18,8 @@ struct InstanceField {
   uint32_t offset = 0;
   /// `ValueType` only for a struct whose own fields are unknown.
   ElementType element_type{};
+  /// Of the first name in `path`. A readonly field of a struct still changes when the whole struct is replaced.
+  bool is_readonly = false;
 };
 
 class Fields {
@@ -32,6 +34,7 @@ class Fields {
 
   /// The name of a field that `type` declares, or its token.
   std::string name_of(const MethodTable& type, const FieldDesc& field);
+  bool is_readonly(const MethodTable& type, const FieldDesc& field);
 
  private:
   const std::vector<InstanceField>& cached(Address method_table, int depth);

@@ -155,6 +155,38 @@ std::optional<std::string_view> Metadata::string_cell(Table table, uint32_t row,
   return text;
 }
 
+std::optional<ByteView> Metadata::blob_cell(Table table, uint32_t row, size_t column) const {
+  const auto index = cell(table, row, column);
+  if (!index) return std::nullopt;
+  if (*index == 0) return ByteView();
+  Cursor cursor(ByteView(bytes_).first(blobs_.end), blobs_.start + *index);
+  const ByteView blob = cursor.take(read_compressed(cursor));
+  if (!cursor.ok() || !has({blobs_.start + *index, cursor.position()})) return std::nullopt;
+  return blob;
+}
+
+std::optional<std::string> Metadata::assembly_version() const {
+  std::string version;
+  for (size_t column = 1; column <= 4; ++column) {
+    const auto number = cell(kAssembly, 1, column);
+    if (!number) return std::nullopt;
+    version.append(column == 1 ? "" : ".").append(std::to_string(*number));
+  }
+  return version;
+}
+
+std::vector<std::string_view> Metadata::referenced_assemblies() const {
+  // Real assemblies refer to a few hundred at most, by short names. Damaged ones must not cost much more.
+  constexpr uint32_t kMostReferences = 2048;
+  constexpr size_t kLongestName = 256;
+  std::vector<std::string_view> names;
+  for (uint32_t row = 1; row <= std::min(row_counts_[kAssemblyRef], kMostReferences); ++row) {
+    if (const auto name = string_cell(kAssemblyRef, row, 6)) names.push_back(name->substr(0, kLongestName));
+  }
+  return names;
+}
+
+std::optional<ByteView> Metadata::assembly_public_key() const { return blob_cell(kAssembly, 1, 6); }
 std::optional<std::string_view> Metadata::assembly_name() const { return string_cell(kAssembly, 1, 7); }
 std::optional<uint32_t> Metadata::assembly_major_version() const { return cell(kAssembly, 1, 1); }
 std::optional<std::string_view> Metadata::field_name(uint32_t row) const { return string_cell(kField, row, 1); }
@@ -177,13 +209,12 @@ bool Metadata::is_interface(uint32_t type_row) const {
   return (cell(kTypeDef, type_row, 0).value_or(0) & kInterface) != 0;
 }
 
-ByteView Metadata::field_signature(uint32_t row) const {
-  const auto index = cell(kField, row, 2);
-  if (!index) return {};
-  Cursor cursor(ByteView(bytes_).first(blobs_.end), blobs_.start + *index);
-  const ByteView signature = cursor.take(read_compressed(cursor));
-  return has({blobs_.start + *index, cursor.position()}) ? signature : ByteView();
+bool Metadata::is_readonly_field(uint32_t row) const {
+  constexpr uint32_t kInitOnly = 0x20;
+  return (cell(kField, row, 0).value_or(0) & kInitOnly) != 0;
 }
+
+ByteView Metadata::field_signature(uint32_t row) const { return blob_cell(kField, row, 2).value_or(ByteView()); }
 
 std::vector<std::string_view> Metadata::method_names(uint32_t type_row) const {
   std::vector<std::string_view> names;

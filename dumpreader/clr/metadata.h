@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -22,6 +23,7 @@ class Metadata {
     kMethodPtr = 0x05,
     kMethodDef = 0x06,
     kAssembly = 0x20,
+    kAssemblyRef = 0x23,
     kNestedClass = 0x29,
   };
   static constexpr size_t kTableCount = 0x2D;
@@ -41,10 +43,17 @@ class Metadata {
 
   std::optional<std::string_view> assembly_name() const;
   std::optional<uint32_t> assembly_major_version() const;
+  /// "8.0.1.0".
+  std::optional<std::string> assembly_version() const;
+  /// Empty if the assembly is unsigned.
+  std::optional<ByteView> assembly_public_key() const;
+  std::vector<std::string_view> referenced_assemblies() const;
   /// `table` is kTypeDef or kTypeRef.
   std::optional<TypeName> type_name(Table table, uint32_t row) const;
   bool is_interface(uint32_t type_row) const;
   std::optional<std::string_view> field_name(uint32_t row) const;
+  /// False if unknown.
+  bool is_readonly_field(uint32_t row) const;
   /// Empty if unknown.
   ByteView field_signature(uint32_t row) const;
   std::vector<std::string_view> method_names(uint32_t type_row) const;
@@ -63,6 +72,7 @@ class Metadata {
   bool has(AddressRange offsets) const;
   std::optional<uint32_t> cell(Table table, uint32_t row, size_t column) const;
   std::optional<std::string_view> string_cell(Table table, uint32_t row, size_t column) const;
+  std::optional<ByteView> blob_cell(Table table, uint32_t row, size_t column) const;
 
   std::vector<uint8_t> bytes_;
   std::vector<AddressRange> holes_;

@@ -1,5 +1,6 @@
 #include "dumpreader/clr/pe_image.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/cursor.h"
@@ -9,6 +10,7 @@ namespace {
 
 constexpr size_t kFileHeaderSize = 24;
 constexpr size_t kSectionHeaderSize = 40;
+constexpr size_t kDebugDirectory = 6;
 constexpr size_t kCliDirectory = 14;
 
 /// Empty on failure, which then fails the cursor over it.
@@ -48,6 +50,23 @@ std::optional<uint64_t> file_offset_of(uint32_t rva, ByteView sections) {
   return std::nullopt;
 }
 
+/// At the directory's address, which its size follows.
+Cursor directory_entry(ByteView optional_header, size_t directory) {
+  const size_t first = Cursor(optional_header).u16() == 0x20B ? 112 : 96;
+  return Cursor(optional_header, first + 8 * directory);
+}
+
+std::optional<PdbReference> parse_codeview(ByteView record) {
+  if (!as_text(record).starts_with("RSDS")) return std::nullopt;
+  PdbReference reference;
+  Cursor cursor(record, 4);
+  std::ranges::copy(cursor.take(reference.guid.size()), reference.guid.begin());
+  reference.path = cursor.skip(4).c_string();
+  // Precompiled code has a PDB of its own, which says nothing of the source.
+  if (!cursor.ok() || reference.path.ends_with(".ni.pdb")) return std::nullopt;
+  return reference;
+}
+
 }  // namespace
 
 std::optional<uint32_t> read_pe_timestamp(const ImageReader& read) {
@@ -76,8 +95,7 @@ std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded) {
   const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
   const auto sections = read_sections(read, *header);
 
-  const size_t directories = Cursor(optional_header).u16() == 0x20B ? 112 : 96;
-  const uint32_t cli_rva = Cursor(optional_header, directories + 8 * kCliDirectory).u32();
+  const uint32_t cli_rva = directory_entry(optional_header, kCliDirectory).u32();
   const auto cli_in_file = file_offset_of(cli_rva, sections);
   if (cli_rva == 0 || !cli_in_file) return std::nullopt;
   const auto cli_header = read_bytes(read, loaded ? cli_rva : *cli_in_file, 16);
@@ -87,6 +105,31 @@ std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded) {
   const auto metadata_in_file = file_offset_of(metadata_rva, sections);
   if (!cursor.ok() || !metadata_in_file) return std::nullopt;
   return PeImage{header->timestamp, metadata_size, *metadata_in_file, metadata_rva};
+}
+
+std::optional<PdbReference> read_pdb_reference(const ImageReader& read, bool loaded) {
+  constexpr size_t kEntrySize = 28;
+  constexpr size_t kMostEntries = 16;
+  constexpr size_t kLargestRecord = 4096;
+  constexpr uint32_t kCodeView = 2;
+  const auto header = read_file_header(read);
+  if (!header) return std::nullopt;
+  const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
+  Cursor directory = directory_entry(optional_header, kDebugDirectory);
+  const uint32_t rva = directory.u32();
+  const size_t size = std::min<size_t>(directory.u32(), kMostEntries * kEntrySize);
+  const auto in_file = file_offset_of(rva, read_sections(read, *header));
+  if (!in_file) return std::nullopt;
+  const auto entries = read_bytes(read, loaded ? rva : *in_file, size);
+  for (Cursor table(entries); table.fits(1, kEntrySize);) {
+    Cursor entry(table.take(kEntrySize), 12);
+    const uint32_t type = entry.u32();
+    const uint32_t record_size = entry.u32();
+    const uint32_t offset = entry.skip(loaded ? 0 : 4).u32();
+    if (type != kCodeView || record_size > kLargestRecord) continue;
+    if (auto reference = parse_codeview(read_bytes(read, offset, record_size))) return reference;
+  }
+  return std::nullopt;
 }
 
 }  // namespace heaproot

@@ -1,8 +1,10 @@
 // Finds the metadata in an assembly and the variables in a library, in memory or on disk.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/units.h"
@@ -26,6 +28,16 @@ std::optional<uint32_t> read_pe_timestamp(const ImageReader& read);
 
 /// `loaded` says whether `read` sees the image laid out by section.
 std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded);
+
+/// The PDB that the compiler wrote with an assembly.
+struct PdbReference {
+  std::array<uint8_t, 16> guid{};
+  /// On the machine that built it.
+  std::string path;
+};
+
+/// From the debug directory, of which it reads at most 16 entries and 4 KiB of each.
+std::optional<PdbReference> read_pdb_reference(const ImageReader& read, bool loaded);
 
 /// The writable sections, as offsets into the loaded image. Empty if its headers cannot be read.
 std::vector<AddressRange> read_pe_writable_sections(const ImageReader& read);

@@ -33,14 +33,16 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
     tables[node] = {LinkKind::Dependent};
     is_table.set(node);
   }
-  const auto name_table = [&](NodeId table, const std::string& type, const std::string& field, bool in_application) {
+  const auto name_table = [&](NodeId table, const std::string& type, const std::string& field,
+                              const std::string& assembly) {
     Link& link = tables[table];
-    if (link.field.empty()) link = {LinkKind::Dependent, "", type, field, in_application};
+    if (link.field.empty())
+      link = {.kind = LinkKind::Dependent, .declaring_type = type, .field = field, .assembly = assembly};
   };
   for (const Root& root : graph.roots) {
     for (const NodeId target : root.targets) {
       if (is_table.test(target) && !root.declaring_type.empty())
-        name_table(target, root.declaring_type, root.name, root.in_application);
+        name_table(target, root.declaring_type, root.name, root.assembly);
     }
   }
   for (EdgeId edge = 0; edge < graph.targets.size(); ++edge) {
@@ -49,7 +51,7 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
         static_cast<NodeId>(std::ranges::upper_bound(graph.first_edge, edge) - graph.first_edge.begin() - 1);
     const Link& link = graph.link_of(holder, edge);
     const bool from_own_parts = link.declaring_type.starts_with(well_known::kWeakTable);
-    if (!from_own_parts) name_table(graph.targets[edge], link.declaring_type, link.field, link.in_application);
+    if (!from_own_parts) name_table(graph.targets[edge], link.declaring_type, link.field, link.assembly);
   }
   return tables;
 }

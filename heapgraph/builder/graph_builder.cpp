@@ -7,10 +7,12 @@
 #include "base/text.h"
 #include "dumpreader/clr/heap_walker.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/assembly_origins.h"
 #include "heapgraph/builder/dependent_links.h"
 #include "heapgraph/builder/root_builder.h"
 #include "heapgraph/builder/type_table.h"
 #include "heapgraph/lost_roots.h"
+#include "heapgraph/origin/graph_origins.h"
 
 namespace heaproot {
 namespace {
@@ -150,8 +152,8 @@ uint64_t remove_dangling_edges(HeapGraph& graph) {
 
 }  // namespace
 
-Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings,
-                              std::vector<AddressRange>& unreadable) {
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const Work& work,
+                              Warnings& warnings, std::vector<AddressRange>& unreadable) {
   ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
   const HeapCensus census = take_census(heap, work, &index);
   index.finish();
@@ -163,9 +165,10 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
   HR_TRY(outputs, plan_chunks(census, dependents));
 
   HeapGraph graph;
+  graph.assemblies = std::move(assemblies);
   graph.addresses = AddressMap(heap.layout().object.alignment);
   graph.pointer_size = heap.layout().pointer_size;
-  const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph.types);
+  const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph);
   graph.allocate(static_cast<NodeId>(census.objects), outputs.empty() ? 0 : outputs.back().end_edge);
 
   with_pointer_type(heap.layout(), [&]<typename Word>(Word) {
@@ -194,6 +197,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& war
 
   add_roots(heap, handles, index, graph, warnings);
   label_dependent_edges(heap, dependents, graph);
+  mark_origins(graph, OriginClassifier(read_program_name(heap)));
   if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {
     warnings.push_back({"dangling_references",
                         fmt::format("{} from live objects lead to no object, so what lay behind has no known holder",

@@ -9,7 +9,7 @@
 namespace heaproot {
 
 /// What could not be read is left out of the graph, and added to `warnings` and to `unreadable`.
-Result<HeapGraph> build_graph(ManagedHeap& heap, const Work& work, Warnings& warnings,
-                              std::vector<AddressRange>& unreadable);
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const Work& work,
+                              Warnings& warnings, std::vector<AddressRange>& unreadable);
 
 }  // namespace heaproot

@@ -38,6 +38,7 @@ class LiveInput final : public HeapInput {
   Result<HeapTotals> totals() override { return until_whole(&HeapInput::totals); }
   Result<HeapGraph> graph() override { return until_whole(&HeapInput::graph); }
 
+  std::vector<AssemblyOrigin> assemblies() override { return copy_->assemblies(); }
   DefinedTypes defined_types() override { return copy_->defined_types(); }
   const ProcessDetails* details() override { return copy_->details(); }
 

@@ -49,12 +49,20 @@ class RootBuilder {
       holders_.insert(holder);
       const std::string type = printable(heap_.names.source_name(slot.declared_by.address));
       const std::string field = printable(heap_.fields.name_of(slot.declared_by, slot.field));
-      const bool in_application = is_application_type(heap_, slot.declared_by.address);
+      const std::string assembly = assembly_name_of(heap_, slot.declared_by.address);
+      const bool is_readonly = heap_.fields.is_readonly(slot.declared_by, slot.field);
       if (slot.collectible) {
-        name_edge(holder, value, {LinkKind::Static, "", type, field, in_application});
+        name_edge(holder, value,
+                  {.kind = LinkKind::Static,
+                   .declaring_type = type,
+                   .field = field,
+                   .is_readonly = is_readonly,
+                   .assembly = assembly});
       } else {
         const RootKind kind = slot.field.is_thread_static ? RootKind::ThreadStatic : RootKind::Static;
-        targets_of({kind, RootTier::Precise, type, field, 0, in_application}).push_back(value);
+        targets_of(
+            {.kind = kind, .declaring_type = type, .name = field, .is_readonly = is_readonly, .assembly = assembly})
+            .push_back(value);
       }
     }
     for (const Address array : statics.thread_arrays) add(runtime_arrays(), array, "thread statics");

@@ -4,6 +4,7 @@
 #include "dumpreader/clr/heap_census.h"
 #include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/builder/assembly_origins.h"
 #include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/details_builder.h"
 #include "heapgraph/builder/graph_builder.h"
@@ -57,9 +58,14 @@ class TargetInput final : public HeapInput {
   Result<HeapGraph> graph() override {
     if (!heap_) return tl::unexpected(heap_.error());
     found_.clear();
-    HR_TRY(built, build_graph(**heap_, work_, found_, unreadable_));
+    HR_TRY(built, build_graph(**heap_, assemblies(), work_, found_, unreadable_));
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
+  }
+
+  std::vector<AssemblyOrigin> assemblies() override {
+    if (heap_ && assemblies_.empty()) assemblies_ = read_assembly_origins(**heap_);
+    return assemblies_;
   }
 
   DefinedTypes defined_types() override { return heap_ ? read_defined_types(**heap_) : DefinedTypes(); }
@@ -105,7 +111,6 @@ class TargetInput final : public HeapInput {
     for (const ManagedThread& thread : heap.runtime.threads) {
       if (thread.os_id != 0) allocated[thread.os_id] = thread.allocated;
     }
-    const std::vector<Address>& modules = heap.runtime.modules;
     return RuntimeFacts{heap.layout().major,
                         printable(heap.runtime.version),
                         heap.gc.server,
@@ -113,8 +118,8 @@ class TargetInput final : public HeapInput {
                         heap.gc.heap_count,
                         heap.runtime.module_path == target_.executable,
                         heap.runtime.threads.size(),
-                        modules.size(),
-                        modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "",
+                        heap.runtime.modules.size(),
+                        read_program_name(heap),
                         std::move(allocated)};
   }
 
@@ -127,6 +132,7 @@ class TargetInput final : public HeapInput {
   Warnings layout_doubts_;
   Warnings found_;
   std::vector<AddressRange> unreadable_;
+  std::vector<AssemblyOrigin> assemblies_;
   std::optional<ProcessDetails> details_;
 };
 

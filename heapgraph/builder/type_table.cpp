@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "heapgraph/framework/catalogue.h"
 #include "heapgraph/names.h"
+#include "heapgraph/origin/classifier.h"
 
 namespace heaproot {
 namespace {
@@ -22,17 +23,31 @@ std::optional<MethodTable> innermost_type(ManagedHeap& heap, Address method_tabl
   return type;
 }
 
-Link link_for(ManagedHeap& heap, const InstanceField& field, LinkKind kind) {
-  // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
-  const auto own = std::ranges::find_if(field.declarations, [&](const auto& declaration) {
-    return is_application_type(heap, declaration.first) || is_async_method(heap.names.source_name(declaration.first));
-  });
-  const auto chosen = own != field.declarations.end() ? *own : field.declarations.front();
-  return {kind, printable(field.path), printable(heap.names.source_name(chosen.first)),
-          printable(field.path.substr(chosen.second)), is_application_type(heap, chosen.first)};
+/// Libraries go by their names here, so that a link is the same whatever other evidence an input has.
+bool declares_own_fields(std::span<const AssemblyOrigin> assemblies, const std::string& name) {
+  if (!is_framework_name(name)) return !name.empty();
+  const AssemblyOrigin* assembly = find_assembly(assemblies, name);
+  return assembly != nullptr && assembly->origin == Origin::Application;
 }
 
-void add_links(ManagedHeap& heap, const TypeShape& shape, const MethodTable& type, TypeInfo& info, NodeRecipe& recipe) {
+Link link_for(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, const InstanceField& field,
+              LinkKind kind) {
+  // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
+  const auto own = std::ranges::find_if(field.declarations, [&](const auto& declaration) {
+    return declares_own_fields(assemblies, assembly_name_of(heap, declaration.first)) ||
+           is_async_method(heap.names.source_name(declaration.first));
+  });
+  const auto chosen = own != field.declarations.end() ? *own : field.declarations.front();
+  return {.kind = kind,
+          .path = printable(field.path),
+          .declaring_type = printable(heap.names.source_name(chosen.first)),
+          .field = printable(field.path.substr(chosen.second)),
+          .is_readonly = kind == LinkKind::Field && field.is_readonly,
+          .assembly = assembly_name_of(heap, chosen.first)};
+}
+
+void add_links(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, const TypeShape& shape,
+               const MethodTable& type, TypeInfo& info, NodeRecipe& recipe) {
   const LinkKind kind = shape.is_array ? LinkKind::Element : LinkKind::Field;
   const auto owner = shape.is_array ? heap.types.read(heap.types.element_type(type).value_or(0)) : type;
   std::span<const InstanceField> fields;
@@ -45,7 +60,7 @@ void add_links(ManagedHeap& heap, const TypeShape& shape, const MethodTable& typ
     const auto after = std::ranges::upper_bound(fields, offset - first_field, {}, &InstanceField::offset);
     const InstanceField* field = after == fields.begin() ? nullptr : &*std::prev(after);
     if (recipe.labels.empty() || field != previous) {
-      recipe.labels.push_back(add_link(info, field != nullptr ? link_for(heap, *field, kind) : Link{kind}));
+      recipe.labels.push_back(add_link(info, field != nullptr ? link_for(heap, assemblies, *field, kind) : Link{kind}));
     } else {
       recipe.labels.push_back(recipe.labels.back());
     }
@@ -65,10 +80,10 @@ void add_value_fields(ManagedHeap& heap, const TypeShape& shape, TypeInfo& info)
   }
 }
 
-TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe) {
+TypeInfo describe(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, const TypeShape& shape,
+                  NodeRecipe& recipe) {
   TypeInfo info{.name = printable(heap.names.of(shape.method_table)),
                 .source_name = printable(heap.names.source_name(shape.method_table)),
-                .in_application = is_application_type(heap, shape.method_table),
                 .is_array = shape.is_array,
                 .base_size = shape.base_size,
                 .element_size = shape.component_size};
@@ -82,12 +97,13 @@ TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe)
        base = heap.types.read(base->parent)) {
     info.base_types.push_back(printable(heap.names.of(base->address)));
   }
-  add_links(heap, shape, type, info, recipe);
+  add_links(heap, assemblies, shape, type, info, recipe);
   add_value_fields(heap, shape, info);
-  // The box of an async method is the framework's type, but stands for the application's method.
+  // The box of an async method is the framework's type, but stands for the method.
   if (is_async_method(info.source_name)) {
     const std::vector<Address> arguments = heap.types.generic_arguments(type);
-    info.in_application = info.in_application || (!arguments.empty() && is_application_type(heap, arguments.back()));
+    if (!arguments.empty() && is_framework_name(info.assembly))
+      info.method_assembly = assembly_name_of(heap, arguments.back());
   }
   recipe.count_rule = count_rule_for(info);
   return info;
@@ -95,9 +111,9 @@ TypeInfo describe(ManagedHeap& heap, const TypeShape& shape, NodeRecipe& recipe)
 
 }  // namespace
 
-bool is_application_type(ManagedHeap& heap, Address method_table) {
+std::string assembly_name_of(ManagedHeap& heap, Address method_table) {
   const auto type = innermost_type(heap, method_table);
-  return type && !is_framework_name(heap.names.assembly_of(*type).name);
+  return type ? printable(heap.names.assembly_of(*type).name) : "";
 }
 
 Label add_link(TypeInfo& type, const Link& link) {
@@ -108,17 +124,17 @@ Label add_link(TypeInfo& type, const Link& link) {
   return static_cast<Label>(type.links.size() - 1);
 }
 
-std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, std::vector<TypeInfo>& types) {
+std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, HeapGraph& graph) {
   std::vector<NodeRecipe> recipes(census.by_shape.size());
   std::map<TypeInfo, std::vector<uint32_t>> shapes_by_type;
   for (const TypeShape& shape : heap.shapes.all()) {
     if (census.by_shape[shape.index].count == 0) continue;
-    shapes_by_type[describe(heap, shape, recipes[shape.index])].push_back(shape.index);
+    shapes_by_type[describe(heap, graph.assemblies, shape, recipes[shape.index])].push_back(shape.index);
   }
   while (!shapes_by_type.empty()) {
     auto entry = shapes_by_type.extract(shapes_by_type.begin());
-    for (const uint32_t shape : entry.mapped()) recipes[shape].type = static_cast<TypeId>(types.size());
-    types.push_back(std::move(entry.key()));
+    for (const uint32_t shape : entry.mapped()) recipes[shape].type = static_cast<TypeId>(graph.types.size());
+    graph.types.push_back(std::move(entry.key()));
   }
   return recipes;
 }

@@ -18,11 +18,13 @@ struct NodeRecipe {
   CountRule count_rule;
 };
 
-/// Fills `types`, sorted so that ids do not depend on which thread met a type first, and with one entry for types that
-/// differ only in where they were loaded. Returns a recipe for each shape, by its index.
-std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, std::vector<TypeInfo>& types);
+/// Fills `graph.types`, sorted so that ids do not depend on which thread met a type first, and with one entry for types
+/// that differ only in where they were loaded. Returns a recipe for each shape, by its index. Needs `graph.assemblies`,
+/// and leaves origins to `mark_origins`.
+std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, HeapGraph& graph);
 
-bool is_application_type(ManagedHeap& heap, Address method_table);
+/// For an array, that of its elements. Empty if the type cannot be read.
+std::string assembly_name_of(ManagedHeap& heap, Address method_table);
 
 /// The label of `link` in `type`, which gains it if need be. Past the most that a Label can count, the first is used.
 Label add_link(TypeInfo& type, const Link& link);

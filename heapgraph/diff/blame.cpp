@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "heapgraph/diff/holders.h"
+#include "heapgraph/diff/restarts.h"
 #include "heapgraph/diff/shared_owners.h"
 
 namespace heaproot {
@@ -54,11 +56,22 @@ class BlameAssigner {
     return count;
   }
 
+  /// A library's list of all sorts, such as a scope's disposables, is not to blame for the growth of a cache in it.
+  bool is_service_in_list(OwnerPathId path) const {
+    const Family family = tree_.step_of(path).content_family;
+    const OwnerPathId above = blame_.blamed[tree_.paths[path].parent];
+    return (family == Family::MemoryCache || family == Family::Channel) &&
+           multiplied_share(direct_objects(path)) == 0 && !tree_.step_of(above).in_application &&
+           tree_.paths[above].measures.back().direct_objects == 1;
+  }
+
   bool is_explained_from_above(OwnerPathId path) const {
     const OwnerStep& step = tree_.step_of(path);
     const OwnerPathId parent = tree_.paths[path].parent;
     if (parent == kTopPath) return false;
-    if (step.field.empty()) return true;
+    // A pool answers for its buffers, and for nothing that it refers to beyond them.
+    if (tree_.paths[blame_.blamed[parent]].pool != nullptr) return tree_.paths[path].pool != nullptr;
+    if (step.field.empty()) return !is_service_in_list(path);
     const BeforeAfter bytes = blame_.subtree_bytes[path];
     // A field that only points at what others own goes with its holders, if there are many.
     if (bytes == BeforeAfter{}) return std::max(holders(path)[0], holders(path)[1]) > 1;
@@ -68,8 +81,9 @@ class BlameAssigner {
         size_of_change(bytes) * kMinorFieldOneIn < size_of_change(blame_.subtree_bytes[parent]))
       return true;
     // The name to give is the application's `_stream` rather than `MemoryStream._buffer`.
-    return !step.in_application && step.field.declaring_type.starts_with(well_known::kSystemNamespace) &&
-           tree_.step_of(blame_.blamed[parent]).in_application;
+    return !step.in_application && tree_.paths[path].pool == nullptr &&
+           step.field.declaring_type.starts_with(well_known::kSystemNamespace) &&
+           tree_.step_of(blame_.blamed[parent]).in_application && !tree_.step_of(blame_.blamed[parent]).is_service();
   }
 
   const OwnershipTree& tree_;
@@ -90,9 +104,12 @@ bool explains(BeforeAfter count, BeforeAfter bytes) {
          share * static_cast<double>(std::max(bytes[0], bytes[1])) >= size_of_change(bytes) * kExplainedShare;
 }
 
-Blame assign_blame(const OwnershipTree& tree) {
+Blame assign_blame(const OwnershipTree& tree, std::span<const KnownHolder> rules) {
   Blame blame = BlameAssigner(tree).run();
+  find_restarts(tree, blame);
+  blame.locally_blamed = blame.blamed;
   find_shared_owners(tree, blame);
+  find_holders(tree, rules, blame);
   return blame;
 }
 

@@ -3,30 +3,44 @@
 #include <algorithm>
 #include <cmath>
 
+#include "heapgraph/diff/cuts.h"
 #include "heapgraph/diff/growth_root_builder.h"
 #include "heapgraph/diff/moves.h"
 #include "heapgraph/ownership/ownership_builder.h"
 
 namespace heaproot {
 
-Result<OwnershipTree> assign_owners(size_t count, const GraphLoader& load, const Work& work) {
+std::string_view GrowthRoot::advice() const {
+  if (growth() <= 0) return {};
+  if (shape->is_look_alike() || shape->advice.empty()) return shape->advice;
+  if (trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
+  if (!entries.empty() && change_of(entries) <= 0 && !is_known_holder && !growth_since_restart)
+    return "It has no more entries than before: they became larger, or it keeps spare capacity. Limit the size of "
+           "each.";
+  // Whether the application can remove entries from a library's private collection, and how, is not known.
+  return in_application || is_known_holder || !shape->is_plain_container() ? shape->advice : "";
+}
+
+Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, const Work& work) {
   OwnershipBuilder builder(count, work);
+  AssignedSeries series;
   {
     HR_TRY(first, load(0));
     HR_TRY(last, load(count - 1));
-    builder.add_ends(*first, *last);
+    series.last_owner_paths = builder.add_ends(*first, *last);
+    series.last_graph = std::move(last);
   }
   for (size_t position = 1; position + 1 < count; ++position) {
     HR_TRY(graph, load(position));
     builder.add(position, *graph);
   }
-  OwnershipTree tree = builder.finish();
-  join_moved_paths(tree);
-  return tree;
+  series.tree = builder.finish();
+  join_moved_paths(series.tree);
+  return series;
 }
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options) {
-  const Blame blame = assign_blame(tree);
+  const Blame blame = assign_blame(tree, options.rules);
   GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count)};
   std::vector<int64_t> changes(tree.paths.size());
   for (OwnerPathId path = 0; path < tree.paths.size(); ++path) {
@@ -38,19 +52,23 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
     changes[blame.blamed[path]] += change_of(ends_of(tree.paths[path], &Measure::bytes));
   }
 
+  std::vector<int64_t> ranked = changes;
+  for (const auto& [field, since] : blame.restarted) {
+    if (blame.blamed[field] == field) ranked[field] = std::max(changes[field], since);
+  }
   std::vector<OwnerPathId> changed;
   double all_growth = 0;
   for (OwnerPathId blamed = 0; blamed < changes.size(); ++blamed) {
-    if (changes[blamed] != 0) changed.push_back(blamed);
+    if (ranked[blamed] != 0) changed.push_back(blamed);
     all_growth += static_cast<double>(std::max<int64_t>(changes[blamed], 0));
   }
-  std::ranges::stable_sort(changed, std::greater(), [&](OwnerPathId blamed) { return std::abs(changes[blamed]); });
+  std::ranges::stable_sort(changed, std::greater(), [&](OwnerPathId blamed) { return std::abs(ranked[blamed]); });
   const double smallest = std::max(static_cast<double>(options.smallest), all_growth * options.smallest_share);
 
   const GrowthRootBuilder builder(tree, blame);
   for (const OwnerPathId blamed : changed) {
-    std::vector<GrowthRoot>* list = changes[blamed] > 0 ? &diff.growth : &diff.shrinkage;
-    if (static_cast<double>(std::abs(changes[blamed])) >= smallest && list->size() < options.limit) {
+    std::vector<GrowthRoot>* list = ranked[blamed] > 0 ? &diff.growth : &diff.shrinkage;
+    if (static_cast<double>(std::abs(ranked[blamed])) >= smallest && list->size() < options.limit) {
       GrowthRoot root = builder.build(blamed);
       if (root.shape->is_look_alike()) list = &diff.look_alikes;
       if (list->size() < options.limit) {
@@ -61,6 +79,8 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
     diff.remainder_bytes += changes[blamed];
     ++diff.remainder_fields;
   }
+  if (options.last != nullptr)
+    add_cuts(tree, blame, *options.last, std::span(diff.growth).first(std::min(options.most_cuts, diff.growth.size())));
   return diff;
 }
 

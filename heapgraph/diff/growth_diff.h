@@ -10,7 +10,8 @@
 #include "base/result.h"
 #include "base/work.h"
 #include "heapgraph/diff/trend.h"
-#include "heapgraph/ownership/ownership_tree.h"
+#include "heapgraph/framework/known_holders.h"
+#include "heapgraph/ownership/cleared_steps.h"
 
 namespace heaproot {
 
@@ -25,6 +26,24 @@ struct TypeChange {
 struct Owner {
   std::string name;
   RetentionPath path;
+  OwnerPathId id = kTopPath;
+};
+
+/// The fewest fields to clear, so that what a growth root holds in the last heap is freed.
+struct Cut {
+  /// Each is a pattern for `--without`.
+  std::vector<std::string> fields;
+  /// Found by marking the heap without them.
+  Bytes freed_bytes = 0;
+  /// Whether it is enough to empty what the root is named after.
+  bool is_own_field = false;
+};
+
+/// Of a buffer that cannot grow.
+struct FixedCapacity {
+  uint64_t slots = 0;
+  /// If the entries to come are as large as those so far.
+  Bytes bytes_when_full = 0;
 };
 
 /// A field whose holdings grew or shrank.
@@ -33,6 +52,8 @@ struct GrowthRoot {
   std::string name;
   /// Empty for handles, stacks and the finalization queue.
   FieldName field;
+  /// The library's field in which things pile up, if `field` is the application's and owns that.
+  FieldName container;
   bool in_application = false;
   RootKind root_kind = RootKind::Other;
   RootTier tier = RootTier::Precise;
@@ -40,6 +61,9 @@ struct GrowthRoot {
   RetentionPath path;
   std::vector<Owner> owners;
   const LeakShape* shape = nullptr;
+  /// Whether the shape is that of a known holder, rather than told from the kind of container.
+  bool is_known_holder = false;
+  std::optional<FixedCapacity> capacity;
   /// The nearest type of the application, beneath the field if possible. Empty if there is none.
   std::optional<TypeChange> application_type;
   Series bytes;
@@ -49,12 +73,24 @@ struct GrowthRoot {
   /// How many containers the entries are spread over, in the last heap.
   uint64_t containers = 1;
   Trend trend = Trend::Unknown;
+  /// If it grew, lost that at once and grew again, as when its owner was replaced: what it has gained since. It is
+  /// then a growth root of this size, even if it ends where it began.
+  std::optional<int64_t> growth_since_restart;
   /// If a heap is a sample: how far the change of `bytes` may be off.
   std::optional<Bytes> error_bytes;
   /// By the size of their change.
   std::vector<TypeChange> types;
-  /// The owner path that ends in the field.
+  /// The owner paths that end in the field, and in the container where things pile up.
   OwnerPathId blamed = kTopPath;
+  OwnerPathId accumulation = kTopPath;
+  /// The fields that were joined into this one, the largest few.
+  std::vector<OwnerPathId> sources;
+  /// See `DiffOptions::last`.
+  std::optional<Cut> cut;
+
+  int64_t growth() const { return std::max(change_of(bytes), growth_since_restart.value_or(INT64_MIN)); }
+  /// Empty unless it grew, and where any advice would be a guess.
+  std::string_view advice() const;
 };
 
 struct DiffOptions {
@@ -63,6 +99,11 @@ struct DiffOptions {
   /// Smaller changes go to the remainder, as do those under `smallest_share` of all growth.
   Bytes smallest = 1;
   double smallest_share = 0;
+  /// The user's known holders. The roots' shapes point into them.
+  std::span<const KnownHolder> rules;
+  /// If given, the `most_cuts` largest growth roots get their cuts. That marks this heap, which is the last.
+  const AssignedHeap* last = nullptr;
+  size_t most_cuts = 0;
 };
 
 /// The changes of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
@@ -79,8 +120,16 @@ struct GrowthDiff {
 
 using GraphLoader = std::function<Result<std::shared_ptr<const HeapGraph>>(size_t position)>;
 
+struct AssignedSeries {
+  OwnershipTree tree;
+  std::shared_ptr<const HeapGraph> last_graph;
+  BulkArray<OwnerPathId> last_owner_paths;
+
+  AssignedHeap last() const { return {*last_graph, last_owner_paths}; }
+};
+
 /// Assigns the objects of `count` heaps, at least two, oldest first. No more than two graphs exist at a time.
-Result<OwnershipTree> assign_owners(size_t count, const GraphLoader& load, const Work& work);
+Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, const Work& work);
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options);
 

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "heapgraph/diff/bounded_growth.h"
 #include "heapgraph/diff/shape_recognition.h"
-#include "heapgraph/diff/turnover.h"
 
 namespace heaproot {
 namespace {
 
-/// The way down to where things pile up follows a child only if it has at least half of the change.
-constexpr uint64_t kMainChildOneIn = 2;
 /// How many steps beneath a container to look for a type of the application. Farther ones say little about an entry.
 constexpr int kFarthestType = 6;
 /// A branch with under a twentieth of the change is not where to look for that type.
@@ -20,64 +18,28 @@ constexpr int64_t kEntriesPerNumerousObject = 100;
 /// If a container kept its entries while this many objects came, the growth is not in the container.
 constexpr int64_t kManyObjectsBesideEntries = 100;
 
-Series series_of(const OwnerPath& path, uint64_t Measure::* member) {
-  Series series;
-  for (const Measure& measure : path.measures) series.push_back(measure.*member);
-  return series;
-}
+/// A library may spread one leak over a dozen maps, as EF Core does.
+constexpr size_t kMostSourcesKept = 32;
+/// A fixed array may be so large that filling it is a leak in all but name. Buffers of logs and traces take a few MB.
+constexpr Bytes kLargestHarmlessBuffer = 32'000'000;
 
 }  // namespace
 
 GrowthRootBuilder::GrowthRootBuilder(const OwnershipTree& tree, const Blame& blame)
-    : tree_(tree), blame_(blame), names_(tree, blame), members_(tree.paths.size()) {
+    : tree_(tree),
+      blame_(blame),
+      finder_(tree, blame.blamed, blame.subtree_bytes),
+      names_(tree, blame),
+      members_(tree.paths.size()) {
   for (const OwnerPathId path : tree.subtree(kTopPath)) {
     members_[blame.blamed[path]].push_back(path);
-  }
-}
-
-uint64_t GrowthRootBuilder::weight(OwnerPathId path) const { return std::abs(change_of(blame_.subtree_bytes[path])); }
-
-Series GrowthRootBuilder::entries_of(OwnerPathId id) const {
-  const OwnerPath& path = tree_.paths[id];
-  if (path.has_entries) return series_of(path, &Measure::entries);
-  // The objects are themselves the entries of a chain, a weak table, or a root with many targets.
-  if (multiplied_share(ends_of(path, &Measure::direct_objects)) > 0) return series_of(path, &Measure::direct_objects);
-  const NameId type = path.main_type();
-  const OwnerPathId elements = heaviest_child(id);
-  if (type == kNoName || tree_.types[type].container.family != Family::Array || elements == kTopPath) return {};
-  return series_of(tree_.paths[elements], &Measure::references);
-}
-
-/// Of those for which the same field is blamed. The top if there is none.
-OwnerPathId GrowthRootBuilder::heaviest_child(OwnerPathId path) const {
-  OwnerPathId heaviest = kTopPath;
-  for (const OwnerPathId child : tree_.paths[path].children) {
-    if (blame_.blamed[child] != blame_.blamed[path] || weight(child) == 0) continue;
-    if (heaviest == kTopPath || weight(child) > weight(heaviest)) heaviest = child;
-  }
-  return heaviest;
-}
-
-/// The first container on the way down whose entries multiplied: in a dictionary of lists that may be the lists.
-OwnerPathId GrowthRootBuilder::accumulation_point(OwnerPathId blamed) const {
-  OwnerPathId first_container = kTopPath;
-  for (OwnerPathId path = blamed;;) {
-    const Series entries = entries_of(path);
-    if (!entries.empty()) {
-      if (explains({entries.front(), entries.back()}, blame_.subtree_bytes[path])) return path;
-      if (first_container == kTopPath) first_container = path;
-    }
-    const OwnerPathId child = heaviest_child(path);
-    if (child == kTopPath || weight(child) * kMainChildOneIn < weight(path))
-      return first_container != kTopPath ? first_container : path;
-    path = child;
   }
 }
 
 /// The nearest path at or beneath `accumulation` that holds a fair part of the change in a type of the application.
 /// If most entries have a callback, its target counts however small it is, since it tells which code added them.
 OwnerPathId GrowthRootBuilder::path_of_application_type(OwnerPathId accumulation) const {
-  const Series entries = entries_of(accumulation);
+  const Series entries = finder_.entries_of(accumulation);
   const auto is_callback = [&](OwnerPathId id) {
     const NameId type = tree_.paths[id].main_type();
     return type != kNoName && tree_.types[type].container.family == Family::Delegate && !entries.empty() &&
@@ -85,16 +47,20 @@ OwnerPathId GrowthRootBuilder::path_of_application_type(OwnerPathId accumulation
   };
   std::vector<OwnerPathId> level = {accumulation};
   for (int depth = 0; depth <= kFarthestType; ++depth) {
-    std::ranges::stable_sort(level, std::greater(), [&](OwnerPathId path) { return weight(path); });
+    std::ranges::stable_sort(level, std::greater(), [&](OwnerPathId path) { return finder_.weight(path); });
     std::vector<OwnerPathId> next;
     for (const OwnerPathId id : level) {
       const OwnerPath& path = tree_.paths[id];
       const NameId type = path.main_type();
-      const bool changed = multiplied_share(ends_of(path, &Measure::direct_objects)) > 0;
+      const BeforeAfter count = ends_of(path, &Measure::direct_objects);
+      const bool changed =
+          multiplied_share(count) > 0 &&
+          (entries.empty() || std::abs(change_of(count)) * kEntriesPerNumerousObject > std::abs(change_of(entries)));
       if (type != kNoName && tree_.types[type].in_application && changed) return id;
       std::ranges::copy_if(path.children, std::back_inserter(next), [&](OwnerPathId child) {
-        const bool matters = weight(child) * kMinorBranchOneIn > weight(accumulation) || is_callback(child) ||
-                             (is_callback(id) && weight(child) * kMinorBranchOneIn > weight(id));
+        const bool matters = finder_.weight(child) * kMinorBranchOneIn > finder_.weight(accumulation) ||
+                             is_callback(child) ||
+                             (is_callback(id) && finder_.weight(child) * kMinorBranchOneIn > finder_.weight(id));
         return blame_.blamed[child] == blame_.blamed[accumulation] && matters;
       });
     }
@@ -103,28 +69,40 @@ OwnerPathId GrowthRootBuilder::path_of_application_type(OwnerPathId accumulation
   return kTopPath;
 }
 
-void GrowthRootBuilder::add_path(GrowthRoot& root, OwnerPathId accumulation) const {
-  OwnerPathId end = path_of_application_type(accumulation);
-  if (end == kTopPath) {
-    end = accumulation;
-    for (OwnerPathId child = heaviest_child(end); child != kTopPath && tree_.step_of(child).kind == StepKind::Content;
-         child = heaviest_child(end)) {
-      end = child;
-    }
+/// The application's type beneath `accumulation`, or else the innermost content.
+OwnerPathId GrowthRootBuilder::end_of_path(OwnerPathId accumulation) const {
+  if (const OwnerPathId own = path_of_application_type(accumulation); own != kTopPath) return own;
+  OwnerPathId end = accumulation;
+  for (OwnerPathId child = finder_.heaviest_child(end);
+       child != kTopPath && tree_.step_of(child).kind == StepKind::Content; child = finder_.heaviest_child(end))
+    end = child;
+  return end;
+}
+
+void GrowthRootBuilder::add_path(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const {
+  const OwnerPathId end = end_of_path(accumulation);
+  std::vector<OwnerPathId> lineage = tree_.lineage(end);
+  // The path leads through the application's field, even if the library's object was assigned to another.
+  if (const auto object = holder.owner ? std::ranges::find(lineage, holder.owner->referred) : lineage.end();
+      object != lineage.end()) {
+    const std::vector<OwnerPathId> above = tree_.lineage(holder.owner->referrer);
+    lineage.insert(lineage.erase(lineage.begin(), std::next(object)), above.begin(), above.end());
   }
   NameId nearest = kNoName;
-  for (const OwnerPathId path : tree_.lineage(end)) {
+  for (const OwnerPathId path : lineage) {
     const OwnerStep& step = tree_.step_of(path);
-    root.path.push_back(step);
-    if (step.kind == StepKind::Root && step.holder != kNoName && path != end)
+    tree_.append_step(path, root.path);
+    if (step.kind == StepKind::Root && !step.is_service() && step.holder != kNoName && path != end)
       root.path.push_back(type_step(tree_.types[step.holder].source_name));
     if (const StepId chain = tree_.paths[path].chain_step; chain != 0)
       root.path.emplace_back(tree_.steps[chain]).repeats = true;
     const NameId type = tree_.paths[path].main_type();
     if (type != kNoName && tree_.types[type].in_application) nearest = type;
   }
-  if (const NameId type = tree_.paths[end].main_type(); type != kNoName)
+  if (const NameId type = tree_.paths[end].main_type(); type != kNoName && !tree_.step_of(end).is_service())
     root.path.push_back(type_step(tree_.types[type].source_name));
+  root.root_kind = root.path.front().root_kind;
+  root.tier = root.path.front().tier;
   if (nearest == kNoName) return;
   const NamedType& type = tree_.types[nearest];
   const auto change = std::ranges::find(root.types, type.source_name, &TypeChange::source_name);
@@ -179,42 +157,63 @@ Bytes GrowthRootBuilder::error_of(const GrowthRoot& root, OwnerPathId blamed) co
   return static_cast<Bytes>(std::ceil(error));
 }
 
+void GrowthRootBuilder::add_shape(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const {
+  const std::vector<NameId> numerous = add_types(root, root.blamed);
+  root.is_known_holder = holder.known != nullptr;
+  root.shape =
+      root.is_known_holder ? &holder.known->shape : &recognise_shape(tree_, holder.source, accumulation, numerous);
+  const bool entries_unrelated =
+      !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > kManyObjectsBesideEntries;
+  if (entries_unrelated && !root.shape->is_look_alike() && !root.is_known_holder) root.shape = &shapes::kObjects;
+  if (entries_unrelated || root.shape->entry.empty()) root.entries.clear();
+  root.trend = trend_of(root.bytes, root.entries);
+  if (root.shape->is_look_alike() || root.growth_since_restart) return;
+  if (is_turnover(tree_, blame_, members_[root.blamed], root)) {
+    root.shape = &shapes::kTurnover;
+    root.entries.clear();
+  } else if (root.shape == &shapes::kArray) {
+    root.capacity = fixed_capacity_of(tree_, blame_, accumulation, root);
+    if (root.capacity && root.capacity->bytes_when_full <= kLargestHarmlessBuffer) root.shape = &shapes::kFixedBuffer;
+    // To the application, the array inside a library's collection is that collection.
+    if (!root.capacity && !root.container.empty()) root.shape = &shapes::kCollection;
+  }
+}
+
 GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
   const OwnerStep& step = tree_.step_of(blamed);
-  const OwnerStep& start = tree_.root_of(blamed);
-  const OwnerPathId accumulation = accumulation_point(blamed);
+  const auto known = blame_.holders.find(blamed);
+  const Holder holder = known != blame_.holders.end() ? known->second : Holder{blamed};
+  const OwnerPathId accumulation = finder_.point_beneath(holder.source);
   GrowthRoot root{.field = step.field,
-                  .in_application = step.in_application,
-                  .root_kind = start.root_kind,
-                  .tier = start.tier,
+                  .in_application = step.in_application && !step.field.empty(),
                   .bytes = Series(tree_.heap_count),
                   .objects = Series(tree_.heap_count),
-                  .entries = entries_of(accumulation),
-                  .blamed = blamed};
+                  .entries = finder_.entries_of(accumulation),
+                  .blamed = blamed,
+                  .accumulation = accumulation};
+  if (holder.source != blamed) root.container = tree_.step_of(holder.source).field;
   for (const OwnerPathId member : members_[blamed]) {
     for (size_t heap = 0; heap < tree_.heap_count; ++heap) {
       root.bytes[heap] += tree_.paths[member].measures[heap].bytes;
       root.objects[heap] += tree_.paths[member].measures[heap].objects;
     }
   }
+  std::ranges::copy_if(members_[blamed], std::back_inserter(root.sources), [&](OwnerPathId member) {
+    return blame_.locally_blamed[member] == member && finder_.weight(member) > 0;
+  });
+  std::ranges::stable_sort(root.sources, std::greater(), [&](OwnerPathId source) { return finder_.weight(source); });
+  root.sources.resize(std::min(root.sources.size(), kMostSourcesKept));
+  if (const auto since = blame_.restarted.find(blamed); since != blame_.restarted.end())
+    root.growth_since_restart = since->second;
   if (tree_.sampled) root.error_bytes = error_of(root, blamed);
-  root.shape = &recognise_shape(tree_, blamed, accumulation, add_types(root, blamed));
-  const bool entries_unrelated =
-      !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > kManyObjectsBesideEntries;
-  if (entries_unrelated && !root.shape->is_look_alike()) root.shape = &shapes::kObjects;
-  if (entries_unrelated || root.shape->entry.empty()) root.entries.clear();
   if (tree_.paths[accumulation].has_entries) root.containers = tree_.paths[accumulation].measures.back().direct_objects;
-  root.trend = trend_of(root.bytes, root.entries);
-  if (!root.shape->is_look_alike() && is_turnover(tree_, blame_, members_[blamed], root)) {
-    root.shape = &shapes::kTurnover;
-    root.entries.clear();
-  }
-  add_path(root, accumulation);
-  root.name = names_.of_root(root, accumulation);
+  add_shape(root, holder, accumulation);
+  add_path(root, holder, accumulation);
+  root.name = names_.of_root(root, holder);
 
   if (const auto owners = blame_.owners.find(blamed); owners != blame_.owners.end()) {
     for (const OwnerPathId path : owners->second) {
-      Owner owner{names_.of_path(path), tree_.steps_to(path)};
+      Owner owner{names_.of_path(path), tree_.steps_to(path), path};
       const bool is_itself = step.is_attached() && tree_.step_of(path).field == step.field;
       if (!is_itself && std::ranges::count(root.owners, owner.name, &Owner::name) == 0)
         root.owners.push_back(std::move(owner));

@@ -1,9 +1,10 @@
 // Describes a blamed field as a GrowthRoot: its name, path, entries, types and shape. The path and the entries are
-// those of the accumulation point, which is the container at or beneath the field in which things pile up.
+// those of the accumulation point.
 #pragma once
 
 #include <vector>
 
+#include "heapgraph/diff/accumulation.h"
 #include "heapgraph/diff/blame.h"
 #include "heapgraph/diff/growth_diff.h"
 #include "heapgraph/diff/root_names.h"
@@ -18,16 +19,15 @@ class GrowthRootBuilder {
 
  private:
   Bytes error_of(const GrowthRoot& root, OwnerPathId blamed) const;
-  Series entries_of(OwnerPathId path) const;
-  OwnerPathId heaviest_child(OwnerPathId path) const;
-  OwnerPathId accumulation_point(OwnerPathId blamed) const;
   OwnerPathId path_of_application_type(OwnerPathId accumulation) const;
-  void add_path(GrowthRoot& root, OwnerPathId accumulation) const;
+  OwnerPathId end_of_path(OwnerPathId accumulation) const;
+  void add_path(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const;
+  void add_shape(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const;
   std::vector<NameId> add_types(GrowthRoot& root, OwnerPathId blamed) const;
-  uint64_t weight(OwnerPathId path) const;
 
   const OwnershipTree& tree_;
   const Blame& blame_;
+  AccumulationFinder finder_;
   RootNames names_;
   /// For each blamed path, those that it is blamed for.
   std::vector<std::vector<OwnerPathId>> members_;

@@ -36,7 +36,7 @@ class MoveJoiner {
     }
     for (OwnerPath& path : tree_.paths) {
       for (const SharedReferences& shared : std::exchange(path.shared, {}))
-        path.add_shared(moved_to_[shared.owner], shared.count);
+        path.add_shared(moved_to_[shared.owner], shared.types, shared.count);
     }
   }
 
@@ -104,9 +104,11 @@ class MoveJoiner {
       sum.count[0] += share.count[0];
       sum.bytes[0] += share.bytes[0];
       sum.direct_objects[0] += share.direct_objects[0];
+      sum.largest[0] = std::max(sum.largest[0], share.largest[0]);
       sum.squared_sizes[0] += share.squared_sizes[0];
     }
-    for (const SharedReferences& shared : std::exchange(from.shared, {})) to.add_shared(shared.owner, shared.count);
+    for (const SharedReferences& shared : std::exchange(from.shared, {}))
+      to.add_shared(shared.owner, shared.types, shared.count);
     to.has_entries = to.has_entries || from.has_entries;
   }
 

@@ -11,8 +11,6 @@ namespace {
 
 /// The same field on another path cannot be mistaken for the finding if it holds less than this.
 constexpr Bytes kSizeable = 16 * kKiB;
-/// A field of the application that is more steps above a framework's field seldom has to do with its growth.
-constexpr size_t kFarthestField = 3;
 
 }  // namespace
 
@@ -29,20 +27,26 @@ RootNames::RootNames(const OwnershipTree& tree, const Blame& blame) : tree_(tree
 std::string RootNames::of_path(OwnerPathId path) const {
   const OwnerStep& step = tree_.step_of(path);
   if (step.field.empty()) {
-    return step.holder == kNoName ? label_of(step)
-                                  : fmt::format("{} to {}", label_of(step), tree_.types[step.holder].source_name);
+    // What a renter left in a pooled array has no field of its own, and neither has a service in a library's list.
+    if (tree_.paths[path].is_left_in_pool && !tree_.root_of(path).field.empty())
+      return tree_.root_of(path).field.full();
+    if (const NameId type = tree_.paths[path].main_type(); step.kind == StepKind::Content && type != kNoName)
+      return tree_.types[type].source_name;
+    return step.holder == kNoName || step.is_service()
+               ? label_of(step)
+               : fmt::format("{} to {}", label_of(step), tree_.types[step.holder].source_name);
   }
   const auto same_field = sizeable_.find(step.field);
   if (step.is_attached() || same_field == sizeable_.end() || same_field->second == std::vector{path})
     return step.field.full();
-  // The nearest field above that none of the other paths has tells this one apart.
+  // The application's nearest field above that none of the other paths has tells this one apart.
   for (OwnerPathId above = tree_.paths[path].parent; above != kTopPath; above = tree_.paths[above].parent) {
     const FieldName& field = tree_.step_of(above).field;
     const auto has_it_too = [&](OwnerPathId other) {
       return other != path && std::ranges::any_of(tree_.lineage(other),
                                                   [&](OwnerPathId id) { return tree_.step_of(id).field == field; });
     };
-    if (!field.empty() && std::ranges::none_of(same_field->second, has_it_too))
+    if (!field.empty() && tree_.step_of(above).in_application && std::ranges::none_of(same_field->second, has_it_too))
       return fmt::format("{} in {}", step.field.full(), field.full());
   }
   return step.field.full();
@@ -59,25 +63,42 @@ std::optional<std::string> RootNames::async_local_beside(OwnerPathId blamed) con
   return std::nullopt;
 }
 
-std::string RootNames::of_root(const GrowthRoot& root, OwnerPathId accumulation) const {
-  const OwnerStep& step = tree_.step_of(root.blamed);
-  std::string name = of_path(root.blamed);
-  if (step.in_application) {
-    const OwnerStep& chain = tree_.steps[tree_.paths[accumulation].chain_step];
-    return accumulation != root.blamed && chain.in_application ? fmt::format("{} in {}", chain.field.full(), name)
-                                                               : name;
-  }
-  if (root.shape->is_look_alike() || (step.kind == StepKind::Root && step.holder != kNoName)) return name;
+/// The field that the catalogue knows, if any. The storage of a library's generic collection says little by itself, so
+/// the field that holds the collection comes first.
+std::string RootNames::of_library_field(const Holder& holder) const {
+  if (holder.known != nullptr && !holder.known->field.empty()) return tree_.step_of(holder.known_at).field.full();
+  const OwnerStep& step = tree_.step_of(holder.source);
+  const OwnerStep& above = tree_.step_of(tree_.paths[holder.source].parent);
+  const bool is_storage = step.kind == StepKind::Field && step.field.declaring_type.ends_with('>');
+  if (is_storage && !above.field.empty() && !above.in_application)
+    return fmt::format("{} -> {}", above.field.full(), step.field.full());
+  return of_path(holder.source);
+}
 
-  // The framework's field says how it is held, and the application's field or type says what to look for.
-  if (const auto async_local = async_local_beside(root.blamed)) return *async_local + " (AsyncLocal)";
-  const std::string own = step.field.empty() ? name : step.field.full();
-  OwnerPathId above = tree_.paths[root.blamed].parent;
-  for (size_t distance = 0; distance < kFarthestField && above != kTopPath; ++distance) {
-    if (tree_.step_of(above).in_application) return fmt::format("{} in {}", own, tree_.step_of(above).field.full());
-    above = tree_.paths[above].parent;
+std::string RootNames::of_root(const GrowthRoot& root, const Holder& holder) const {
+  const OwnerStep& step = tree_.step_of(root.blamed);
+  if (root.in_application) {
+    std::string name = of_path(root.blamed);
+    // A known holder, or a collection of .NET, is named by its shape.
+    if (!root.container.empty()) {
+      const bool says_more =
+          holder.known == nullptr && !root.container.declaring_type.starts_with(well_known::kSystemNamespace);
+      return says_more ? fmt::format("{} -> {}", name, root.container.full()) : name;
+    }
+    const OwnerStep& chain = tree_.steps[tree_.paths[root.accumulation].chain_step];
+    return root.accumulation != root.blamed && chain.in_application ? fmt::format("{} in {}", chain.field.full(), name)
+                                                                    : name;
   }
-  return root.application_type ? fmt::format("{} ({})", own, root.application_type->source_name) : name;
+  if (root.shape->is_look_alike() || (step.kind == StepKind::Root && !step.is_service() && step.holder != kNoName))
+    return of_path(root.blamed);
+
+  // The library's field says how it is held, and the application's type says what to look for.
+  if (const auto async_local = async_local_beside(root.blamed)) return *async_local + " (AsyncLocal)";
+  const std::string name = of_library_field(holder);
+  const bool piles_up = root.application_type && root.application_type->objects != 0;
+  const bool is_subclass =
+      root.application_type && step.kind == StepKind::Field && tree_.types[step.holder].in_application;
+  return piles_up || is_subclass ? fmt::format("{} ({})", name, root.application_type->source_name) : name;
 }
 
 }  // namespace heaproot

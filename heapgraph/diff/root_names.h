@@ -14,10 +14,12 @@ class RootNames {
 
   /// The field, with a field above it if the same field holds much on another path too. Without a field, the root.
   std::string of_path(OwnerPathId path) const;
-  /// The same, and for a framework's field also the nearest thing of the application. `root` lacks only its name.
-  std::string of_root(const GrowthRoot& root, OwnerPathId accumulation) const;
+  /// The same, with the library's container after the application's field, or the application's type after a library's
+  /// field. `root` lacks only its name.
+  std::string of_root(const GrowthRoot& root, const Holder& holder) const;
 
  private:
+  std::string of_library_field(const Holder& holder) const;
   std::optional<std::string> async_local_beside(OwnerPathId blamed) const;
 
   const OwnershipTree& tree_;

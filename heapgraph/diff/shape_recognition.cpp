@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "heapgraph/diff/subtree_sizes.h"
+
 namespace heaproot {
 namespace {
 
-/// One or two locals of a type come and go by chance. More of them mean more threads.
-constexpr uint64_t kFewLocals = 2;
+/// The thread pool adds a few threads under load, and lets them go again.
+constexpr int64_t kFewestPilingThreads = 20;
 
 const LeakShape& shape_of_container(const OwnershipTree& tree, OwnerPathId id) {
   const OwnerPath& path = tree.paths[id];
@@ -18,12 +20,23 @@ const LeakShape& shape_of_container(const OwnershipTree& tree, OwnerPathId id) {
   return is_buffer ? shapes::kBuffer : *known_family(family).shape;
 }
 
-const LeakShape* pool_on_path(const OwnershipTree& tree, OwnerPathId path) {
-  for (const OwnerPathId above : tree.lineage(path)) {
-    const OwnerStep& step = tree.step_of(above);
-    if (const LeakShape* pool = step.in_application ? nullptr : known_pool(step.field)) return pool;
+/// More locals of one type mean more threads only if the heap has that many more Thread objects. Otherwise they are
+/// the work that happened to be in flight.
+bool are_threads_piling_up(const OwnershipTree& tree, int64_t new_locals) {
+  int64_t new_threads = 0;
+  for (const OwnerPath& path : tree.paths) {
+    for (const TypeShare& share : path.types)
+      new_threads += tree.types[share.type].name == well_known::kThread ? change_of(share.count) : 0;
   }
-  return nullptr;
+  return new_threads >= kFewestPilingThreads && new_threads * 2 >= new_locals;
+}
+
+/// The runtime and the libraries have handles of their own, to threads, sockets and pending operations.
+bool may_be_applications_handle(const OwnershipTree& tree, OwnerPathId root) {
+  const NamedType& target = tree.types[tree.step_of(root).holder];
+  const bool is_data = target.container.family != Family::None || target.name == well_known::kString;
+  return tree.step_of(root).tier == RootTier::Precise &&
+         (target.in_application || (is_data && target.container.family != Family::Task));
 }
 
 const LeakShape* shape_of_loaded_code(const OwnershipTree& tree, std::span<const NameId> numerous) {
@@ -46,8 +59,12 @@ const LeakShape* shape_of_root(const OwnershipTree& tree, OwnerPathId root, Owne
     case RootKind::Finalizer: return &shapes::kFinalizer;
     case RootKind::ThreadStatic: return &shapes::kThreadStatic;
     case RootKind::Stack:
-      return more_unlinked_targets && last.direct_objects > kFewLocals ? &shapes::kThreads : nullptr;
-    case RootKind::Handle: return more_targets ? &shapes::kHandles : nullptr;
+      if (!more_unlinked_targets) return nullptr;
+      return are_threads_piling_up(tree, change_of(ends_of(path, &Measure::direct_objects))) ? &shapes::kThreads
+                                                                                             : &shapes::kInFlight;
+    case RootKind::Handle:
+      if (!more_targets) return nullptr;
+      return may_be_applications_handle(tree, root) ? &shapes::kHandles : &shapes::kRuntimeHandles;
     // One static has one value, so these are statics of one name in many assemblies.
     case RootKind::Static: return more_unlinked_targets && last.references > 1 ? &shapes::kDynamicAssemblies : nullptr;
     case RootKind::Other: break;
@@ -62,16 +79,16 @@ bool is_whole(const PathStep& step, StepRole role) { return step.role == role &&
 const LeakShape& recognise_shape(const OwnershipTree& tree, OwnerPathId blamed, OwnerPathId accumulation,
                                  std::span<const NameId> numerous) {
   const OwnerStep& step = tree.step_of(blamed);
-  if (const LeakShape* pool = pool_on_path(tree, accumulation)) return *pool;
-  if (step.kind == StepKind::Root && step.root_kind == RootKind::Other) {
+  const bool is_gc_root = step.kind == StepKind::Root && !step.is_service();
+  if (const KnownPool* pool = tree.paths[blamed].pool) return *pool->shape;
+  if (tree.paths[blamed].is_left_in_pool && accumulation == blamed) return shapes::kLeftInPool;
+  if (is_gc_root && step.root_kind == RootKind::Other) {
     if (step.role == StepRole::LostRoots) return shapes::kLost;
     return step.role == StepRole::FrozenHeap ? shapes::kLiterals : shapes::kRuntimeTables;
   }
   if (const LeakShape* code = shape_of_loaded_code(tree, numerous)) return *code;
-  if (const LeakShape* known = known_leak(step.field)) return *known;
   if (step.is_through_dependent_handle() && accumulation == blamed) return shapes::kWeakTable;
-  if (const LeakShape* root = step.kind == StepKind::Root ? shape_of_root(tree, blamed, accumulation) : nullptr)
-    return *root;
+  if (const LeakShape* root = is_gc_root ? shape_of_root(tree, blamed, accumulation) : nullptr) return *root;
 
   const OwnerPath& path = tree.paths[accumulation];
   if (is_whole(tree.step_of(accumulation), StepRole::Continuation)) return shapes::kContinuations;
@@ -82,6 +99,6 @@ const LeakShape& recognise_shape(const OwnershipTree& tree, OwnerPathId blamed, 
   return shape_of_container(tree, accumulation);
 }
 
-bool is_pooled(const OwnershipTree& tree, OwnerPathId path) { return pool_on_path(tree, path) != nullptr; }
+bool is_pooled(const OwnershipTree& tree, OwnerPathId path) { return tree.paths[path].pool != nullptr; }
 
 }  // namespace heaproot

@@ -9,7 +9,7 @@ namespace heaproot {
 const LeakShape& recognise_shape(const OwnershipTree& tree, OwnerPathId blamed, OwnerPathId accumulation,
                                  std::span<const NameId> numerous);
 
-/// Whether a path leads through one of the framework's pools of buffers.
+/// Whether a path's objects are the structure or the buffers of one of the framework's pools.
 bool is_pooled(const OwnershipTree& tree, OwnerPathId path);
 
 }  // namespace heaproot

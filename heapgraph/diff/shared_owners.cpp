@@ -59,6 +59,12 @@ class OwnerFinder {
     return path == blamed;
   }
 
+  bool is_timer_queue(OwnerPathId path) const {
+    const NameId type = tree_.paths[path].main_type();
+    return type != kNoName && tree_.types[type].container.family == Family::Timers &&
+           !tree_.step_of(path).in_application;
+  }
+
   std::optional<Overlap> overlap(OwnerPathId path, const SharedReferences& shared) const {
     const OwnerPathId owner = blame_.blamed[shared.owner];
     const OwnerPathId other = blame_.blamed[path];
@@ -78,6 +84,11 @@ class OwnerFinder {
       return holds_whole_collection(shared) ? std::optional(Overlap{owner, other, false}) : std::nullopt;
 
     const auto new_references = static_cast<double>(change_of(ends_of(tree_.paths[path], &Measure::references)));
+    // A timer is there for the object that it calls back, so a collection of those objects is the cause of both.
+    if (is_timer_queue(owner) && std::min(gained, new_references) > 1 &&
+        covered * kSameObjectsOneIn >= std::max(gained, new_references) && growth_[other] > 0 &&
+        tree_.step_of(path).kind != StepKind::Root && !tree_.paths[path].leads_to_parts)
+      return Overlap{other, owner, true};
     const bool same_objects =
         bytes >= growth_[owner] / kSameObjectsOneIn && covered >= new_references / kSameObjectsOneIn;
     const bool only_an_index = is_content_of(path, other) || growth_[other] <= growth_[owner] / kIndexOneIn;

@@ -1,6 +1,7 @@
 #include "heapgraph/diff/trend.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 namespace heaproot {
@@ -22,6 +23,10 @@ constexpr int64_t kPauseOneInStair = 4;
 constexpr int64_t kFineLimitOneIn = 1000;
 /// What falls by a quarter of its growth in one round is no plateau, however it ends.
 constexpr int64_t kLargeFallOneIn = 4;
+/// Two even rises before a fall and two after it are a pattern. Those of a queue that comes and goes are uneven.
+constexpr ptrdiff_t kFewestRisesAroundRestart = 2;
+constexpr int64_t kEvenRisesOneIn = 2;
+constexpr ptrdiff_t kDependableQuarters = 3;
 
 using Rises = std::vector<int64_t>;
 
@@ -55,6 +60,15 @@ int64_t typical_late_rise(const Series& series) {
   return new_highs.back() == 0 || lost_again ? 0 : typical;
 }
 
+/// Something that only goes up and down, as a queue does, sets new highs in two of the last three rounds about one time
+/// in ten. In all three, or in three quarters of all rounds, it hardly ever does.
+bool rises_dependably(const Series& series, int64_t limit) {
+  const Rises new_highs = new_highs_of(series);
+  const auto rose = [&](int64_t rise) { return rise > limit; };
+  return std::ranges::all_of(later_half(new_highs), rose) ||
+         std::ranges::count_if(new_highs, rose) * 4 >= std::ssize(new_highs) * kDependableQuarters;
+}
+
 bool is_slowing(const Rises& rises) {
   const auto tail = std::span(rises).last(std::min(later_half(rises).size() + 1, rises.size()));
   const auto keeps_up = [](int64_t earlier, int64_t later) { return later > earlier / 4 * kSlowingQuarters; };
@@ -64,7 +78,7 @@ bool is_slowing(const Rises& rises) {
 /// A collection with spare capacity gains entries without growing.
 bool is_still_filling(const Series& entries) {
   const Rises added = rises_of(entries);
-  return typical_late_rise(entries) > 0 && !is_slowing(added) &&
+  return typical_late_rise(entries) > 0 && rises_dependably(entries, 0) && !is_slowing(added) &&
          added.back() * kStoppedOneIn * std::ssize(added) > change_of(entries);
 }
 
@@ -77,6 +91,18 @@ bool is_staircase(const Rises& rises, int64_t stair) {
   return std::any_of(std::max(pause, rises.end() - std::ssize(later_half(rises))), rises.end(), is_stair);
 }
 
+/// The rise of the slowest round, if all rose by more than `limit` but for one fall, with enough rounds on each side.
+std::optional<int64_t> rise_around_restart(const Rises& rises, int64_t limit) {
+  const auto fall = std::ranges::min_element(rises);
+  if (*fall >= 0 || std::min(fall - rises.begin(), rises.end() - fall - 1) < kFewestRisesAroundRestart)
+    return std::nullopt;
+  Rises others(rises.begin(), fall);
+  others.insert(others.end(), fall + 1, rises.end());
+  const auto [slowest, fastest] = std::ranges::minmax(others);
+  const bool is_even = slowest > limit && slowest * kEvenRisesOneIn >= fastest;
+  return is_even && -*fall >= slowest ? std::optional(slowest) : std::nullopt;
+}
+
 }  // namespace
 
 GrowthCourse judge_course(const Series& bytes, const Series& entries, Bytes limit) {
@@ -85,17 +111,21 @@ GrowthCourse judge_course(const Series& bytes, const Series& entries, Bytes limi
   const Rises rises = rises_of(bytes);
   const int64_t growth = change_of(bytes);
   const int64_t mean = growth / std::ssize(rises);
+  const int64_t late = typical_late_rise(bytes);
+  if (const auto rise = late <= most ? rise_around_restart(rises, one_off / kStairOneInOneOff) : std::nullopt)
+    return {Course::Restarted, *rise};
   if (growth <= 0) return {Course::Settled, mean};
 
-  const int64_t late = typical_late_rise(bytes);
   if (late > most && is_slowing(rises)) {
     const bool stopped = rises.back() <= std::max(std::ranges::max(rises) / kStoppedOneIn, most);
     return {stopped ? Course::Settled : Course::LevellingOff, rises.back()};
   }
-  if (late > most && rises.back() > late / kStoppedOneIn) return {Course::Sustained, late};
+  const bool rose_late = late > most && rises.back() > late / kStoppedOneIn;
+  if (rose_late && rises_dependably(bytes, most / kPauseOneInStair)) return {Course::Sustained, late};
   if (mean > most && !entries.empty() && is_still_filling(entries)) return {Course::Sustained, mean};
   if (mean > most && is_staircase(rises, std::max(one_off / kStairOneInOneOff, growth / kStairOneInGrowth)))
     return {Course::Sustained, mean};
+  if (rose_late) return {Course::LateJump, late};
   if (new_highs_of(bytes).back() > one_off) return {Course::LateJump, rises.back()};
   return {Course::Settled, std::clamp<int64_t>(std::min(late, rises.back()), 0, most)};
 }

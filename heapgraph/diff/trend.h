@@ -24,10 +24,12 @@ inline constexpr Bytes kOneOffFactor = 64;
 enum class Course : uint8_t {
   Settled,
   Sustained,
-  /// Much growth, but in the last round alone.
+  /// Much growth in the last round alone, or some in the last few but not in each.
   LateJump,
   /// Still growing, but by far less each round.
   LevellingOff,
+  /// It grew with each round, lost that at once, and grows again, as when its owner is replaced.
+  Restarted,
 };
 
 struct GrowthCourse {

@@ -147,6 +147,7 @@ constexpr std::array kContentFields = {
     ContentField{Family::Cancellation, well_known::kRegistrationCallback, StepRole::Callback},
     ContentField{Family::Cancellation, well_known::kRegistrationState, StepRole::CallbackState},
     ContentField{Family::Cancellation, well_known::kRegistrationContext, StepRole::CapturedContext},
+    ContentField{Family::Cancellation, "_node", StepRole::Registration},
     ContentField{Family::Timers, well_known::kTimerCallback, StepRole::Callback},
     ContentField{Family::Timers, well_known::kTimerState, StepRole::CallbackState},
     ContentField{Family::Timers, well_known::kTimerContext, StepRole::CapturedContext},
@@ -172,21 +173,20 @@ constexpr std::array kContentFields = {
     ContentField{Family::None, "Item", StepRole::Element},
 };
 
-constexpr std::array kKnownLeaks = {
-    KnownHolder{"*ServiceProviderEngineScope._disposables", &shapes::kScope},
-};
-
 constexpr std::array kKnownPools = {
-    KnownHolder{"System.Buffers.*ArrayPool*", &shapes::kArrayPool},
-    KnownHolder{"*PinnedBlockMemoryPool.*", &shapes::kMemoryPool},
-    KnownHolder{"*SlabMemoryPool.*", &shapes::kMemoryPool},
+    KnownPool{"System.Buffers.*ArrayPool*", "System.Buffers.*", &shapes::kArrayPool},
+    KnownPool{"*PinnedBlockMemoryPool.*", "*MemoryPoolBlock", &shapes::kMemoryPool},
+    KnownPool{"*SlabMemoryPool.*", "*.MemoryPool*", &shapes::kMemoryPool},
 };
 
-const LeakShape* shape_in(std::span<const KnownHolder> table, const FieldName& field) {
-  const std::string name = field.full();
-  const auto row = std::ranges::find_if(table, [&](const KnownHolder& one) { return matches_glob(one.field, name); });
-  return row == table.end() ? nullptr : row->shape;
-}
+constexpr std::array<std::string_view, 4> kBorrowedReferences = {
+    // A metric belongs to the instrument that feeds it. The SDK lists all of them to export them.
+    "OpenTelemetry.Metrics.MetricReader.metrics*",
+    "OpenTelemetry.Metrics.MetricReader.instrumentIdentityToMetric",
+    "System.Diagnostics.Metrics.MeterListener._enabledMeasurementInstruments",
+    // Every source lists the listeners that ActivitySource.s_allListeners has.
+    "System.Diagnostics.ActivitySource._listeners",
+};
 
 }  // namespace
 
@@ -205,8 +205,19 @@ const KnownContainer* find_container(std::string_view name) {
 std::span<const ContainerNamespace> container_namespaces() { return kContainerNamespaces; }
 std::span<const ContentField> content_fields() { return kContentFields; }
 
-const LeakShape* known_leak(const FieldName& field) { return shape_in(kKnownLeaks, field); }
-const LeakShape* known_pool(const FieldName& field) { return shape_in(kKnownPools, field); }
+const KnownPool* known_pool(const FieldName& field) {
+  const std::string name = field.full();
+  const auto row =
+      std::ranges::find_if(kKnownPools, [&](const KnownPool& one) { return matches_glob(one.field, name); });
+  return row == kKnownPools.end() ? nullptr : &*row;
+}
+
+bool is_borrowed_reference(const FieldName& field) {
+  // A token and a registration are structs, so their one field comes after the name of the field that holds them.
+  if (field.name.ends_with("._source") || field.name.ends_with("._node")) return true;
+  const std::string name = field.full();
+  return std::ranges::any_of(kBorrowedReferences, [&](std::string_view row) { return matches_glob(row, name); });
+}
 
 bool is_framework_name(std::string_view name) {
   return std::ranges::any_of(kFrameworks, [&](std::string_view framework) {

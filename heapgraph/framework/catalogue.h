@@ -1,5 +1,6 @@
 // The catalogue: what heaproot knows about the types of .NET and of common libraries, as tables. It goes by names
-// alone. To teach heaproot a container, a pool or a known leak, add a row to catalogue.cpp and a case to its test.
+// alone. To teach heaproot a container or a pool, add a row to catalogue.cpp and a case to its test. Known leaks
+// are rows of known_holders.cpp.
 #pragma once
 
 #include <array>
@@ -104,10 +105,12 @@ struct ContentField {
   StepRole role;
 };
 
-/// A library's field whose growth has a known cause.
-struct KnownHolder {
-  /// "Namespace.Type.field", where * stands for any text.
+/// A pool of buffers, which keeps them on purpose. In the patterns, * stands for any text.
+struct KnownPool {
+  /// "Namespace.Type.field", for all the fields of the pool's own types.
   std::string_view field;
+  /// Those types. With the collections and arrays that they refer to, they are all that the pool answers for.
+  std::string_view own_types;
   const LeakShape* shape;
 };
 
@@ -119,10 +122,11 @@ std::span<const ContainerNamespace> container_namespaces();
 /// The first that fits a field decides.
 std::span<const ContentField> content_fields();
 
-/// The shape of what grows in this very field, or null.
-const LeakShape* known_leak(const FieldName& field);
-/// The shape of what grows in or beneath this field if it belongs to a pool of buffers, or null.
-const LeakShape* known_pool(const FieldName& field);
+/// The pool that this field belongs to, or null.
+const KnownPool* known_pool(const FieldName& field);
+
+/// Whether the field only refers to something that another field owns, as a CancellationToken does to its source.
+bool is_borrowed_reference(const FieldName& field);
 
 /// Whether an assembly or a namespace is part of .NET or of Microsoft's frameworks on top of it.
 bool is_framework_name(std::string_view name);

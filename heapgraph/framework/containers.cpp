@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
 namespace {
+
+constexpr std::string_view kComparerWord = "Comparer";
 
 std::optional<ContainerKind> container_named(std::string_view name) {
   if (const KnownContainer* known = find_container(name)) {
@@ -15,6 +18,8 @@ std::optional<ContainerKind> container_named(std::string_view name) {
   const size_t plus = name.find('+');
   const KnownContainer* outer = find_container(name.substr(0, plus));
   if (outer != nullptr && outer->nested_types_are_parts) return ContainerKind{outer->family, true};
+  // A comparer lives in the collections' namespace, but the whole process shares it.
+  if (contains(name, kComparerWord)) return std::nullopt;
   for (const ContainerNamespace& known : container_namespaces()) {
     if (name.starts_with(known.prefix))
       return ContainerKind{known.family, known.nested_types_are_parts && plus != std::string_view::npos};
@@ -47,10 +52,10 @@ ContainerKind container_kind_of(const TypeInfo& type) {
 std::optional<PathStep> content_step(Family family, const Link& link) {
   const std::string path = source_field_name(link.path);
   const bool is_plain_element = link.kind == LinkKind::Element && family == Family::Array;
-  if (is_plain_element && link.in_application) return content_with(StepRole::Element, path);
+  if (is_plain_element && is_outside_framework(link)) return content_with(StepRole::Element, path);
 
-  // The application's own names, at the end of the path, have no role even if they are spelt "value".
-  const size_t own_length = link.in_application ? source_field_name(link.field).size() + 1 : 0;
+  // The application's and libraries' own names, at the end of the path, have no role even if they are spelt "value".
+  const size_t own_length = is_outside_framework(link) ? source_field_name(link.field).size() + 1 : 0;
   const size_t end = path.size() - std::min(path.size(), own_length);
   // The last name that has a role decides: in a SortedDictionary, "Item.value" is a value.
   std::optional<PathStep> step;

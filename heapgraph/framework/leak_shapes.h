@@ -8,12 +8,16 @@
 namespace heaproot {
 
 enum class ShapeClass : uint8_t {
-  /// A large one may be meant: a dictionary may be a cache.
+  /// A large one may be meant: a MemoryCache is there to be filled.
   Ordinary,
+  /// The same, and its advice is for the code that declares it: a list, a dictionary.
+  PlainContainer,
   /// A sound program rarely has very many entries in one, as with an event.
   RarelyMeant,
   /// Memory that is kept on purpose and within a limit, as in a pool.
   LookAlike,
+  /// A look-alike that is the application's own data, so that a limit on total growth counts it.
+  Bounded,
 };
 
 struct LeakShape {
@@ -23,10 +27,13 @@ struct LeakShape {
   std::string_view noun;
   std::string_view entry;
   std::string_view entries;
+  /// Empty where any would be a guess.
   std::string_view advice;
   ShapeClass shape_class = ShapeClass::Ordinary;
 
-  bool is_look_alike() const { return shape_class == ShapeClass::LookAlike; }
+  bool is_look_alike() const { return shape_class == ShapeClass::LookAlike || is_bounded(); }
+  bool is_bounded() const { return shape_class == ShapeClass::Bounded; }
+  bool is_plain_container() const { return shape_class == ShapeClass::PlainContainer; }
   bool is_rarely_meant() const { return shape_class == ShapeClass::RarelyMeant; }
 };
 
@@ -41,11 +48,14 @@ inline constexpr LeakShape kEvent{
     "handlers",
     "Subscribers do not unsubscribe. Remove each handler with -= when its subscriber is done.",
     ShapeClass::RarelyMeant};
-inline constexpr LeakShape kDictionary{"dictionary", "dictionary", "entry", "entries", kBoundIt};
-inline constexpr LeakShape kList{"list", "list", "entry", "entries", kBoundIt};
-inline constexpr LeakShape kSet{"set", "set", "entry", "entries", kBoundIt};
-inline constexpr LeakShape kCollection{"collection", "collection", "entry", "entries", kBoundIt};
-inline constexpr LeakShape kArray{"array", "array", "element", "elements", "Clear its slots when they are done with."};
+inline constexpr LeakShape kDictionary{"dictionary", "dictionary", "entry",
+                                       "entries",    kBoundIt,     ShapeClass::PlainContainer};
+inline constexpr LeakShape kList{"list", "list", "entry", "entries", kBoundIt, ShapeClass::PlainContainer};
+inline constexpr LeakShape kSet{"set", "set", "entry", "entries", kBoundIt, ShapeClass::PlainContainer};
+inline constexpr LeakShape kCollection{"collection", "collection", "entry",
+                                       "entries",    kBoundIt,     ShapeClass::PlainContainer};
+inline constexpr LeakShape kArray{
+    "array", "array", "element", "elements", "Clear its slots when they are done with.", ShapeClass::PlainContainer};
 inline constexpr LeakShape kQueue{"queue", "queue", "item", "items",
                                   "Producers outrun the consumer. Check that it still runs, and bound the queue."};
 inline constexpr LeakShape kChannel{
@@ -94,9 +104,12 @@ inline constexpr LeakShape kSemaphore{
     ShapeClass::RarelyMeant};
 inline constexpr LeakShape kThreads{"threads", "locals of threads", "object", "objects",
                                     "More threads each hold one. Look for threads that never end."};
-inline constexpr LeakShape kTurnover{
-    "turnover",           "turnover", "", "", "As many entries as before, whose sizes vary this much by chance.",
-    ShapeClass::LookAlike};
+inline constexpr LeakShape kTurnover{"turnover",
+                                     "turnover",
+                                     "",
+                                     "",
+                                     "As many entries as before and none larger, whose sizes vary this much by chance.",
+                                     ShapeClass::Bounded};
 inline constexpr LeakShape kLoadContexts{
     "load_context",
     "load contexts",
@@ -130,14 +143,25 @@ inline constexpr LeakShape kThreadStatic{
     "It lives as long as its thread, and pool threads do not end. Clear it after each use."};
 inline constexpr LeakShape kWeakTable{"weak_table", "ConditionalWeakTable", "value", "values",
                                       "A value lives as long as its key. Remove it from the table, or let the key go."};
-inline constexpr LeakShape kChain{"chain", "linked objects", "node", "nodes", "Unlink nodes when they are done with."};
-inline constexpr LeakShape kText{"string_builder", "StringBuilder", "character", "characters",
-                                 "Write it out and clear it."};
-inline constexpr LeakShape kBuffer{"buffer", "buffer", "", "",
-                                   "It grows and is never released. Write it out, or give it a limit."};
-inline constexpr LeakShape kStream{kBuffer.code, "MemoryStream", "byte", "bytes", kBuffer.advice};
-inline constexpr LeakShape kObjects{"objects", "objects", "object", "objects",
-                                    "Clear it, or replace it, once what it holds is done with."};
+inline constexpr LeakShape kChain{
+    "chain", "linked objects", "node", "nodes", "Unlink nodes when they are done with.", ShapeClass::PlainContainer};
+inline constexpr LeakShape kText{
+    "string_builder",          "StringBuilder", "character", "characters", "Write it out and clear it.",
+    ShapeClass::PlainContainer};
+inline constexpr LeakShape kBuffer{"buffer",
+                                   "buffer",
+                                   "",
+                                   "",
+                                   "It grows and is never released. Write it out, or give it a limit.",
+                                   ShapeClass::PlainContainer};
+inline constexpr LeakShape kStream{kBuffer.code, "MemoryStream", "byte",
+                                   "bytes",      kBuffer.advice, ShapeClass::PlainContainer};
+inline constexpr LeakShape kObjects{"objects",
+                                    "objects",
+                                    "object",
+                                    "objects",
+                                    "Clear it, or replace it, once what it holds is done with.",
+                                    ShapeClass::PlainContainer};
 inline constexpr LeakShape kRuntimeTables{
     "runtime_tables", "interned strings and loaded types", "", "",
     "The runtime never frees these. Avoid String.Intern on data, and reuse generated code."};
@@ -152,6 +176,18 @@ inline constexpr LeakShape kArrayPool{
 inline constexpr LeakShape kMemoryPool{
     "memory_pool",        "Kestrel's memory pool", "", "", "Buffers kept for reuse after a peak in traffic.",
     ShapeClass::LookAlike};
+
+inline constexpr LeakShape kLeftInPool{
+    "left_in_pool", "left in pooled arrays", "object", "objects",
+    "Arrays go back to the pool with references still in them. Pass clearArray: true to Return."};
+inline constexpr LeakShape kFixedBuffer{"fixed_buffer",
+                                        "buffer of fixed capacity",
+                                        "entry",
+                                        "entries",
+                                        "Its array cannot be replaced, so it stops growing when it is full.",
+                                        ShapeClass::Bounded};
+inline constexpr LeakShape kInFlight{"in_flight", "locals of running methods", "object", "objects", ""};
+inline constexpr LeakShape kRuntimeHandles{kHandles.code, kHandles.noun, kHandles.entry, kHandles.entries, ""};
 
 }  // namespace shapes
 }  // namespace heaproot

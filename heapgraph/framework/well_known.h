@@ -14,6 +14,8 @@ inline constexpr Name kSystemNamespace = "System.";
 inline constexpr Name kString = "System.String";
 inline constexpr Name kCharArray = "System.Char[]";
 inline constexpr Name kObjectArray = "System.Object[]";
+/// What a pool lists its buffers in, whatever their type.
+inline constexpr Name kArrayOfArrays = "System.Array[]";
 inline constexpr Name kObjectList = "System.Collections.Generic.List<System.Object>";
 
 inline constexpr Name kDelegate = "System.MulticastDelegate";
@@ -29,6 +31,7 @@ inline constexpr Name kTaskAntecedent = "m_antecedent";
 /// Of the task that boxes an async method.
 inline constexpr Name kBoxStateMachine = "StateMachine";
 
+inline constexpr Name kThread = "System.Threading.Thread";
 inline constexpr Name kExecutionContext = "System.Threading.ExecutionContext";
 /// Its nested types hold the values of AsyncLocals.
 inline constexpr Name kAsyncLocalMap = "System.Threading.AsyncLocalValueMap";

@@ -1,10 +1,13 @@
 #include "heapgraph/gcdump/dump_graph.h"
 
 #include <cmath>
+#include <set>
 
 #include "heapgraph/gcdump/inferred_links.h"
 #include "heapgraph/gcdump/root_markers.h"
 #include "heapgraph/gcdump/type_spelling.h"
+#include "heapgraph/names.h"
+#include "heapgraph/origin/graph_origins.h"
 
 namespace heaproot::gcdump {
 namespace {
@@ -90,7 +93,33 @@ void add_references(const HeapDump& dump, std::span<const NodeIndex> order, std:
   graph.labels.shrink(edge);
 }
 
+/// The process is named after its entry assembly, unless `dotnet` started it.
+OriginClassifier classifier_for(const HeapDump& dump) {
+  const std::string program = assembly_of(dump.process_name);
+  return OriginClassifier(program == "dotnet" ? "" : program);
+}
+
+/// For the types whose assembly the file does not tell: those without a module, and the boxes of async methods.
+void guess_origins(const AssemblyGuesser& guesser, HeapGraph& graph) {
+  for (TypeInfo& type : graph.types) {
+    const bool is_box = is_async_method(type.source_name);
+    if (!is_box && !type.assembly.empty()) continue;
+    AssemblyGuesser::Guess guess = guesser.guess(type.source_name);
+    set_origin(type, guess.origin);
+    if (is_box) type.method_assembly = std::move(guess.assembly);
+  }
+}
+
 }  // namespace
+
+std::vector<AssemblyOrigin> assemblies_of(const HeapDump& dump) {
+  std::set<std::string_view> seen;
+  std::vector<AssemblyClues> loaded;
+  for (const NodeType& type : dump.types) {
+    if (seen.insert(type.module).second) loaded.push_back({.name = assembly_of(type.module), .path = type.module});
+  }
+  return classifier_for(dump).classify_all(loaded);
+}
 
 HeapTotals totals_of(const HeapDump& dump) {
   std::vector<TypeTotal> rows(dump.types.size());
@@ -142,8 +171,13 @@ HeapGraph graph_of(const HeapDump& dump, const Work& work) {
   for (NodeId id = 0; id < kept; ++id) graph.addresses.add(id, dump.address_of(order[id]), graph.sizes[id]);
   work.report(kStage, 0.5);
   add_references(dump, order, node_ids, graph);
+  const OriginClassifier by_name = classifier_for(dump);
+  graph.assemblies = assemblies_of(dump);
+  mark_origins(graph, by_name);
+  const AssemblyGuesser guesser(graph, by_name);
+  guess_origins(guesser, graph);
   infer_links(graph);
-  graph.roots = read_roots(dump, graph, node_ids);
+  graph.roots = read_roots(dump, graph, node_ids, guesser);
   work.report(kStage, 1);
   return graph;
 }

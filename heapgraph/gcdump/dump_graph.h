@@ -12,6 +12,9 @@ inline constexpr std::string_view kMarkerRow = "[root markers]";
 /// O(nodes).
 HeapTotals totals_of(const HeapDump& dump);
 
+/// By the names and the folders of the modules. O(types).
+std::vector<AssemblyOrigin> assemblies_of(const HeapDump& dump);
+
 /// O(nodes log nodes + edges).
 HeapGraph graph_of(const HeapDump& dump, const Work& work);
 

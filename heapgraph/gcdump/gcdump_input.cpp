@@ -40,6 +40,28 @@ ProcessFacts facts_of(const HeapDump& dump, const std::string& compression) {
   return facts;
 }
 
+/// The runtime describes each type once, in an event. A collector that did not get it names the type by its address.
+std::optional<Warning> unknown_types_warning(const HeapDump& dump, const std::string& name) {
+  uint64_t objects = 0;
+  uint64_t unknown = 0;
+  for (gcdump::NodeIndex index = 0; index < dump.node_count; ++index) {
+    const gcdump::Node node = dump.node(index);
+    if (!node.is_object()) continue;
+    ++objects;
+    if (dump.types[node.type].name.starts_with("UNKNOWN 0x")) ++unknown;
+  }
+  if (unknown == 0) return std::nullopt;
+  // Rules go by names, so a verdict is unsound long before most names are missing. A few do no harm.
+  constexpr uint64_t kHarmlessOneIn = 10;
+  return Warning{
+      "gcdump_unknown_types",
+      fmt::format("{} of the objects in {} have types named UNKNOWN 0x..., because its collector did not get the "
+                  "runtime's events that name them: they were dropped, or had gone to another tracing session",
+                  format_share(static_cast<double>(unknown), static_cast<double>(objects)), name),
+      unknown * kHarmlessOneIn > objects,
+      {{"Take a snapshot, which needs no events.", "heaproot collect -p PID -o app.hrsnap"}}};
+}
+
 Warnings warnings_of(const HeapDump& dump, const std::string& name) {
   uint64_t undefined = 0;
   bool unnamed = false;
@@ -75,6 +97,7 @@ Warnings warnings_of(const HeapDump& dump, const std::string& name) {
          fmt::format("{} was written from a sample: it has all the bytes, but in fewer objects than the heap", name),
          false});
   }
+  if (auto unknown = unknown_types_warning(dump, name)) warnings.push_back(std::move(*unknown));
   if (unnamed) warnings.push_back({"missing_names", fmt::format("{} has types without names", name)});
   return warnings;
 }
@@ -93,6 +116,7 @@ class GcdumpInput final : public HeapInput {
   const ProcessFacts& facts() const override { return facts_; }
   Result<HeapTotals> totals() override { return gcdump::totals_of(dump_); }
   Result<HeapGraph> graph() override { return gcdump::graph_of(dump_, work_); }
+  std::vector<AssemblyOrigin> assemblies() override { return gcdump::assemblies_of(dump_); }
   Warnings warnings() const override { return warnings_; }
   /// The file, and the tables that were decoded from it.
   Bytes memory_bytes() const override { return 2 * bytes_.size(); }

@@ -7,6 +7,7 @@
 #include "heapgraph/framework/containers.h"
 #include "heapgraph/gcdump/type_spelling.h"
 #include "heapgraph/names.h"
+#include "heapgraph/origin/graph_origins.h"
 
 namespace heaproot::gcdump {
 namespace {
@@ -64,8 +65,12 @@ Link link_between(const End& holder, const End& target) {
   // A dot would read as the way into a struct.
   std::string field = "{" + short_type_name(target.type.source_name) + "}";
   std::ranges::replace(field, '.', ':');
-  return {LinkKind::Field, field, holder.type.source_name, field,
-          holder.type.in_application && holder.kind.family == Family::None};
+  Link link{LinkKind::Field, field, holder.type.source_name, field};
+  if (holder.kind.family == Family::None) {
+    set_origin(link, origin_of(holder.type));
+    link.assembly = holder.type.assembly;
+  }
+  return link;
 }
 
 void label_edges(HeapGraph& graph, const std::vector<ContainerKind>& kinds) {

@@ -81,16 +81,28 @@ bool statics_are_named_by_value(const HeapDump& dump, const HeapGraph& graph, co
   return votes > 0 && dump.tool != kOwnTool;
 }
 
-void name_statics(const HeapDump& dump, const HeapGraph& graph, std::vector<Root>& roots) {
+/// A static whose declaring type is unknown is taken to be the code of whoever wrote its value's type or an argument of
+/// it.
+AssemblyGuesser::Guess guess_by_value(const TypeInfo& value, std::string_view name, const AssemblyGuesser& guesser) {
+  AssemblyGuesser::Guess best{value.assembly, origin_of(value)};
+  for (const std::string_view argument : generic_arguments(name)) {
+    if (AssemblyGuesser::Guess guess = guesser.guess(argument); guess.origin < best.origin) best = std::move(guess);
+  }
+  return best;
+}
+
+void name_statics(const HeapDump& dump, const HeapGraph& graph, const AssemblyGuesser& guesser,
+                  std::vector<Root>& roots) {
   const bool by_value = statics_are_named_by_value(dump, graph, roots);
   for (Root& root : roots) {
     if (root.declaring_type.empty()) continue;
     if (dump.tool != kOwnTool) root.declaring_type = respell(root.declaring_type);
-    root.in_application = !is_framework_name(root.declaring_type);
+    const AssemblyGuesser::Guess guess =
+        by_value ? guess_by_value(graph.type_of(root.targets.front()), root.declaring_type, guesser)
+                 : guesser.guess(root.declaring_type);
+    set_origin(root, guess.origin);
+    root.assembly = guess.assembly;
     if (!by_value) continue;
-    const auto is_application = [](std::string_view type) { return !is_framework_name(type); };
-    root.in_application = graph.type_of(root.targets.front()).in_application ||
-                          std::ranges::any_of(generic_arguments(root.declaring_type), is_application);
     root.name = fmt::format("{} {} {}", root.kind == RootKind::Static ? "static" : "thread static",
                             short_type_name(root.declaring_type), source_field_name(root.name));
     root.declaring_type.clear();
@@ -137,7 +149,8 @@ std::vector<Root> merged(std::vector<Root> roots) {
 
 }  // namespace
 
-std::vector<Root> read_roots(const HeapDump& dump, const HeapGraph& graph, std::span<const NodeId> node_ids) {
+std::vector<Root> read_roots(const HeapDump& dump, const HeapGraph& graph, std::span<const NodeId> node_ids,
+                             const AssemblyGuesser& guesser) {
   if (node_ids[dump.root] != kNoNode)
     return {Root{.tier = RootTier::Runtime, .name = "root", .targets = {node_ids[dump.root]}}};
   std::vector<Root> roots;
@@ -160,7 +173,7 @@ std::vector<Root> read_roots(const HeapDump& dump, const HeapGraph& graph, std::
     }
     if (!root->targets.empty()) roots.push_back(std::move(*root));
   }
-  name_statics(dump, graph, roots);
+  name_statics(dump, graph, guesser, roots);
   if (dump.tool != kOwnTool) set_static_arrays_apart(graph, roots);
   return merged(std::move(roots));
 }

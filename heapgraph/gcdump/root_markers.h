@@ -3,11 +3,13 @@
 
 #include "heapgraph/gcdump/heap_dump.h"
 #include "heapgraph/heap_graph.h"
+#include "heapgraph/origin/graph_origins.h"
 
 namespace heaproot::gcdump {
 
 /// Sorted by tier. `graph` has all else, and `node_ids` gives its node for each of the file's, or kNoNode.
-std::vector<Root> read_roots(const HeapDump& dump, const HeapGraph& graph, std::span<const NodeId> node_ids);
+std::vector<Root> read_roots(const HeapDump& dump, const HeapGraph& graph, std::span<const NodeId> node_ids,
+                             const AssemblyGuesser& guesser);
 
 /// The marker under "[.NET Roots]" that gathers the roots of a kind.
 std::string_view group_marker(RootKind kind);

@@ -46,15 +46,6 @@ std::string wrapper_name(std::string_view name) {
   return count == kNowhere ? std::string(name) : fmt::format("{}]", name.substr(0, count));
 }
 
-std::string assembly_of(std::string_view module) {
-  if (module.starts_with("Module(0x")) return {};
-  std::string_view name = base_name(module);
-  for (const std::string_view extension : {".dll", ".exe", ".ni"}) {
-    if (ascii_lowercase(name).ends_with(extension)) name.remove_suffix(extension.size());
-  }
-  return std::string(name);
-}
-
 bool is_delegate(const std::string& name, int32_t size, bool is_64_bit) {
   const std::string bare = without_arguments(name);
   if (std::ranges::count(well_known::kGeneralDelegates, bare) > 0 || bare.ends_with("EventHandler")) return true;
@@ -120,13 +111,21 @@ std::vector<std::string_view> generic_arguments(std::string_view name) {
   return arguments;
 }
 
+std::string assembly_of(std::string_view module) {
+  if (module.starts_with("Module(0x")) return {};
+  std::string_view name = base_name(module);
+  for (const std::string_view extension : {".dll", ".exe", ".ni"}) {
+    if (ascii_lowercase(name).ends_with(extension)) name.remove_suffix(extension.size());
+  }
+  return std::string(name);
+}
+
 TypeInfo describe_type(const HeapDump& dump, const NodeType& type) {
   TypeInfo info{.assembly = assembly_of(type.module)};
   info.name = dump.tool == kOwnTool ? type.name : with_outer_type(respell(type.name), info.assembly);
   if (info.name.empty()) info.name = "(unnamed type)";
   const auto method = async_name(info.name);
   info.source_name = method.value_or(info.name);
-  info.in_application = !is_framework_name(info.assembly.empty() ? info.name : info.assembly);
   info.is_array = info.name.ends_with("[]") || info.name.ends_with(",]");
   if (method) info.base_types = {std::string(well_known::kTask)};
   if (is_delegate(info.name, type.size, dump.is_64_bit)) info.base_types = {std::string(well_known::kDelegate)};

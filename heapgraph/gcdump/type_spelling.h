@@ -15,4 +15,7 @@ std::vector<std::string_view> generic_arguments(std::string_view name);
 /// Without links. Its base types are only those that tell a delegate or a task.
 TypeInfo describe_type(const HeapDump& dump, const NodeType& type);
 
+/// From a module's path. Empty if the file has only its address.
+std::string assembly_of(std::string_view module);
+
 }  // namespace heaproot::gcdump

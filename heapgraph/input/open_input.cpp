@@ -8,6 +8,7 @@
 #include "heapgraph/builder/live_input.h"
 #include "heapgraph/builder/target_input.h"
 #include "heapgraph/gcdump/gcdump.h"
+#include "heapgraph/origin/app_patterns.h"
 #include "heapgraph/snapshot/snapshot.h"
 
 namespace heaproot {
@@ -23,9 +24,7 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
   return open_target_input(std::move(target), {path, input.compression, input.cut_off}, options);
 }
 
-}  // namespace
-
-Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options) {
+Result<std::unique_ptr<HeapInput>> open_file_or_process(const std::string& path, const InputOptions& options) {
   if (is_process_input(path)) {
     uint32_t pid = 0;
     const auto parsed = std::from_chars(path.data() + kProcessPrefix.size(), path.data() + path.size(), pid);
@@ -44,6 +43,13 @@ Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, cons
     error.message = path + ": " + error.message;
   }
   return input;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options) {
+  HR_TRY(input, open_file_or_process(path, options));
+  return with_app_patterns(std::move(input), options.app_patterns);
 }
 
 }  // namespace heaproot

@@ -61,12 +61,25 @@ void OwnerAssigner::enqueue_roots(const std::function<bool(const Root&)>& chosen
   }
 }
 
-inline void OwnerAssigner::count_shared(ReferenceRun& run, OwnerPathId owner, uint32_t weight) {
-  if (owner != run.shared.owner) {
+void OwnerAssigner::assign_singletons(const Singletons& singletons) {
+  std::vector<Route> routes;
+  for (const auto& [node, role] : singletons.services) {
+    const Route route = routes.emplace_back(router_.route_singleton(role, types_[graph_.node_types[node]].name));
+    ReferenceRun run{.route = route};
+    enqueue(run, node, graph_.count_of(node));
     flush(run);
-    run.shared.owner = owner;
   }
-  run.shared.count[end_.value_or(0)] += weight;
+  // A batch takes in no more than the private structure of its objects, so no singleton gets another.
+  for (const Route route : routes) assign_batch(route.path, route.access);
+}
+
+inline void OwnerAssigner::count_shared(ReferenceRun& run, NodeId target, uint32_t weight) {
+  if (owner_of_[target] != run.shared_owner || graph_.node_types[target] != run.shared_type) {
+    flush(run);
+    run.shared_owner = owner_of_[target];
+    run.shared_type = graph_.node_types[target];
+  }
+  run.shared_count += weight;
 }
 
 [[gnu::noinline]] void OwnerAssigner::note_filled_queue(Route route) {
@@ -77,7 +90,7 @@ inline void OwnerAssigner::count_shared(ReferenceRun& run, OwnerPathId owner, ui
 inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, uint32_t weight) {
   run.references += weight;
   if (owner_of_[node] != kTopPath) {
-    count_shared(run, owner_of_[node], weight);
+    count_shared(run, node, weight);
     return;
   }
   const size_t queue = queue_index(run.route);
@@ -94,21 +107,22 @@ inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, uint32_t weig
 }
 
 [[gnu::noinline]] void OwnerAssigner::flush(ReferenceRun& run) {
-  record(run.route.path, kTopPath, std::exchange(run.references, 0));
-  const SharedReferences shared = std::exchange(run.shared, {});
+  record({run.route.path}, std::exchange(run.references, 0));
+  const OwnerPathId owner = std::exchange(run.shared_owner, kTopPath);
+  const uint64_t count = std::exchange(run.shared_count, 0);
   // A reference back up a chain has no path of its own, so it counts for the path that it starts from.
   const OwnerPathId from = run.route.chain_step != 0 ? run.key.path : run.route.path;
-  if (shared.owner != kTopPath && shared.owner != from && end_) record(from, shared.owner, shared.count[*end_]);
+  if (owner != kTopPath && owner != from && end_) record({from, owner, run.shared_type}, count);
 }
 
-/// References of `path` to what `owner` has, or with the top as owner, to anything.
-void OwnerAssigner::record(OwnerPathId path, OwnerPathId owner, uint64_t references) {
+void OwnerAssigner::record(RecordKey key, uint64_t references) {
   if (leader_done_.valid()) {
-    held_back_[uint64_t{path} << 32 | owner] += references;
-  } else if (owner == kTopPath) {
-    tree_.paths[path].measures[position_].references += references;
+    held_back_[key] += references;
+  } else if (key.owner == kTopPath) {
+    tree_.paths[key.path].measures[position_].references += references;
   } else {
-    tree_.paths[path].add_shared(owner, end_ == 0 ? BeforeAfter{references, 0} : BeforeAfter{0, references});
+    tree_.paths[key.path].add_shared(key.owner, {&types_[key.type].name, 1},
+                                     end_ == 0 ? BeforeAfter{references, 0} : BeforeAfter{0, references});
   }
 }
 
@@ -121,6 +135,8 @@ inline void OwnerAssigner::assign(NodeId node, OwnerPathId path) {
   type.count += count;
   const Bytes size = graph_.sizes[node];
   type.bytes += size;
+  // Of folded objects, only the mean is known.
+  type.largest = std::max(type.largest, count == 1 ? size : size / std::max(count, 1U));
   const auto bytes = static_cast<double>(static_cast<int64_t>(size));
   type.squared_sizes += count == 1 ? bytes * bytes : graph_.squared_sizes_of(node);
   if (type.is_entry || type.may_have_count || type.family == Family::Delegate) {
@@ -184,7 +200,7 @@ void OwnerAssigner::open_batch(Route route) {
   for (const NodeId start : std::span(batch_.queued).subspan(first, batch_.done - first)) {
     const uint32_t queued = graph_.sampling ? take_queued_references(route, start) : 1;
     if (owner_of_[start] != kTopPath) {
-      count_shared(batch_.late, owner_of_[start], queued);
+      count_shared(batch_.late, start, queued);
       continue;
     }
     // Folded objects are assigned together, though fewer references than objects mean that some belong elsewhere.
@@ -246,8 +262,7 @@ void OwnerAssigner::follow_references(NodeId start, OwnerPathId path, Access acc
 void OwnerAssigner::close_batch() {
   const OwnerPathId path = batch_.route.path;
   flush(batch_.late);
-  for (const auto& [key, references] : std::exchange(held_back_, {}))
-    record(static_cast<OwnerPathId>(key >> 32), static_cast<OwnerPathId>(key), references);
+  for (const auto& [key, references] : std::exchange(held_back_, {})) record(key, references);
   const bool followed_chain =
       batch_.route.access != Access::Direct && !types_in_batch_.empty() && chains_.contains(path);
   if (followed_chain && tree_.paths[path].chain_step == 0) tree_.paths[path].chain_step = chains_[path];
@@ -268,10 +283,11 @@ void OwnerAssigner::close_batch() {
       share.bytes[*end_] += type.bytes;
       share.direct_objects[*end_] += type.direct_objects;
       share.squared_sizes[*end_] += type.squared_sizes;
+      share.largest[*end_] = std::max(share.largest[*end_], type.largest);
       if (*end_ == 0) share.example = std::min(share.example, type.example);
     }
     assigned_ += type.count;
-    type.count = type.direct_objects = type.bytes = 0;
+    type.count = type.direct_objects = type.bytes = type.largest = 0;
     type.squared_sizes = 0;
     type.example = kNoNode;
   }

@@ -7,10 +7,12 @@
 
 #include <functional>
 #include <future>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
 #include "base/work.h"
+#include "heapgraph/framework/service_containers.h"
 #include "heapgraph/ownership/router.h"
 
 namespace heaproot {
@@ -23,6 +25,9 @@ class alignas(64) OwnerAssigner {
 
   /// Queues the targets of the chosen roots.
   void enqueue_roots(const std::function<bool(const Root&)>& chosen);
+
+  /// Assigns each to a path of its own. Call it before anything else is assigned.
+  void assign_singletons(const Singletons& singletons);
 
   /// Empties one queue.
   void assign_batch(OwnerPathId path, Access access);
@@ -55,6 +60,7 @@ class alignas(64) OwnerAssigner {
     uint64_t direct_objects = 0;
     Bytes bytes = 0;
     double squared_sizes = 0;
+    Bytes largest = 0;
     NodeId example = kNoNode;
   };
 
@@ -76,7 +82,18 @@ class alignas(64) OwnerAssigner {
     Route route;
     uint64_t references = 0;
     /// Of the latest of those whose targets had an owner already.
-    SharedReferences shared;
+    OwnerPathId shared_owner = kTopPath;
+    TypeId shared_type = 0;
+    uint64_t shared_count = 0;
+  };
+
+  /// References of `path` to objects of `type` that `owner` has, or with the top as owner, to anything.
+  struct RecordKey {
+    OwnerPathId path = kTopPath;
+    OwnerPathId owner = kTopPath;
+    TypeId type = 0;
+
+    auto operator<=>(const RecordKey&) const = default;
   };
 
   struct OpenBatch {
@@ -91,9 +108,9 @@ class alignas(64) OwnerAssigner {
   size_t queue_length(Route route) const;
   void open_batch(Route route);
   void assign_queued(size_t most);
-  void record(OwnerPathId path, OwnerPathId owner, uint64_t references);
+  void record(RecordKey key, uint64_t references);
   void enqueue(ReferenceRun& run, NodeId node, uint32_t weight);
-  void count_shared(ReferenceRun& run, OwnerPathId owner, uint32_t weight);
+  void count_shared(ReferenceRun& run, NodeId target, uint32_t weight);
   uint32_t take_queued_references(Route route, NodeId node);
   void note_filled_queue(Route route);
   void flush(ReferenceRun& run);
@@ -130,8 +147,8 @@ class alignas(64) OwnerAssigner {
   OpenBatch batch_;
   /// Valid while another assigner is using the tree and the router, which this one must then leave alone.
   std::future<void> leader_done_;
-  /// What `record` was given meanwhile, by path and owner.
-  std::unordered_map<uint64_t, uint64_t> held_back_;
+  /// What `record` was given meanwhile.
+  std::map<RecordKey, uint64_t> held_back_;
 };
 
 }  // namespace heaproot

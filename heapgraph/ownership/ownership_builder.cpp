@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "heapgraph/ownership/owner_assigner.h"
+#include "heapgraph/ownership/service_chains.h"
 
 namespace heaproot {
 namespace {
@@ -35,12 +36,16 @@ struct Batch {
   auto operator<=>(const Batch&) const = default;
 };
 
-/// Roots of a later phase get only what those of earlier ones do not reach. Fields come before handles, because
-/// they have names.
+/// Roots of a later phase get only what those of earlier ones do not reach. Statics come before handles, because
+/// they have names, and before thread statics, which often keep whatever their thread used last.
 int phase_of(const Root& root) {
-  const bool second = root.tier == RootTier::Precise ? root.kind == RootKind::Handle : root.kind == RootKind::Other;
+  const bool second = root.tier == RootTier::Precise ? root.kind != RootKind::Static : root.kind == RootKind::Other;
   return 2 * static_cast<int>(root.tier) + static_cast<int>(second);
 }
+
+/// A second host may come up beside the first, as between two tests. If more containers come and stay, they are the
+/// leak, and their singletons must count for whatever keeps them.
+bool containers_pile_up(uint64_t before, uint64_t after) { return after > std::max<uint64_t>(before, 1) + 1; }
 
 }  // namespace
 
@@ -90,24 +95,37 @@ struct OwnershipBuilder::State {
   std::priority_queue<Batch, std::vector<Batch>, std::greater<>> batches;
   std::vector<uint8_t> known_unsteadiness;
   uint64_t batch_count = 0;
+  /// Decided once, for all heaps.
+  std::optional<bool> singletons_are_roots;
 };
 
 OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work)
     : state_(std::make_unique<State>(heap_count, std::move(work))) {}
 OwnershipBuilder::~OwnershipBuilder() = default;
 
-void OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {
+BulkArray<OwnerPathId> OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {
   std::array assigners = {OwnerAssigner(first, 0, state_->tree, state_->router),
                           OwnerAssigner(last, state_->tree.heap_count - 1, state_->tree, state_->router)};
+  const std::array singletons = {find_singletons(first), find_singletons(last)};
+  state_->singletons_are_roots = !containers_pile_up(singletons[0].containers, singletons[1].containers);
+  for (size_t end = 0; end < 2 && *state_->singletons_are_roots; ++end)
+    assigners[end].assign_singletons(singletons[end]);
   state_->assign(assigners);
+  return assigners.back().take_owners();
 }
 
 BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
   std::array assigners = {OwnerAssigner(graph, position, state_->tree, state_->router)};
+  const Singletons singletons = find_singletons(graph);
+  if (state_->singletons_are_roots.value_or(!containers_pile_up(0, singletons.containers)))
+    assigners.front().assign_singletons(singletons);
   state_->assign(assigners);
   return assigners.front().take_owners();
 }
 
-OwnershipTree OwnershipBuilder::finish() { return std::move(state_->tree); }
+OwnershipTree OwnershipBuilder::finish() {
+  find_service_chains(state_->tree);
+  return std::move(state_->tree);
+}
 
 }  // namespace heaproot

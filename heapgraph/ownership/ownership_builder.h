@@ -21,7 +21,8 @@ class OwnershipBuilder {
   ~OwnershipBuilder();
 
   /// Call first. O(nodes + edges), with 4 bytes an object while it runs.
-  void add_ends(const HeapGraph& first, const HeapGraph& last);
+  /// Returns the owner path of each object of `last`.
+  BulkArray<OwnerPathId> add_ends(const HeapGraph& first, const HeapGraph& last);
   /// A heap between them, assigned in the same order; or the only heap, which then counts as the first.
   /// Returns each object's owner path, which for garbage is the top.
   BulkArray<OwnerPathId> add(size_t position, const HeapGraph& graph);

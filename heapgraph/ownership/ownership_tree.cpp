@@ -20,11 +20,15 @@ TypeShare& OwnerPath::share_of(NameId type) {
   return found != types.end() && found->type == type ? *found : *types.insert(found, {type});
 }
 
-void OwnerPath::add_shared(OwnerPathId owner, BeforeAfter count) {
+void OwnerPath::add_shared(OwnerPathId owner, std::span<const NameId> of_types, BeforeAfter count) {
   auto found = std::ranges::lower_bound(shared, owner, {}, &SharedReferences::owner);
   if (found == shared.end() || found->owner != owner) found = shared.insert(found, {owner});
   found->count[0] += count[0];
   found->count[1] += count[1];
+  for (const NameId type : of_types) {
+    const auto position = std::ranges::lower_bound(found->types, type);
+    if (position == found->types.end() || *position != type) found->types.insert(position, type);
+  }
 }
 
 NameId OwnerPath::main_type() const {
@@ -49,8 +53,18 @@ std::vector<OwnerPathId> OwnershipTree::lineage(OwnerPathId path) const {
 
 RetentionPath OwnershipTree::steps_to(OwnerPathId path) const {
   RetentionPath found;
-  for (const OwnerPathId above : lineage(path)) found.push_back(step_of(above));
+  for (const OwnerPathId above : lineage(path)) append_step(above, found);
   return found;
+}
+
+void OwnershipTree::append_step(OwnerPathId path, RetentionPath& to) const {
+  const auto chain = chains_to_services.find(path);
+  if (chain == chains_to_services.end()) {
+    to.push_back(step_of(path));
+    return;
+  }
+  for (const StepId step : chain->second) to.push_back(steps[step]);
+  to.emplace_back(step_of(path)).kind = StepKind::Type;
 }
 
 std::vector<OwnerPathId> OwnershipTree::subtree(OwnerPathId path) const {
@@ -83,6 +97,18 @@ std::vector<OwnerPathId> OwnershipTree::highest_kept_alive(size_t end) const {
   }
   for (const OwnerPathId path : order) highest[path] = highest[highest[path]];
   return highest;
+}
+
+OwnerPathId OwnershipTree::nearest_field(OwnerPathId path) const {
+  while (step_of(path).kind == StepKind::Content && step_of(path).field.empty()) path = paths[path].parent;
+  return path;
+}
+
+std::vector<bool> OwnershipTree::passing_paths() const {
+  std::vector<bool> passing(paths.size());
+  for (const OwnerPathId path : subtree(kTopPath))
+    passing[path] = path != kTopPath && (passing[paths[path].parent] || step_of(path).is_passing());
+  return passing;
 }
 
 bool OwnershipTree::is_within(OwnerPathId path, OwnerPathId ancestor) const {

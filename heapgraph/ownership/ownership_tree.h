@@ -5,10 +5,12 @@
 // linked objects as one step. Every live object is assigned to exactly one owner path, so the same path can be measured
 // in each heap of a series, and the measures of all paths add up to the live heap.
 //
-// The paths form a spanning tree of the graph, so an object is always assigned beneath everything that dominates it.
+// A singleton of a dependency injection container starts paths of its own, as a root does. Apart from that the paths
+// form a spanning tree of the graph, so an object is assigned beneath everything that dominates it.
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -36,12 +38,19 @@ struct NamedType {
   bool is_load_context = false;
   bool is_emitted = false;
   ContainerKind container;
+  /// As in TypeInfo.
+  uint32_t base_size = 0;
+  uint32_t element_size = 0;
 };
 
 /// The last step of an owner path.
 struct OwnerStep : PathStep {
-  /// For a field, the identity of the type that has it. For handles and stacks, of the type that they point at.
+  /// For a field, the identity of the type that has it. For other roots, of the type that they point at.
   NameId holder = kNoName;
+  /// For content that is itself a container, its family. A list among other objects thus has a path of its own.
+  Family content_family = Family::None;
+  /// See `is_borrowed_reference`. It gets only the objects that nothing else reaches.
+  bool is_borrowed = false;
 };
 
 /// What is assigned to one owner path in one heap.
@@ -72,6 +81,8 @@ struct TypeShare {
   BeforeAfter direct_objects{};
   /// Sums, for the spread of the sizes.
   std::array<double, 2> squared_sizes{};
+  /// The size of the largest.
+  BeforeAfter largest{};
   /// The first of the objects, in the first heap.
   NodeId example = kNoNode;
 };
@@ -80,6 +91,8 @@ struct TypeShare {
 struct SharedReferences {
   OwnerPathId owner = 0;
   BeforeAfter count{};
+  /// Of those objects. Sorted.
+  std::vector<NameId> types;
 };
 
 struct OwnerPath {
@@ -89,6 +102,10 @@ struct OwnerPath {
   bool has_entries = false;
   /// Whether the step leads to the nodes of a container rather than to the container.
   bool leads_to_parts = false;
+  /// Whether the step leads from a pool's buffer to what a renter left in it.
+  bool is_left_in_pool = false;
+  /// If the objects here are a pool's own structure or its buffers.
+  const KnownPool* pool = nullptr;
   /// The field by which the objects here lead to more of their kind that nothing else holds, or 0.
   StepId chain_step = 0;
   /// One for each heap.
@@ -98,7 +115,7 @@ struct OwnerPath {
   std::vector<OwnerPathId> children;
 
   TypeShare& share_of(NameId type);
-  void add_shared(OwnerPathId owner, BeforeAfter count);
+  void add_shared(OwnerPathId owner, std::span<const NameId> of_types, BeforeAfter count);
   /// The type of most of its direct objects, or of most of those that came or went. kNoName if it has no objects.
   NameId main_type() const;
 };
@@ -111,16 +128,25 @@ struct OwnershipTree {
   std::vector<NamedType> types;
   std::vector<OwnerStep> steps;
   std::vector<OwnerPath> paths;
+  /// For the path of each singleton, steps that lead to it from a GC root.
+  std::map<OwnerPathId, std::vector<StepId>> chains_to_services;
 
   const OwnerStep& step_of(OwnerPathId path) const { return steps[paths[path].step]; }
   /// The first step of a path that is not the top. O(its length).
   const OwnerStep& root_of(OwnerPathId path) const;
   /// `path` and the shorter ones that it continues, from the root down.
   std::vector<OwnerPathId> lineage(OwnerPathId path) const;
+  /// From a GC root, also for a path that starts at a singleton.
   RetentionPath steps_to(OwnerPathId path) const;
+  /// Adds the last step of `path`, or if that is a singleton, the chain to it and its type.
+  void append_step(OwnerPathId path, RetentionPath& to) const;
   /// `path` and all that continue it, each after its parent.
   std::vector<OwnerPathId> subtree(OwnerPathId path) const;
   bool is_within(OwnerPathId path, OwnerPathId ancestor) const;
+  /// The path itself, or for the content of a collection, the path of the field that holds the collection.
+  OwnerPathId nearest_field(OwnerPathId path) const;
+  /// For each path, whether any of its steps holds its objects only while some code runs.
+  std::vector<bool> passing_paths() const;
 
   /// For each path, the highest one that its objects keep alive by pointing back at their holders, or else the path
   /// itself. Whoever holds a timer whose callback captures the timer's owner, for example, holds that owner too.

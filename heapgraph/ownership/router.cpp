@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -35,14 +36,20 @@ bool is_incidental(const PathStep& step) {
 
 uint32_t cost_of(const PathStep& step) {
   if (is_incidental(step)) return kIncidentalCost;
-  if (step.kind == StepKind::Content) return kContentCost;
+  if (step.kind == StepKind::Content || step.is_service()) return kContentCost;
   return step.in_application ? kApplicationFieldCost : kFrameworkFieldCost;
+}
+
+/// Whether it is a container that can grow by itself. Tasks, delegates and arrays are as often plain entries.
+bool holds_entries(ContainerKind kind) {
+  return !kind.is_part && kind.family != Family::Task && kind.family != Family::Delegate &&
+         kind.family != Family::Array;
 }
 
 /// Equal for steps that are the same from heap to heap. The content of a container is told by its role alone.
 std::string identity_of(const OwnerStep& step) {
-  return fmt::format("{} {} {} {} {} {}", static_cast<int>(step.kind), static_cast<int>(step.role),
-                     static_cast<int>(step.root_kind), step.holder, step.detail,
+  return fmt::format("{} {} {} {} {} {} {}", static_cast<int>(step.kind), static_cast<int>(step.content_family),
+                     static_cast<int>(step.role), static_cast<int>(step.root_kind), step.holder, step.detail,
                      step.kind == StepKind::Content ? "" : step.field.full());
 }
 
@@ -60,14 +67,18 @@ NameId Router::intern(const TypeInfo& type) {
         type.name == well_known::kLoadContext || std::ranges::count(type.base_types, well_known::kLoadContext) > 0;
     tree_.types.push_back({type.name, type.source_name,
                            identities_.try_emplace(type.source_name, known->second).first->second, type.in_application,
-                           type.is_array, is_load_context, type.is_emitted, container_kind_of(type)});
+                           type.is_array, is_load_context, type.is_emitted, container_kind_of(type), type.base_size,
+                           type.element_size});
   }
   return known->second;
 }
 
 StepId Router::intern(OwnerStep step) {
   const auto [known, fresh] = steps_.try_emplace(identity_of(step), tree_.steps.size());
-  if (fresh) tree_.steps.push_back(std::move(step));
+  if (fresh) {
+    step.is_borrowed = step.is_borrowed || (step.kind == StepKind::Field && is_borrowed_reference(step.field));
+    tree_.steps.push_back(std::move(step));
+  }
   return known->second;
 }
 
@@ -98,17 +109,54 @@ Route Router::route_root(const Root& root, NameId target) {
   }
   if (root.kind == RootKind::Stack || root.kind == RootKind::Handle) step.holder = tree_.types[target].identity;
   const bool to_part = root.kind == RootKind::ThreadStatic && tree_.types[target].container.is_part;
-  return {child(kTopPath, intern(std::move(step))), to_part ? Access::Indirect : Access::Direct};
+  const KnownPool* pool = step.in_application ? nullptr : known_pool(step.field);
+  const OwnerPathId path = child(kTopPath, intern(std::move(step)));
+  tree_.paths[path].pool = pool;
+  return {path, to_part ? Access::Indirect : Access::Direct};
+}
+
+Route Router::route_singleton(StepRole role, NameId type) {
+  const NamedType& named = tree_.types[type];
+  const OwnerStep step{{.role = role, .detail = named.source_name, .in_application = named.in_application},
+                       named.identity};
+  return {child(kTopPath, intern(step)), Access::Direct};
 }
 
 Route Router::route(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target) {
+  Route found = route_by_kind(from, context, holder, link, target);
+  if (found.path != from && found.chain_step == 0) note_pool(from, holder, target, found);
+  return found;
+}
+
+/// A pool answers for its own structure and its buffers. Whatever else it refers to, it gets only if nothing else does.
+void Router::note_pool(OwnerPathId from, NameId holder, NameId target, Route& route) {
+  OwnerPath& path = tree_.paths[route.path];
+  const OwnerStep& step = tree_.step_of(route.path);
+  const KnownPool* pool = tree_.paths[from].pool;
+  if (pool == nullptr && !step.in_application && !step.field.empty()) pool = known_pool(step.field);
+  if (pool == nullptr) return;
+  const NamedType& outer = tree_.types[holder];
+  const NamedType& inner = tree_.types[target];
+  const bool lists_buffers = outer.name == well_known::kArrayOfArrays || outer.name.ends_with("[][]") ||
+                             outer.container.is_part || matches_glob(pool->own_types, outer.name);
+  const bool from_buffer = outer.is_array && !lists_buffers;
+  if (!from_buffer &&
+      (known_family(inner.container.family).is_building_block || matches_glob(pool->own_types, inner.name))) {
+    path.pool = pool;
+    return;
+  }
+  path.is_left_in_pool = from_buffer;
+  route.access = Access::Backward;
+}
+
+Route Router::route_by_kind(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target) {
   if (link.kind == LinkKind::Field || link.kind == LinkKind::Element) {
     return tree_.types[holder].container.family == Family::None
                ? route_field(from, holder, link, target)
                : route_in_container(from, context, holder, link, target);
   }
   PathStep step = step_of(link);
-  if (!step.is_attached()) return route_content(from, std::move(step), link, Access::Direct);
+  if (!step.is_attached()) return route_content(from, {std::move(step)}, link, Access::Direct);
   const OwnerPathId path = child(from, intern(OwnerStep{std::move(step)}));
   return enter(from, path, tree_.types[target].container.is_part ? Access::Indirect : Access::Direct);
 }
@@ -119,11 +167,14 @@ Route Router::route_in_container(OwnerPathId from, Family context, NameId holder
   // In a debug build, the box of an async method points at its state machine instead of containing it.
   if (outer.family == Family::Task && link.path == well_known::kBoxStateMachine) return {from, Access::Inside};
   std::optional<PathStep> step = content_step(outer.family, link);
-  // The application's own fields in a subclass of a container, or the locals of an async method.
-  if (!step && link.kind == LinkKind::Field && (link.in_application || is_async_method(link.declaring_type)))
+  // The fields that others add to a container in a subclass, or the locals of an async method.
+  if (!step && link.kind == LinkKind::Field && (is_outside_framework(link) || is_async_method(link.declaring_type)))
     return route_field(from, holder, link, target);
   if (outer.family == Family::Task && link.path == well_known::kTaskAntecedent)
-    return route_content(from, {StepKind::Content, StepRole::Antecedent}, link, Access::Backward);
+    return route_content(from, {{StepKind::Content, StepRole::Antecedent}}, link, Access::Backward);
+
+  if (step && step->role == StepRole::Registration)
+    return route_content(from, {*step, kNoName, Family::None, true}, link, Access::Indirect);
 
   const bool to_handler = step && step->role == StepRole::Handler;
   const bool to_own_part = inner.family == context && (inner.is_part || (context == Family::Delegate && !to_handler));
@@ -141,7 +192,9 @@ Route Router::route_in_container(OwnerPathId from, Family context, NameId holder
     while (field != start && tree_.step_of(field).kind == StepKind::Content) field = tree_.paths[field].parent;
     return {start, Access::Indirect, field == start ? intern(OwnerStep{*step}) : tree_.paths[field].step};
   }
-  return route_content(from, std::move(*step), link, inner.is_part ? Access::Indirect : Access::Direct);
+  const Family own_family = holds_entries(inner) ? inner.family : Family::None;
+  return route_content(from, {std::move(*step), kNoName, own_family}, link,
+                       inner.is_part ? Access::Indirect : Access::Direct);
 }
 
 Route Router::route_field(OwnerPathId from, NameId holder, const Link& link, NameId target) {
@@ -149,21 +202,22 @@ Route Router::route_field(OwnerPathId from, NameId holder, const Link& link, Nam
   if (const OwnerPathId start = start_of_chain(from, holder, target); start != kTopPath)
     return {start, Access::Indirect, step};
   const OwnerPathId path = child(from, step);
+  if (path != from && tree_.steps[step].is_borrowed) return {path, Access::Indirect};
   const bool to_part = tree_.types[target].container.is_part && !tree_.types[target].is_array;
   return enter(from, path, to_part ? Access::Indirect : Access::Direct);
 }
 
-Route Router::route_content(OwnerPathId from, PathStep step, const Link& link, Access access) {
+Route Router::route_content(OwnerPathId from, OwnerStep step, const Link& link, Access access) {
   int nested = 0;
   for (OwnerPathId path = from; tree_.step_of(path).kind == StepKind::Content; path = tree_.paths[path].parent)
     ++nested;
   if (access == Access::Backward && tree_.step_of(from).role == step.role) return {from, Access::Backward};
   if (nested == kMostNestedContents) return {from, Access::Inside};
-  if (link.in_application) {
+  if (is_outside_framework(link)) {
     step.field = {link.declaring_type, source_field_name(link.field)};
-    step.in_application = true;
+    step.in_application = link.in_application;
   }
-  const OwnerPathId path = child(from, intern(OwnerStep{std::move(step)}));
+  const OwnerPathId path = child(from, intern(std::move(step)));
   return enter(from, path, access);
 }
 

@@ -13,9 +13,10 @@ enum class Access : uint8_t {
   /// It is private structure: the target is assigned along with the object that refers to it.
   Inside,
   Direct,
-  /// Along a chain, or into the middle of a container. It gets only what no direct reference reaches.
+  /// Along a chain, into the middle of a container, or by a borrowed reference. It gets only what no direct reference
+  /// reaches.
   Indirect,
-  /// Against the direction in which a chain is known to be held.
+  /// Against the direction in which a chain is known to be held, or out of a pool.
   Backward,
 };
 
@@ -35,6 +36,8 @@ class Router {
   /// For what `root` holds of type `target`.
   Route route_root(const Root& root, NameId target);
 
+  Route route_singleton(StepRole role, NameId type);
+
   /// For `link` of a `holder` that is assigned to `from`, as part of a container of family `context`.
   Route route(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target);
 
@@ -42,9 +45,11 @@ class Router {
   uint32_t cost(OwnerPathId path) const { return costs_[path]; }
 
  private:
+  Route route_by_kind(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target);
+  void note_pool(OwnerPathId from, NameId holder, NameId target, Route& route);
   Route route_in_container(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target);
   Route route_field(OwnerPathId from, NameId holder, const Link& link, NameId target);
-  Route route_content(OwnerPathId from, PathStep step, const Link& link, Access access);
+  Route route_content(OwnerPathId from, OwnerStep step, const Link& link, Access access);
   Route enter(OwnerPathId from, OwnerPathId path, Access access);
   OwnerPathId start_of_chain(OwnerPathId from, NameId holder, NameId target) const;
   StepId intern(OwnerStep step);

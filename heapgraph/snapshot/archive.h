@@ -33,6 +33,9 @@ class Writer {
     (put(members), ...);
   }
 
+  /// Whether records have the members that came with that version of the format.
+  static bool is_at_least(uint32_t /*version*/) { return true; }
+
   std::vector<uint8_t> bytes;
 
  private:
@@ -65,8 +68,10 @@ class Writer {
 /// Like a Cursor, it fails for good at the first thing that does not fit.
 class Reader {
  public:
-  explicit Reader(ByteView bytes) : next_(bytes.data()), end_(bytes.data() + bytes.size()) {}
+  explicit Reader(ByteView bytes, uint32_t version = UINT32_MAX)
+      : next_(bytes.data()), end_(bytes.data() + bytes.size()), version_(version) {}
 
+  bool is_at_least(uint32_t version) const { return version_ >= version; }
   bool ok() const { return ok_; }
   bool finished() const { return ok_ && next_ == end_; }
 
@@ -136,6 +141,7 @@ class Reader {
 
   const uint8_t* next_;
   const uint8_t* end_;
+  uint32_t version_;
   bool ok_ = true;
 };
 

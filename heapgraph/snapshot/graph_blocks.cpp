@@ -172,12 +172,23 @@ std::vector<PackedBlock> pack_graph(const HeapGraph& graph, const Work& work) {
   return blocks;
 }
 
-Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, const Work& work) {
+std::vector<TypeInfo> unpack_types(std::span<const PackedBlock> blocks, uint32_t version) {
+  std::vector<uint8_t> content;
+  if (blocks.empty() || !blocks.front().unpack(content)) return {};
+  HeapGraph graph;
+  GraphOutline outline;
+  Reader reader(content, version);
+  reader(outline, graph.pointer_size, graph.types);
+  if (!reader.ok()) return {};
+  return std::move(graph.types);
+}
+
+Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t version, const Work& work) {
   std::vector<std::vector<uint8_t>> buffers(work.threads);
   if (blocks.empty() || !blocks.front().unpack(buffers.front())) return damaged_snapshot("its graph is missing");
   HeapGraph graph;
   GraphOutline outline;
-  Reader reader(buffers.front());
+  Reader reader(buffers.front(), version);
   reader(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling);
   std::vector<uint64_t> first_edges = {0};
   for (const EdgeId count : outline.block_edges) first_edges.push_back(first_edges.back() + count);

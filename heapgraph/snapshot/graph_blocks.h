@@ -10,9 +10,13 @@
 
 namespace heaproot {
 
+/// All but `graph.assemblies`, which a snapshot keeps with its facts.
 std::vector<PackedBlock> pack_graph(const HeapGraph& graph, const Work& work);
 
 /// Checks every index, so that whatever it returns is safe to analyse.
-Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, const Work& work);
+Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t version, const Work& work);
+
+/// The types alone. Empty if they are damaged.
+std::vector<TypeInfo> unpack_types(std::span<const PackedBlock> blocks, uint32_t version);
 
 }  // namespace heaproot

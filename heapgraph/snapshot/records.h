@@ -6,6 +6,9 @@
 
 namespace heaproot {
 
+/// The version that brought the table of assemblies, and with it libraries and readonly fields.
+inline constexpr uint32_t kOriginsVersion = 3;
+
 /// The part of a graph that is not per node.
 struct GraphOutline {
   /// How many edges each block of nodes has.
@@ -26,17 +29,23 @@ void transfer(auto& archive, HeapTotals& it) {
   archive(it.types, it.objects, it.segment_bytes, it.object_bytes, it.free_bytes, it.unreadable_bytes);
 }
 void transfer(auto& archive, DefinedTypes& it) { archive(it.classes, it.interfaces, it.whole); }
+void transfer(auto& archive, AssemblyOrigin& it) { archive(it.name, it.origin, it.evidence); }
 void transfer(auto& archive, Hint& it) { archive(it.message, it.command); }
 void transfer(auto& archive, Warning& it) { archive(it.code, it.message, it.partial, it.hints); }
 
-void transfer(auto& archive, Link& it) { archive(it.kind, it.path, it.declaring_type, it.field, it.in_application); }
+void transfer(auto& archive, Link& it) {
+  archive(it.kind, it.path, it.declaring_type, it.field, it.in_application);
+  if (archive.is_at_least(kOriginsVersion)) archive(it.in_library, it.is_readonly, it.assembly);
+}
 void transfer(auto& archive, ValueField& it) { archive(it.path, it.type, it.offset); }
 void transfer(auto& archive, TypeInfo& it) {
   archive(it.name, it.source_name, it.assembly, it.in_application, it.is_array, it.is_emitted, it.base_types,
           it.base_size, it.element_size, it.links, it.value_fields);
+  if (archive.is_at_least(kOriginsVersion)) archive(it.in_library, it.method_assembly);
 }
 void transfer(auto& archive, Root& it) {
   archive(it.kind, it.tier, it.declaring_type, it.name, it.thread_id, it.in_application, it.targets);
+  if (archive.is_at_least(kOriginsVersion)) archive(it.in_library, it.is_readonly, it.assembly);
 }
 void transfer(auto& archive, Sampling& it) {
   archive(it.kept, it.counts, it.size_deviations, it.edge_weights, it.retained_by_type, it.scaled);

@@ -1,5 +1,9 @@
 #include "heapgraph/snapshot/snapshot.h"
 
+#include <algorithm>
+
+#include "heapgraph/origin/app_patterns.h"
+#include "heapgraph/origin/graph_origins.h"
 #include "heapgraph/snapshot/archive.h"
 #include "heapgraph/snapshot/graph_blocks.h"
 #include "heapgraph/snapshot/records.h"
@@ -9,9 +13,13 @@ namespace {
 
 class SnapshotInput final : public HeapInput {
  public:
-  /// `header` has all but the graph.
-  SnapshotInput(std::string name, Snapshot header, std::vector<PackedBlock> blocks, Work work)
-      : name_(std::move(name)), header_(std::move(header)), blocks_(std::move(blocks)), work_(std::move(work)) {}
+  /// `header` has, of the graph, only its assemblies.
+  SnapshotInput(std::string name, Snapshot header, BlockFile stored, Work work)
+      : name_(std::move(name)),
+        header_(std::move(header)),
+        version_(stored.version),
+        blocks_(std::move(stored.blocks)),
+        work_(std::move(work)) {}
 
   const ProcessFacts& facts() const override { return header_.facts; }
   Result<HeapTotals> totals() override { return header_.totals; }
@@ -26,17 +34,38 @@ class SnapshotInput final : public HeapInput {
   }
 
   Result<HeapGraph> graph() override {
-    Result<HeapGraph> unpacked = unpack_graph(std::span(blocks_).subspan(1), work_);
-    if (!unpacked) unpacked.error().message = name_ + ": " + unpacked.error().message;
+    Result<HeapGraph> unpacked = unpack_graph(std::span(blocks_).subspan(1), version_, work_);
+    if (!unpacked) {
+      unpacked.error().message = name_ + ": " + unpacked.error().message;
+    } else if (version_ < kOriginsVersion) {
+      recover_origins(*unpacked, program());
+    } else {
+      unpacked->assemblies = header_.graph.assemblies;
+    }
     return unpacked;
   }
 
+  std::vector<AssemblyOrigin> assemblies() override {
+    if (version_ >= kOriginsVersion) return header_.graph.assemblies;
+    return classify_by_names(unpack_types(std::span(blocks_).subspan(1), version_), program());
+  }
+
  private:
+  std::string program() const { return header_.facts.runtime ? header_.facts.runtime->program : ""; }
+
   std::string name_;
   Snapshot header_;
+  uint32_t version_;
   std::vector<PackedBlock> blocks_;
   Work work_;
 };
+
+bool are_valid_assemblies(const std::vector<AssemblyOrigin>& assemblies) {
+  return std::ranges::is_sorted(assemblies, {}, &AssemblyOrigin::name) &&
+         std::ranges::all_of(assemblies, [](const AssemblyOrigin& assembly) {
+           return assembly.origin <= Origin::Framework && assembly.evidence <= kLastEvidence;
+         });
+}
 
 }  // namespace
 
@@ -54,8 +83,10 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   if (snapshot.graph.sampling) facts.kept_objects = snapshot.graph.sampling->kept;
   Writer header;
   Warnings warnings = snapshot.warnings;
-  std::erase_if(warnings, [](const Warning& warning) { return warning.code == "spilled_to_disk"; });
-  header(facts, snapshot.totals, warnings, snapshot.defined_types);
+  std::erase_if(warnings, [](const Warning& warning) {
+    return warning.code == "spilled_to_disk" || warning.code == kUnmatchedAppPattern;
+  });
+  header(facts, snapshot.totals, warnings, snapshot.defined_types, snapshot.graph.assemblies);
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);
@@ -73,8 +104,10 @@ Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const st
   Reader reader(content);
   reader(header.facts, header.totals, header.warnings);
   if (stored.version >= 2) reader(header.defined_types);
-  if (!reader.finished()) return damaged_snapshot("its first block makes no sense");
-  return std::make_unique<SnapshotInput>(name, std::move(header), std::move(blocks), work);
+  if (stored.version >= kOriginsVersion) reader(header.graph.assemblies);
+  if (!reader.finished() || !are_valid_assemblies(header.graph.assemblies))
+    return damaged_snapshot("its first block makes no sense");
+  return std::make_unique<SnapshotInput>(name, std::move(header), std::move(stored), work);
 }
 
 }  // namespace heaproot

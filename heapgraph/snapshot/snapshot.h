@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-inline constexpr uint32_t kSnapshotVersion = 2;
+inline constexpr uint32_t kSnapshotVersion = 3;
 
 struct Snapshot {
   ProcessFacts facts;

@@ -21,7 +21,7 @@ void name_group(const HeapGraph& graph, const DominatorTree& tree, const Dominat
     node.name = "Live heap";
     return;
   }
-  node.name = dominator_label(graph, tree, group, dominator_link(graph, tree, largest));
+  node.name = dominator_label(graph, tree, group, dominator_link(graph, tree, group));
   if (!tree.is_object(largest)) return;
   node.note += fmt::format("; own size {}; {}", format_bytes(group.bytes), graph.type_of(largest).source_name);
 }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "heapgraph/framework/route.h"
 #include "heapgraph/step_labels.h"
-#include "reports/queries/growth_root_view.h"
 
 namespace heaproot {
 
@@ -31,9 +31,13 @@ std::string_view doubt_text(Doubt doubt) {
     case Doubt::IncompleteInput: return "an input is incomplete";
     case Doubt::WithinSampleError:
       return "it is estimated from a sample, and the budget lies within its error bound; use exact snapshots";
-    case Doubt::LateJump: return "it grew in the last round only, so it may be a one-off; run more rounds";
+    case Doubt::LateJump:
+      return "it grew only in the last round or a few of them, so it may be a one-off; run more rounds";
     case Doubt::LevellingOff:
       return "it grows less with each round, as a cache does that is filling; warm up for longer";
+    case Doubt::Restarted:
+      return "it grew with each round, lost that at once and grew again, so either its owner was replaced, as by a "
+             "second host, or it is emptied now and then; run more rounds with one owner";
     case Doubt::TypeMayBeMistyped:
       return "no object matches, and the inputs do not list every loaded type, so the name may be mistyped; use dumps "
              "with their assemblies, or new snapshots";
@@ -60,8 +64,8 @@ std::string violation_message(const Check& check, const Violation& found) {
 
 std::vector<std::string> violation_lines(const Check& check, const Violation& found) {
   std::vector<std::string> lines = {violation_message(check, found)};
-  if (!found.path.empty()) lines.push_back(fmt::format("Path: {}", fmt::join(labels_of(found.path), " -> ")));
-  if (auto advice = found.root != nullptr ? advice_for(*found.root) : std::nullopt) lines.push_back(std::move(*advice));
+  if (!found.path.empty()) lines.push_back(fmt::format("Path: {}", fmt::join(labels_of(route_of(found.path)), " -> ")));
+  if (found.root != nullptr && !found.root->advice().empty()) lines.emplace_back(found.root->advice());
   return lines;
 }
 

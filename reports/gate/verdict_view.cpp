@@ -17,15 +17,15 @@ namespace {
 /// The gate measures every field that changed, and most of them changed by a few bytes.
 constexpr int64_t kSmallestListedGrowth = 1000;
 
-Item violation_item(const Check& check, const Violation& found) {
-  Item item = found.root != nullptr ? growth_root_item(*found.root, 0) : Item{};
+Item violation_item(const Check& check, const Violation& found, const ViewOptions& options) {
+  Item item = found.root != nullptr ? growth_root_item(*found.root, 0, options) : Item{};
   if (found.root != nullptr && found.root->name != found.subject) {
     item.details.insert(item.details.begin(), fmt::format("mostly through {}: {}", found.root->name, item.note));
     item.note.clear();
   }
   item.figures = (found.error > 0 ? "~" : "") + format_amount(found.measured, found.unit, true);
   item.name = found.subject.empty() ? "Live heap" : found.subject;
-  item.path = shortened(found.path);
+  item.path = shown_path(found.path, options);
   item.details.insert(item.details.begin(),
                       fmt::format("budget: {} ({}{})", format_limit(found.budget, found.unit), check.rule,
                                   check.line == 0 ? "" : fmt::format(", line {}", check.line)));
@@ -90,7 +90,7 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
 
   for (const Violation& found : check.violations) {
     const Outcome own = found.outcome();
-    const auto advice = found.root != nullptr ? advice_for(*found.root) : std::nullopt;
+    const std::string_view advice = found.root != nullptr ? found.root->advice() : "";
     const std::string message = violation_message(check, found);
     Json entry = row;
     entry.update({{"outcome", outcome_name(own)},
@@ -100,14 +100,15 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
                   {"unit", unit_name(found.unit)},
                   {"error", found.error},
                   {"path", labels_of(found.path)},
+                  {"route", route_labels(found.path)},
                   {"root", found.root != nullptr ? Json(found.root->name) : Json()},
-                  {"advice", advice ? Json(*advice) : Json()},
+                  {"advice", advice.empty() ? Json() : Json(advice)},
                   {"message", message},
                   {"check", index}});
     report_.records.rows.push_back(entry);
     report_.result[own == Outcome::Leak ? "violations" : "doubts"].push_back(std::move(entry));
     headlines_.try_emplace(own, message);
-    if (items.items.size() < options_.top) items.items.push_back(violation_item(check, found));
+    if (items.items.size() < options_.top) items.items.push_back(violation_item(check, found, options_));
   }
 }
 
@@ -122,7 +123,7 @@ void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& serie
                                       {"live_bytes", diff.live_bytes},
                                       {"live_bytes_delta", change_of(diff.live_bytes)}});
   for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), options_.top))) {
-    if (change_of(root.bytes) >= kSmallestListedGrowth)
+    if (root.growth() >= kSmallestListedGrowth)
       report_.result["growth_roots"].emplace_back(growth_root_json(root))["series_name"] = optional_text(inputs.name);
   }
   report_.blocks.emplace_back(Paragraph{

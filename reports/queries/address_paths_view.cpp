@@ -5,6 +5,7 @@
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
+#include "reports/queries/without_view.h"
 
 namespace heaproot {
 namespace {
@@ -67,6 +68,7 @@ Report address_paths_report(const AddressPaths& answer) {
                    {"paths", report.records.rows},
                    {"omitted_roots", omitted}};
   report.hints.push_back({"Look at the object.", command_line({"object", heap.path, address})});
+  add_cleared_paths(heap.cleared, report);
   return report;
 }
 

@@ -42,29 +42,30 @@ void add_data(const GrowthDiff& diff, Report& report) {
   records.rows.push_back({{"kind", "remainder"}, {"bytes_delta", diff.remainder_bytes}});
 }
 
-void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t all_growth, Report& report,
-              std::span<const Annotation> annotations = {}) {
+void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t all_growth, const ViewOptions& options,
+              Report& report, std::span<const Annotation> annotations = {}) {
   if (roots.empty()) return;
   if (title != nullptr) report.blocks.emplace_back(Paragraph{title});
   ItemList list{.numbered = title == nullptr};
   for (size_t rank = 0; rank < roots.size(); ++rank) {
-    list.items.push_back(
-        growth_root_item(roots[rank], all_growth, annotations.empty() ? Annotation().lines : annotations[rank].lines));
+    list.items.push_back(growth_root_item(roots[rank], all_growth, options,
+                                          annotations.empty() ? Annotation().lines : annotations[rank].lines));
   }
   report.blocks.emplace_back(std::move(list));
 }
 
-void add_prose(const GrowthDiff& diff, const std::string& last_path, std::span<const Annotation> annotations,
-               Report& report) {
+void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewOptions& options,
+               std::span<const Annotation> annotations, Report& report) {
   const int64_t change = change_of(diff.live_bytes);
   report.blocks.emplace_back(
       Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
                             format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
   if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by enough to mention."});
-  add_list(diff.growth, nullptr, total_change(diff.growth) + std::max<int64_t>(diff.remainder_bytes, 0), report,
-           annotations);
-  add_list(diff.look_alikes, "Not leaks:", 0, report);
-  add_list(diff.shrinkage, "Shrank:", 0, report);
+  int64_t all_growth = std::max<int64_t>(diff.remainder_bytes, 0);
+  for (const GrowthRoot& root : diff.growth) all_growth += root.growth();
+  add_list(diff.growth, nullptr, all_growth, options, report, annotations);
+  add_list(diff.look_alikes, "Not leaks:", 0, options, report);
+  add_list(diff.shrinkage, "Shrank:", 0, options, report);
   if (diff.remainder_fields > 0) {
     report.blocks.emplace_back(Paragraph{fmt::format("   {} in {}", format_bytes_change(diff.remainder_bytes),
                                                      format_count(diff.remainder_fields, "other place"))});
@@ -76,7 +77,7 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, std::span<c
     return;
   }
   const GrowthRoot& first = diff.growth.front();
-  report.summary = fmt::format("{}; {} grew most, by {}.", changed, first.name, format_bytes(change_of(first.bytes)));
+  report.summary = fmt::format("{}; {} grew most, by {}.", changed, first.name, format_bytes(first.growth()));
   if (first.types.empty()) return;
   const std::string& type = first.application_type && first.application_type->objects > 0
                                 ? first.application_type->source_name
@@ -93,7 +94,7 @@ Report diff_report(const DiffAnswer& answer, const ViewOptions& options, std::sp
   for (size_t rank = 0; rank < annotations.size(); ++rank) {
     if (!annotations[rank].members.is_null()) report.result["growth_roots"][rank].update(annotations[rank].members);
   }
-  add_prose(answer.diff, answer.inputs.back(), annotations, report);
+  add_prose(answer.diff, answer.inputs.back(), options, annotations, report);
   if (options.figures) report.figures = {ownership_figure(answer.tree), series_figure(answer.diff)};
   return report;
 }

@@ -6,6 +6,7 @@
 #include "reports/addresses.h"
 #include "reports/dominator_labels.h"
 #include "reports/figures/dominator_figure.h"
+#include "reports/queries/without_view.h"
 
 namespace heaproot {
 namespace {
@@ -118,6 +119,7 @@ Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
         {"See every root that holds the largest object.",
          command_line({"paths", heap.path, "--address", address_text(heap.graph, *answer.suspect)})});
   }
+  add_cleared_paths(heap.cleared, report);
   return report;
 }
 

@@ -16,6 +16,8 @@ constexpr size_t kTypesInText = 4;
 constexpr size_t kOwnersInText = 4;
 /// A type with under a fiftieth of the change is not worth its room on the line.
 constexpr int64_t kMinorTypeOneIn = 50;
+/// A cut that frees under half of the growth is not the whole fix.
+constexpr int64_t kLittleFreedOneIn = 2;
 
 Json type_json(const TypeChange& type) {
   return {{"name", type.name},
@@ -42,17 +44,16 @@ std::string holdings(const GrowthRoot& root) {
   return parts.empty() ? "" : fmt::format("holds {}", fmt::join(parts, ", "));
 }
 
-}  // namespace
-
-std::optional<std::string> advice_for(const GrowthRoot& root) {
-  if (change_of(root.bytes) <= 0) return std::nullopt;
-  if (root.shape->is_look_alike()) return std::string(root.shape->advice);
-  if (root.trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
-  if (!root.entries.empty() && change_of(root.entries) <= 0) {
-    return "It has no more entries than before: they became larger, or it keeps spare capacity.";
-  }
-  return std::string(root.shape->advice);
+std::string cut_sentence(const GrowthRoot& root) {
+  const Cut& cut = *root.cut;
+  const std::string freed = (root.error_bytes ? "about " : "") + format_bytes(cut.freed_bytes);
+  const std::string what = cut.is_own_field ? "it" : fmt::to_string(fmt::join(cut.fields, " and "));
+  if (static_cast<int64_t>(cut.freed_bytes) * kLittleFreedOneIn >= change_of(root.bytes))
+    return fmt::format("Clearing {} frees {}.", what, freed);
+  return fmt::format("Clearing {} frees only {}: other fields hold the rest.", what, freed);
 }
+
+}  // namespace
 
 std::string format_series(const Series& series, std::string (*format)(uint64_t)) {
   std::vector<std::string> values;
@@ -70,13 +71,14 @@ Json growth_root_json(const GrowthRoot& root) {
   Json types = Json::array();
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
     types.push_back(type_json(type));
-  const std::optional<std::string> advice = advice_for(root);
   const bool counted = !root.entries.empty();
   return {{"name", root.name},
           {"field", root.field.empty() ? Json() : Json(root.field.full())},
+          {"container", root.container.empty() ? Json() : Json(root.container.full())},
           {"root_kind", root_kind_name(root.root_kind)},
           {"conservative", root.tier == RootTier::Conservative},
           {"path", labels_of(root.path)},
+          {"route", route_labels(root.path)},
           {"owners", std::move(owners)},
           {"owner_paths", std::move(owner_paths)},
           {"shape", root.shape->code},
@@ -87,16 +89,21 @@ Json growth_root_json(const GrowthRoot& root) {
           {"error_bytes", root.error_bytes.value_or(0)},
           {"entries_before", counted ? Json(root.entries.front()) : Json()},
           {"entries_after", counted ? Json(root.entries.back()) : Json()},
+          {"capacity", root.capacity ? Json(root.capacity->slots) : Json()},
           {"series", root.bytes},
           {"objects_series", root.objects},
           {"entries_series", counted ? Json(root.entries) : Json()},
           {"trend", trend_name(root.trend)},
+          {"growth_since_restart", root.growth_since_restart ? Json(*root.growth_since_restart) : Json()},
           {"types", std::move(types)},
-          {"advice", advice ? Json(*advice) : Json()}};
+          {"advice", root.advice().empty() ? Json() : Json(root.advice())},
+          {"cut", root.cut ? Json(root.cut->fields) : Json()},
+          {"freed_bytes", root.cut ? Json(root.cut->freed_bytes) : Json()}};
 }
 
-Item growth_root_item(const GrowthRoot& root, int64_t all_growth, std::span<const std::string> more) {
-  const int64_t change = change_of(root.bytes);
+Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOptions& options,
+                      std::span<const std::string> more) {
+  const int64_t change = root.growth();
   Item item{(root.error_bytes ? "~" : "") + format_bytes_change(change), root.name, std::string(root.shape->noun)};
   if (all_growth > 0)
     item.figures += fmt::format(" {:>4}", format_share(static_cast<double>(change), static_cast<double>(all_growth)));
@@ -105,24 +112,31 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, std::span<cons
                              format_count(root.entries.back(), root.shape->entry, root.shape->entries));
     if (root.containers > 1) item.note += fmt::format(" in {} of them", format_count(root.containers));
   }
+  if (root.capacity)
+    item.note += fmt::format(" of {}, about {} when full", format_count(root.capacity->slots),
+                             format_bytes(root.capacity->bytes_when_full));
   if (root.shape->is_look_alike()) item.note += ": " + std::string(root.shape->advice);
   if (change < 0 || root.shape->is_look_alike()) return item;
 
-  item.path = shortened(root.path);
+  item.path = shown_path(root.path, options);
   if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
   if (root.error_bytes) item.details.push_back("estimated from a sample, to within " + format_bytes(*root.error_bytes));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
-    item.other_paths.push_back(shortened(owner.path));
+    item.other_paths.push_back(shown_path(owner.path, options));
   }
   if (root.owners.size() > kOwnersInText)
     item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
   if (root.trend != Trend::Unknown)
     item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
+  if (root.growth_since_restart)
+    item.details.emplace_back(
+        "It lost its growth at once, as when its owner is replaced. The figure is what it has gained since.");
   if (root.tier == RootTier::Conservative && root.field.empty())
     item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
   item.details.insert(item.details.end(), more.begin(), more.end());
-  if (auto advice = advice_for(root)) item.details.push_back(std::move(*advice));
+  if (root.cut && root.shape != &shapes::kInFlight) item.details.push_back(cut_sentence(root));
+  if (!root.advice().empty()) item.details.emplace_back(root.advice());
   return item;
 }
 

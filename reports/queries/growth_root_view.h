@@ -3,6 +3,7 @@
 
 #include "heapgraph/diff/growth_diff.h"
 #include "reports/report.h"
+#include "reports/view_options.h"
 
 namespace heaproot {
 
@@ -12,10 +13,8 @@ inline constexpr size_t kTypesInJson = 20;
 Json growth_root_json(const GrowthRoot& root);
 
 /// `all_growth` is what its share is a share of; 0 for none. `more` are further lines to go before the advice.
-Item growth_root_item(const GrowthRoot& root, int64_t all_growth, std::span<const std::string> more = {});
-
-/// Nothing unless it grew.
-std::optional<std::string> advice_for(const GrowthRoot& root);
+Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOptions& options,
+                      std::span<const std::string> more = {});
 
 /// "21.0 MB -> 35.2 MB -> 50.4 MB".
 std::string format_series(const Series& series, std::string (*format)(uint64_t));

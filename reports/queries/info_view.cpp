@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "heapgraph/origin/evidence.h"
 #include "reports/native/native_view.h"
 
 namespace heaproot {
@@ -61,6 +62,27 @@ Table process_table(const ProcessFacts& facts) {
   return table;
 }
 
+Json assemblies_json(const std::vector<AssemblyOrigin>& assemblies) {
+  Json list = Json::array();
+  for (const AssemblyOrigin& assembly : assemblies) {
+    list.push_back({{"name", assembly.name},
+                    {"origin", origin_name(assembly.origin)},
+                    {"evidence", evidence_name(assembly.evidence)}});
+  }
+  return list;
+}
+
+Table application_table(const std::vector<AssemblyOrigin>& assemblies) {
+  Table table{{{"Application's assembly", Table::Content::Text}, {"Evidence", Table::Content::Text}}};
+  for (const AssemblyOrigin& assembly : assemblies) {
+    if (assembly.origin == Origin::Application)
+      table.rows.push_back({assembly.name, std::string(evidence_text(assembly.evidence))});
+  }
+  if (table.rows.empty())
+    table.rows.push_back({"none", "all is the framework's or a library's; name yours with --app"});
+  return table;
+}
+
 }  // namespace
 
 Report info_report(const InputInfo& info) {
@@ -105,8 +127,10 @@ Report info_report(const InputInfo& info) {
   }
 
   report.blocks.emplace_back(std::move(table));
+  if (!info.assemblies.empty()) report.blocks.emplace_back(application_table(info.assemblies));
   const std::optional<ResolvedCrash>& crash = info.crash;
   report.result["crash"] = crash_json(crash);
+  report.result["assemblies"] = assemblies_json(info.assemblies);
   if (crash) {
     report.summary += " " + crash_sentence(*crash);
     report.blocks.emplace_back(crash_table(*crash));

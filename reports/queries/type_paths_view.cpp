@@ -4,6 +4,7 @@
 
 #include "heapgraph/step_labels.h"
 #include "reports/path_text.h"
+#include "reports/queries/without_view.h"
 
 namespace heaproot {
 namespace {
@@ -19,15 +20,16 @@ Json type_group_json(const TypePaths::Group& group) {
           {"root_kind", root_kind_name(root.root_kind)},
           {"conservative", root.tier == RootTier::Conservative},
           {"path", labels_of(group.path)},
+          {"route", route_labels(group.path)},
           {"address", group.example ? Json(format_address(*group.example)) : Json()},
           {"also_held_by", std::move(others)}};
 }
 
-Item type_group_item(const TypePaths::Group& group) {
+Item type_group_item(const TypePaths::Group& group, const ViewOptions& options) {
   Item item{fmt::format("{}  {}", format_count(group.objects, "object"), format_bytes(group.bytes)), group.source_name,
-            group.example ? "such as " + format_address(*group.example) : "", shortened(group.path)};
+            group.example ? "such as " + format_address(*group.example) : "", shown_path(group.path, options)};
   for (const TypePaths::OtherHolder& holder : group.other_holders) {
-    item.other_paths.push_back(shortened(holder.path));
+    item.other_paths.push_back(shown_path(holder.path, options));
     item.details.push_back(fmt::format("also {} from {}", format_count(holder.references, "reference"),
                                        fmt::join(item.other_paths.back(), " -> ")));
   }
@@ -36,14 +38,14 @@ Item type_group_item(const TypePaths::Group& group) {
 
 }  // namespace
 
-Report type_paths_report(const TypePaths& answer) {
+Report type_paths_report(const TypePaths& answer, const ViewOptions& options) {
   Report report{.command = "paths"};
   report.add_warnings(answer.warnings);
   report.records.columns = {"type", "count", "bytes", "root_kind", "address", "path"};
   ItemList list;
   for (const TypePaths::Group& group : answer.groups) {
     report.records.rows.push_back(type_group_json(group));
-    list.items.push_back(type_group_item(group));
+    list.items.push_back(type_group_item(group, options));
   }
   report.result = {{"live_objects", answer.live_objects},
                    {"garbage_objects", answer.garbage_objects},
@@ -54,7 +56,10 @@ Report type_paths_report(const TypePaths& answer) {
       format_count(answer.group_count, "path"),
       answer.garbage_objects > 0 ? fmt::format(", and {} as garbage", format_count(answer.garbage_objects)) : "");
   report.blocks.emplace_back(Paragraph{report.summary});
-  if (answer.groups.empty()) return report;
+  if (answer.groups.empty()) {
+    add_cleared_paths(answer.cleared, report);
+    return report;
+  }
   report.blocks.emplace_back(std::move(list));
   if (const size_t omitted = answer.group_count - answer.groups.size(); omitted > 0) {
     report.blocks.emplace_back(Paragraph{
@@ -62,6 +67,7 @@ Report type_paths_report(const TypePaths& answer) {
   }
   if (const std::optional<Address> example = answer.groups.front().example)
     report.hints.push_back({"Look at one of them.", command_line({"object", answer.input, format_address(*example)})});
+  add_cleared_paths(answer.cleared, report);
   return report;
 }
 

@@ -3,9 +3,10 @@
 
 #include "analysis/queries/type_paths.h"
 #include "reports/report.h"
+#include "reports/view_options.h"
 
 namespace heaproot {
 
-Report type_paths_report(const TypePaths& answer);
+Report type_paths_report(const TypePaths& answer, const ViewOptions& options = {});
 
 }  // namespace heaproot

@@ -31,6 +31,10 @@ Json details_json(const SuspectDetails& details) {
                {"owners", std::move(owners)},
                {"shape", root.shape->code},
                {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()}};
+  if (root.cut) {
+    json["cut"] = root.cut->fields;
+    json["freed_bytes"] = root.cut->freed_bytes;
+  }
   if (details.retention) {
     json["retained"] = details.retention->retained;
     json["address"] = address_or_null(details.retention->largest);
@@ -58,6 +62,7 @@ Json finding_json(const Finding& finding) {
                {"bytes", finding.bytes},
                {"count", finding.count},
                {"path", labels_of(finding.path)},
+               {"route", route_labels(finding.path)},
                {"evidence", finding.evidence},
                {"advice", finding.advice},
                {"types", std::move(types)}};
@@ -66,13 +71,13 @@ Json finding_json(const Finding& finding) {
 }
 
 /// Without the advice, which stays last whatever is added.
-Item finding_item(const Finding& finding) {
+Item finding_item(const Finding& finding, const ViewOptions& options) {
   Item item{.figures = fmt::format("{:<8} {:>8}", kSeverityNames[static_cast<size_t>(finding.severity)],
                                    finding.bytes > 0 ? format_bytes(finding.bytes) : ""),
             .name = finding.subject,
             .note = fmt::format("{}, {}", finding_code_name(finding.code),
                                 kConfidenceNames[static_cast<size_t>(finding.confidence)]),
-            .path = shortened(finding.path),
+            .path = shown_path(finding.path, options),
             .details = finding.evidence};
   item.details.insert(item.details.begin(), finding.message);
   return item;
@@ -114,7 +119,8 @@ Json findings_json(std::span<const Finding> findings, std::span<const Annotation
   return rows;
 }
 
-ItemList findings_list(std::span<const Finding> findings, std::span<const Annotation> annotations) {
+ItemList findings_list(std::span<const Finding> findings, const ViewOptions& options,
+                       std::span<const Annotation> annotations) {
   struct Entry {
     const Finding* first;
     Item item;
@@ -127,7 +133,7 @@ ItemList findings_list(std::span<const Finding> findings, std::span<const Annota
       return entry.first->subject == finding.subject && entry.first->advice == finding.advice;
     });
     if (same == entries.end()) {
-      entries.push_back({&finding, finding_item(finding)});
+      entries.push_back({&finding, finding_item(finding, options)});
     } else {
       same->item.details.push_back(finding.message);
     }
@@ -141,7 +147,7 @@ ItemList findings_list(std::span<const Finding> findings, std::span<const Annota
   ItemList list;
   for (auto& [first, item, lines] : entries) {
     item.details.insert(item.details.end(), lines.begin(), lines.end());
-    item.details.push_back(first->advice);
+    if (!first->advice.empty()) item.details.push_back(first->advice);
     list.items.push_back(std::move(item));
   }
   return list;

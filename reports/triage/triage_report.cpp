@@ -130,7 +130,7 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
                    {"omitted_findings", omitted}};
 
   report.blocks = overview_blocks(answer);
-  if (!answer.findings.empty()) report.blocks.emplace_back(findings_list(shown, annotations));
+  if (!answer.findings.empty()) report.blocks.emplace_back(findings_list(shown, view, annotations));
   if (omitted > 0)
     report.blocks.emplace_back(Paragraph{fmt::format("   and {}", format_count(omitted, "lesser finding"))});
   if (answer.positions.crash)

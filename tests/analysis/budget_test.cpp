@@ -129,6 +129,8 @@ TEST(PathPattern, DraftsLeaveOutNumberingAndTheFrameworksInsides) {
                field_step("<>f__AnonymousType3<Shop.Job>", "Job"),
                field_step("Shop.Holder<<>f__AnonymousType3<Shop.Job>>", "_last"),
                type_step("Shop.Job")};
+  root.path[4].in_application = root.path[5].in_application = true;
+  root.application_type = TypeChange{.source_name = "Shop.Job"};
   EXPECT_EQ(stable_pattern(root), root.field.full() + " -> Shop.Holder._last -> Shop.Job");
   EXPECT_TRUE(PathPattern(stable_pattern(root)).matches(root.path));
 }

@@ -9,7 +9,7 @@ namespace {
 
 /// Figures are in KB, with an object for each 100 bytes.
 GrowthRoot root_of(const Series& kilobytes, RootTier tier = RootTier::Precise) {
-  GrowthRoot root{.name = "A.b", .tier = tier};
+  GrowthRoot root{.name = "A.b", .tier = tier, .shape = &shapes::kList};
   for (const uint64_t size : kilobytes) {
     root.bytes.push_back(size * 1000);
     root.objects.push_back(size * 10);
@@ -67,6 +67,35 @@ TEST(Gate, NoPartialInputPasses) {
   EXPECT_EQ(judge(series, {})->outcome(), Outcome::Pass);
   series.warnings = {{"gc_in_progress", ""}};
   EXPECT_EQ(judge(series, {})->outcome(), Outcome::Inconclusive);
+}
+
+/// One finding, of which `_rows` holds 100 KB a round and `_index` 3 KB.
+Outcome outcome_of_session(std::vector<Allowance> allowances) {
+  const HeapSeries series = series_of_tree(assign_graphs(4, [](size_t round) {
+    GraphSketch heap;
+    const NodeId writer = heap.add("App.Writer");
+    heap.add_static("App.Program.s_writer", writer);
+    const NodeId session = heap.add_under(writer, "_session", "Lib.Session");
+    heap.refer(session, "_rows", heap.add_list(heap.add_items("Lib.Row", 100 * (round + 1))));
+    heap.refer(session, "_index", heap.add_list(heap.add_items("Lib.Key", 3 * (round + 1))));
+    return heap.build();
+  }));
+  EXPECT_EQ(series.diff.growth.size(), 1);
+  return judge(series, {.allowances = std::move(allowances)})->outcome();
+}
+
+TEST(Gate, AnAllowanceForASmallPartOfAFindingDoesNotExcuseTheRest) {
+  EXPECT_EQ(outcome_of_session({{.path = "Lib.Session._index"}}), Outcome::Leak);
+  EXPECT_EQ(outcome_of_session({{.path = "Lib.Session._index"}, {.path = "Lib.Session._rows"}}), Outcome::Pass);
+}
+
+TEST(Gate, LimitsOfDifferentKindsOnOneFindingAddUp) {
+  const auto outcome = [](Bytes rows) {
+    return outcome_of_session({{.path = "Lib.Session._rows", .max_growth = rows},
+                               {.path = "Lib.Session._index", .max_growth_per_round = 4000}});
+  };
+  EXPECT_EQ(outcome(300'000), Outcome::Leak);
+  EXPECT_EQ(outcome(310'000), Outcome::Pass);
 }
 
 }  // namespace

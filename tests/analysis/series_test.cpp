@@ -12,10 +12,10 @@ constexpr const char* kLastSnapshot = HEAPROOT_FIXTURES "/dumps/traced-after.hrs
 
 TEST(Series, ASingleInputIsLoadedOnceAndStandsForBothEnds) {
   int loads = 0;
-  const Result<LoadedSeries> series = load_series({kLastSnapshot}, {}, [&](size_t, const LoadedHeap&) { ++loads; });
+  const Result<LoadedSeries> series = load_series({kLastSnapshot}, {}, {}, [&](size_t, const LoadedHeap&) { ++loads; });
   ASSERT_TRUE(series);
   EXPECT_EQ(loads, 1);
-  const Series live = diff_ownership(series->tree, {}).live_bytes;
+  const Series live = series->diff.live_bytes;
   EXPECT_GT(live.front(), 0);
   EXPECT_EQ(live, (Series{live.front(), live.front()}));
 }

@@ -4,7 +4,9 @@
 #include "dumpreader/clr/pe_image.h"
 #include "dumpreader/clr/type_names.h"
 #include "dumpreader/sources/input_file.h"
+#include "heapgraph/framework/known_assemblies.h"
 #include "heapgraph/names.h"
+#include "heapgraph/origin/source_roots.h"
 #include "tests/fuzz/targets.h"
 
 namespace heaproot::fuzz {
@@ -15,6 +17,9 @@ void read_all_names(const Metadata& metadata) {
   const auto rows = [&](Metadata::Table table) { return std::min(metadata.row_counts()[table], kMostRows) + 1; };
   metadata.assembly_name();
   metadata.assembly_major_version();
+  metadata.assembly_version();
+  metadata.referenced_assemblies();
+  is_microsoft_key(as_text(metadata.assembly_public_key().value_or(ByteView())));
   for (uint32_t row = 0; row <= rows(Metadata::kTypeDef); ++row) {
     const std::string name = source_definition_name(metadata, row).value_or("");
     short_type_name(name);
@@ -24,6 +29,7 @@ void read_all_names(const Metadata& metadata) {
   }
   for (uint32_t row = 0; row <= rows(Metadata::kTypeRef); ++row) definition_name(metadata, Metadata::kTypeRef, row);
   for (uint32_t row = 0; row <= rows(Metadata::kField); ++row) {
+    metadata.is_readonly_field(row);
     source_field_name(metadata.field_name(row).value_or(""));
     for (Cursor signature(metadata.field_signature(row)); signature.ok() && signature.remaining() > 0;)
       read_compressed(signature);
@@ -40,6 +46,9 @@ bool run_metadata(ByteView input) {
   read_pe_timestamp(read);
   read_pe_writable_sections(read);
   read_pe_image(read, true);
+  for (const bool loaded : {false, true}) {
+    if (const auto pdb = read_pdb_reference(read, loaded)) compare_source_roots(pdb->path, "/_/src/Shop/obj/Shop.pdb");
+  }
   const std::optional<PeImage> image = read_pe_image(read, false);
   const ByteView bytes = input.subspan(std::min<size_t>(image ? image->metadata_in_file : 0, input.size()));
   std::vector<AddressRange> holes;

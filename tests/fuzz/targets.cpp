@@ -62,7 +62,10 @@ bool ask_about_heap(const std::string& path, size_t choice) {
       const auto answer = find_top_dominators(path, {.page = page, .most_children = page.limit}, options);
       return answer && draw(dominators_report(*answer, view));
     }
-    case 2: return draw(find_type_paths(path, {"*", page}, options).map(type_paths_report));
+    case 2:
+      return draw(find_type_paths(path, {"*", page}, options).map([](const TypePaths& answer) {
+        return type_paths_report(answer);
+      }));
     case 3:
       draw(describe_object(path, {address, false, page, page}, options).map(object_report));
       draw(find_address_paths(path, {address, page}, options).map(address_paths_report));

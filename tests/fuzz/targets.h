@@ -26,14 +26,16 @@ struct Target {
 Target containers_target();
 Target clr_target();
 Target metadata_target();
+Target deps_file_target();
 Target snapshot_target();
 Target gcdump_target();
 Target nettrace_target();
 Target etl_target();
+Target settings_target();
 
 inline std::vector<Target> all_targets() {
-  return {containers_target(), clr_target(),      metadata_target(), snapshot_target(),
-          gcdump_target(),     nettrace_target(), etl_target()};
+  return {containers_target(), clr_target(),      metadata_target(), deps_file_target(), snapshot_target(),
+          gcdump_target(),     nettrace_target(), etl_target(),      settings_target()};
 }
 
 /// The path of a file in memory that holds `bytes`, until the next call.

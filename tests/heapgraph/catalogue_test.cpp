@@ -52,12 +52,10 @@ TEST(Catalogue, CountsADictionaryWithoutItsFreeSlots) {
   EXPECT_EQ(count_rule_for(type).apply(object.data()), 7);
 }
 
-TEST(Catalogue, KnowsPoolsAndLeaksByTheirFields) {
-  EXPECT_EQ(known_pool({"System.Buffers.SharedArrayPool<System.Byte>", "_buckets"}), &shapes::kArrayPool);
-  EXPECT_EQ(known_pool({"Microsoft.AspNetCore.PinnedBlockMemoryPool", "_blocks"}), &shapes::kMemoryPool);
+TEST(Catalogue, KnowsPoolsByTheirFields) {
+  EXPECT_EQ(known_pool({"System.Buffers.SharedArrayPool<System.Byte>", "_buckets"})->shape, &shapes::kArrayPool);
+  EXPECT_EQ(known_pool({"Microsoft.AspNetCore.PinnedBlockMemoryPool", "_blocks"})->shape, &shapes::kMemoryPool);
   EXPECT_EQ(known_pool({"Shop.ArrayPool", "_buckets"}), nullptr);
-  EXPECT_EQ(known_leak({"Microsoft.Extensions.ServiceProviderEngineScope", "_disposables"}), &shapes::kScope);
-  EXPECT_EQ(known_leak({"Microsoft.Extensions.ServiceProviderEngineScope", "_disposables2"}), nullptr);
 }
 
 TEST(Catalogue, AStarStandsForAnyText) {

@@ -216,6 +216,17 @@ TEST_F(Gcdump, IsPartialIfItsCollectorGaveUp) {
   EXPECT_TRUE(warning.partial);
 }
 
+TEST_F(Gcdump, IsPartialIfItsTypesAreUnknown) {
+  ForeignFile file = shop();
+  EXPECT_TRUE(read(file.bytes()).value().warnings.empty());
+  file.nodes[5].type = "UNKNOWN 0x7f3a10";
+  file.nodes[6].type = "UNKNOWN 0x7f3b28";
+  const Warning warning = read(file.bytes()).value().warnings.at(0);
+  EXPECT_EQ(warning.code, "gcdump_unknown_types");
+  EXPECT_TRUE(warning.partial);
+  EXPECT_TRUE(warning.message.starts_with("67% of the objects")) << warning.message;
+}
+
 TEST_F(Gcdump, RefusesNewerVersionsAndReferencesToNothing) {
   ForeignFile file = shop();
   file.nodes[5].children = {40};

@@ -30,7 +30,7 @@ TEST(Snapshot, GivesBackRandomGraphsAndSamples) {
   for (int round = 0; round < 100; ++round) {
     HeapGraph graph = random_graph(random, 200);
     if (round % 2 == 1) graph = sample_graph(graph, 20, {});
-    const HeapGraph back = unpack_graph(pack_graph(graph, {}), {}).value();
+    const HeapGraph back = unpack_graph(pack_graph(graph, {}), kSnapshotVersion, {}).value();
     ASSERT_EQ(rows_of(back), rows_of(graph));
     ASSERT_TRUE(back.types == graph.types);
   }
@@ -61,7 +61,7 @@ TEST(Snapshot, NonsenseBehindGoodChecksumsIsRefusedOrSafeToAnalyse) {
     ASSERT_TRUE(block.unpack(content));
     content[random() % content.size()] = static_cast<uint8_t>(random());
     block = PackedBlock::pack(content);
-    const Result<HeapGraph> graph = unpack_graph(blocks, {});
+    const Result<HeapGraph> graph = unpack_graph(blocks, kSnapshotVersion, {});
     refused += static_cast<int>(!graph);
     if (!graph) continue;
     const DominatorTree tree(*graph);

@@ -30,6 +30,10 @@ TEST(Trend, GrowthIsToldFromWarmUpPlateausAndWobble) {
       {{88, 88, 24, 96, 32, 104}, Settled, Trend::Irregular},
       {{100, 900, 50, 400}, Settled, Trend::Irregular},
       {{0, 800, 1360, 1750, 2020, 2210}, LevellingOff, Trend::Irregular},
+      {{7, 5, 9, 9, 65, 83}, LateJump, Trend::Irregular},
+      {{0, 100, 200, 200, 300, 400}, Sustained, Trend::Steady},
+      {{1000, 2000, 3000, 1000, 2000, 3000}, Restarted, Trend::Irregular},
+      {{406, 415, 423, 406, 415, 423}, Settled, Trend::Irregular},
       {{0, 0, 0, 23500}, LateJump, Trend::Irregular},
   };
   for (const auto& [series, course, trend] : cases) {
@@ -77,7 +81,7 @@ TEST(Trend, TheWordNeverContradictsTheCourse) {
     if (course == Course::Settled) continue;
     ASSERT_EQ(trend_of(series), course == Course::Sustained ? Trend::Steady : Trend::Irregular) << round;
   }
-  EXPECT_EQ(seen.size(), 4);
+  EXPECT_EQ(seen.size() - seen.count(Course::Restarted), 4);
 }
 
 }  // namespace

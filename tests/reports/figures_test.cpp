@@ -115,7 +115,7 @@ TEST(Figures, SmallLeakSurvivesAmongThousandsOfLargerFields) {
   EXPECT_EQ(chart.lines[1].name, "App.Log.s_entries");
   EXPECT_THAT(chart.lines[1].x, ElementsAre(1, 2, 3));
   EXPECT_THAT(chart.lines[1].y, ElementsAre(0, kStep, 2 * kStep));
-  EXPECT_THAT(growth_root_item(diff.growth.at(0), 0).other_paths, ElementsAre(ElementsAre("static Zoom.s_recent")));
+  EXPECT_THAT(growth_root_item(diff.growth.at(0), 0, {}).other_paths, ElementsAre(ElementsAre("static Zoom.s_recent")));
 }
 
 TEST(Figures, DominatorsAddUpToTheLiveHeap) {

@@ -22,7 +22,7 @@ Findings findings_of_one_event() {
 
 TEST(FindingsView, AnnotationLinesFollowMergedMessagesAndPrecedeTheAdvice) {
   const std::vector<Annotation> annotations = {{.lines = {"allocated here"}}};
-  const ItemList list = findings_list(findings_of_one_event(), annotations);
+  const ItemList list = findings_list(findings_of_one_event(), {}, annotations);
   ASSERT_EQ(list.items.size(), 2U);
   EXPECT_THAT(list.items[0].details, ElementsAre("holds", "evidence", "subscribers", "allocated here", "unsubscribe"));
   EXPECT_THAT(list.items[1].details, ElementsAre("pins", "free"));

@@ -5,6 +5,12 @@
 
 namespace heaproot::testing {
 
+namespace {
+
+bool is_sketched_application(const std::string& name) { return !is_framework_name(name) && !name.starts_with("Lib."); }
+
+}  // namespace
+
 NodeId GraphSketch::add(const std::string& type, Bytes size) {
   objects_.push_back({type, size, {}});
   return static_cast<NodeId>(objects_.size() - 1);
@@ -27,7 +33,7 @@ void GraphSketch::add_static(const std::string& name, NodeId target) {
                     name.substr(0, dot),
                     name.substr(dot + 1),
                     0,
-                    !name.starts_with("System."),
+                    is_sketched_application(name),
                     {target}});
 }
 
@@ -62,13 +68,15 @@ HeapGraph GraphSketch::build() const {
   Address address = 0x10000;
   for (NodeId node = 0; node < objects_.size(); ++node) {
     const Object& object = objects_[node];
-    const bool own = !object.type.starts_with("System.");
+    const bool own = is_sketched_application(object.type);
     const auto [id, fresh] = type_ids.try_emplace(object.type, graph.types.size());
     if (fresh)
       graph.types.push_back({.name = object.type,
                              .source_name = object.type,
                              .in_application = own,
-                             .is_array = object.type.ends_with(']')});
+                             .is_array = object.type.ends_with(']'),
+                             .base_size = 24,
+                             .element_size = object.type.ends_with(']') ? 8U : 0});
     graph.node_types[node] = id->second;
     graph.sizes.set(node, object.size);
     graph.addresses.add(node, address, object.size);
@@ -76,7 +84,11 @@ HeapGraph GraphSketch::build() const {
     first_edge.push_back(static_cast<EdgeId>(targets.size()));
     std::vector<Link>& links = graph.types[id->second].links;
     for (const auto& [field, target] : object.references) {
-      const Link link = field.empty() ? Link{LinkKind::Element} : Link{LinkKind::Field, field, object.type, field, own};
+      const Link link =
+          field.empty()
+              ? Link{LinkKind::Element}
+              : Link{LinkKind::Field,          field, object.type, field, own, object.type.starts_with("Lib."),
+                     readonly_.contains(field)};
       labels.push_back(static_cast<Label>(std::ranges::find(links, link) - links.begin()));
       if (labels.back() == links.size()) links.push_back(link);
       targets.push_back(target);
@@ -91,7 +103,7 @@ HeapGraph GraphSketch::build() const {
 
 OwnershipTree assign_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work) {
   const auto load = [&](size_t position) { return std::make_shared<const HeapGraph>(build(position).value()); };
-  return assign_owners(count, load, work).value();
+  return assign_owners(count, load, work).value().tree;
 }
 
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes) {

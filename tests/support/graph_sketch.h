@@ -3,6 +3,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace heaproot::testing {
 
 class GraphSketch {
  public:
-  /// A type whose name starts with "System." is the framework's.
+  /// A type whose name starts with "System." or "Microsoft." is the framework's, and one with "Lib." a library's.
   NodeId add(const std::string& type, Bytes size = 24);
   /// An empty `field` makes an array element.
   void refer(NodeId from, const std::string& field, NodeId to);
@@ -28,6 +29,9 @@ class GraphSketch {
   /// `count` objects that each own a buffer of `payload` bytes.
   std::vector<NodeId> add_items(const std::string& type, size_t count, Bytes payload = 1000);
 
+  /// Of every type.
+  void make_readonly(const std::string& field) { readonly_.insert(field); }
+
   HeapGraph build() const;
 
  private:
@@ -40,6 +44,7 @@ class GraphSketch {
   std::vector<Object> objects_;
   std::vector<Root> roots_;
   std::vector<EntryCount> counts_;
+  std::set<std::string> readonly_;
 };
 
 OwnershipTree assign_graphs(size_t count, const std::function<Result<HeapGraph>(size_t)>& build, const Work& work = {});

@@ -35,16 +35,24 @@ Findings inspect_events(const InspectionContext& context) {
           handler, graph.weight_of(edge), 0);
     }
     if (count < kManySubscribers * graph.count_of(list)) continue;
-    findings.push_back(
-        {.code = FindingCode::ManySubscribers,
-         .confidence = Confidence::Likely,
-         .subject = context.holder_of(event),
-         .message = fmt::format("The event {} has {}.", context.holder_of(event), format_count(count, "subscriber")),
-         .bytes = context.dominators.retained_size(list),
-         .count = count,
-         .path = context.path_to(event),
-         .evidence = commonest(by_type),
-         .advice = std::string(shapes::kEvent.advice)});
+    // A delegate in a collection, or in a field of a library's object, is not the event that its holder's name
+    // suggests.
+    const OwnerStep& step = context.owners.step_of(context.owner_paths[event]);
+    const std::string holder = context.holder_of(event);
+    const bool is_in_field = step.kind != StepKind::Content && !step.field.empty();
+    const std::string what = !is_in_field ? "A delegate held by " + holder
+                             : step.field.full() == holder
+                                 ? "The event " + holder
+                                 : fmt::format("The event {}, held by {},", step.field.full(), holder);
+    findings.push_back({.code = FindingCode::ManySubscribers,
+                        .confidence = Confidence::Likely,
+                        .subject = holder,
+                        .message = fmt::format("{} has {}.", what, format_count(count, "subscriber")),
+                        .bytes = context.dominators.retained_size(list),
+                        .count = count,
+                        .path = context.path_to(event),
+                        .evidence = commonest(by_type),
+                        .advice = std::string(shapes::kEvent.advice)});
   }
   return findings;
 }

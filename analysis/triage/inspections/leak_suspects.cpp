@@ -18,6 +18,14 @@ constexpr Bytes kCriticalPartOfLive = 2;
 /// With so many entries, a shape that is rarely meant to be large, such as an event, is a likely leak.
 constexpr uint64_t kManyEntries = 1000;
 
+/// Such a leak is worth finding while it is still small. Shapes that have an inspection of their own are left to it.
+bool is_suspect_by_count(const GrowthRoot& root) {
+  constexpr std::array kInspected = {&shapes::kEvent,     &shapes::kTimers,       &shapes::kContinuations,
+                                     &shapes::kFinalizer, &shapes::kLoadContexts, &shapes::kHandles};
+  return root.shape->is_rarely_meant() && std::ranges::count(kInspected, root.shape) == 0 && !root.entries.empty() &&
+         root.entries.back() >= kManyEntries * std::max<uint64_t>(root.containers, 1);
+}
+
 Severity suspect_severity(const GrowthRoot& root, Bytes live) {
   if (root.shape->is_look_alike()) return Severity::Note;
   const Bytes bytes = root.bytes.back();
@@ -27,9 +35,12 @@ Severity suspect_severity(const GrowthRoot& root, Bytes live) {
 /// Also adds to `evidence` the object that retains most of it, if there is one, and the other holders.
 std::optional<SuspectRetention> measure_retention(const InspectionContext& context, const GrowthRoot& root,
                                                   std::vector<std::string>& evidence) {
+  // The application's field may only refer to a library's container that another path was assigned.
+  const OwnerPathId held_at =
+      context.owners.is_within(root.accumulation, root.blamed) ? root.blamed : root.accumulation;
   std::vector<NodeId> held;
   for (NodeId node = 0; node < context.graph.node_count(); ++node) {
-    if (context.owner_paths[node] == root.blamed) held.push_back(node);
+    if (context.owner_paths[node] == held_at) held.push_back(node);
   }
   if (held.empty()) return std::nullopt;
   const NodeId largest =
@@ -46,10 +57,6 @@ std::optional<SuspectRetention> measure_retention(const InspectionContext& conte
 }
 
 Finding describe_suspect(const InspectionContext& context, GrowthRoot root) {
-  // A static of the framework may share a small object with the suspect, such as a dictionary's comparer. With one heap
-  // that cannot be told from sharing the contents, so such statics are not named as other holders.
-  std::erase_if(root.owners,
-                [](const Owner& owner) { return owner.path.size() == 1 && is_framework_name(owner.name); });
   const Bytes bytes = root.bytes.back();
   const Bytes live = context.dominators.live_bytes();
   const LeakShape& shape = *root.shape;
@@ -69,7 +76,7 @@ Finding describe_suspect(const InspectionContext& context, GrowthRoot root) {
                   .bytes = bytes,
                   .count = entries,
                   .path = root.path,
-                  .advice = std::string(shape.advice)};
+                  .advice = std::string(root.advice())};
   std::vector<std::string> holdings;
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kMostExamples))) {
     finding.types.push_back({type.name, type.source_name, type.objects, type.bytes});
@@ -89,7 +96,7 @@ Findings find_leak_suspects(const InspectionContext& context, const GrowthDiff& 
   Findings findings;
   for (const auto* list : {&holdings.growth, &holdings.look_alikes}) {
     for (const GrowthRoot& root : *list) {
-      if (root.bytes.back() >= least) findings.push_back(describe_suspect(context, root));
+      if (root.bytes.back() >= least || is_suspect_by_count(root)) findings.push_back(describe_suspect(context, root));
     }
   }
   return findings;

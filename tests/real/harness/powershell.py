@@ -6,7 +6,9 @@ from .toolchain import TOOLS
 # It ships with a runtime of its own, createdump and DAC included.
 _FOLDER = TOOLS / "powershell/powershell"
 
-_ENVIRONMENT = {
+COMMAND = [_FOLDER / "pwsh", "-NoLogo", "-NoProfile", "-NonInteractive"]
+CREATEDUMP = _FOLDER / "createdump"
+ENVIRONMENT = {
     "POWERSHELL_TELEMETRY_OPTOUT": "1",
     "POWERSHELL_UPDATECHECK": "Off",
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
@@ -32,5 +34,4 @@ class PowerShell(Process):
 
 def start_powershell() -> PowerShell:
     """Starts PowerShell, has it do some work, and leaves it idle."""
-    command = [_FOLDER / "pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", _SCRIPT]
-    return PowerShell(command, _ENVIRONMENT, _FOLDER / "createdump")
+    return PowerShell([*COMMAND, "-Command", _SCRIPT], ENVIRONMENT, CREATEDUMP)

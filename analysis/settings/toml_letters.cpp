@@ -1,4 +1,4 @@
-#include "analysis/gate/toml_letters.h"
+#include "analysis/settings/toml_letters.h"
 
 #include <utf8.h>
 

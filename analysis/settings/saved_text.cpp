@@ -1,10 +1,12 @@
-#include "analysis/gate/saved_text.h"
+#include "analysis/settings/saved_text.h"
 
+#include <fmt/core.h>
 #include <utf8.h>
 
 #include <algorithm>
 
 #include "base/cursor.h"
+#include "base/file.h"
 #include "base/text.h"
 
 namespace heaproot {
@@ -45,6 +47,17 @@ std::string decode_saved_text(std::string_view bytes) {
   replace_each(text, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+Result<std::string> read_settings_file(const std::string& path, std::string_view kind) {
+  constexpr Bytes kLargestSettings = 4 * kMiB;
+  auto file = File::open(path);
+  if (!file) return fail(ErrorCode::Usage, file.error().message);
+  if (file->size() > kLargestSettings)
+    return fail(ErrorCode::Usage, fmt::format("{} has {}, so it is no {}", path, format_bytes(file->size()), kind));
+  std::vector<uint8_t> bytes(file->size());
+  if (file->read(0, bytes) != bytes.size()) return fail(ErrorCode::Io, "cannot read " + path);
+  return std::string(as_text(bytes));
 }
 
 }  // namespace heaproot

@@ -1,0 +1,71 @@
+#include "heapgraph/builder/assembly_origins.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "heapgraph/framework/known_assemblies.h"
+#include "heapgraph/origin/classifier.h"
+
+namespace heaproot {
+namespace {
+
+std::string start_of_file(const File& file, Bytes most) {
+  std::vector<uint8_t> bytes(std::min(file.size(), most));
+  bytes.resize(file.read(0, bytes));
+  return std::string(as_text(bytes));
+}
+
+/// A portable PDB has its id in its first stream, right after the short list of streams.
+bool is_pdb_of(const File& file, const PdbReference& reference) {
+  constexpr Bytes kHeaderSize = 512;
+  const std::string header = start_of_file(file, kHeaderSize);
+  return header.starts_with("BSJB") && contains(header, as_text(reference.guid));
+}
+
+AssemblyClues read_clues(ManagedHeap& heap, Address module) {
+  AssemblyClues clues{.path = heap.assemblies.path_of(module)};
+  // Most assemblies are here, and their metadata is large.
+  if (is_in_shared_framework(clues.path) && clues.path.ends_with(".dll")) {
+    const std::string_view file = base_name(clues.path);
+    clues.name = printable(file.substr(0, file.rfind('.')));
+    return clues;
+  }
+  const Assembly& assembly = heap.assemblies.of(module);
+  clues.name = printable(assembly.name);
+  clues.is_emitted = assembly.is_emitted;
+  if (assembly.metadata) {
+    clues.version = assembly.metadata->assembly_version().value_or("");
+    if (const auto key = assembly.metadata->assembly_public_key()) clues.public_key = as_text(*key);
+    for (const std::string_view name : assembly.metadata->referenced_assemblies()) clues.references.emplace_back(name);
+  }
+  if (const std::optional<PdbReference> pdb = heap.assemblies.pdb_of(module)) {
+    clues.pdb_path = pdb->path;
+    clues.has_pdb_beside = std::ranges::any_of(heap.assemblies.files_beside(clues.path, base_name(pdb->path)),
+                                               [&](const File& file) { return is_pdb_of(file, *pdb); });
+  }
+  return clues;
+}
+
+}  // namespace
+
+std::string read_program_name(ManagedHeap& heap) {
+  // The core library is loaded first.
+  const std::vector<Address>& modules = heap.runtime.modules;
+  return modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "";
+}
+
+std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap) {
+  std::vector<AssemblyClues> loaded;
+  loaded.reserve(heap.runtime.modules.size());
+  for (const Address module : heap.runtime.modules) loaded.push_back(read_clues(heap, module));
+  OriginClassifier classifier(read_program_name(heap), loaded);
+  const AssemblyClues& main = classifier.main_assembly();
+  if (main.name.empty()) return classifier.classify_all(loaded);
+  for (const File& file : heap.assemblies.files_beside(main.path, main.name + ".deps.json")) {
+    std::optional<DepsFile> deps = parse_deps_file(start_of_file(file, kLargestDepsFile + 1));
+    if (deps && classifier.accept_deps(std::move(*deps), loaded)) break;
+  }
+  return classifier.classify_all(loaded);
+}
+
+}  // namespace heaproot

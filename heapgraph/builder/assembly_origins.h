@@ -1,0 +1,17 @@
+// Gathers the evidence of whose code each loaded assembly is, from the target and from the files beside the assemblies.
+#pragma once
+
+#include <vector>
+
+#include "dumpreader/clr/managed_heap.h"
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+/// The entry assembly's name, or empty.
+std::string read_program_name(ManagedHeap& heap);
+
+/// Sorted by name. Reads the metadata of every assembly outside the shared framework.
+std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap);
+
+}  // namespace heaproot

@@ -1,0 +1,233 @@
+#include "heapgraph/ownership/cleared_steps.h"
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/memory_need.h"
+#include "heapgraph/names.h"
+
+namespace heaproot {
+namespace {
+
+/// One bit for each of several clearings.
+using Mask = uint32_t;
+constexpr size_t kClearingsAtOnce = 32;
+
+/// Tells for each reference which of up to 32 clearings remove it.
+class ClearedReferences {
+ public:
+  ClearedReferences(const OwnershipTree& tree, const AssignedHeap& heap, std::span<const Clearing> clearings)
+      : tree_(tree), heap_(heap), by_type_(heap.graph.types.size()) {
+    std::map<OwnerPathId, Mask> masks;
+    for (size_t index = 0; index < clearings.size(); ++index) {
+      for (const OwnerPathId path : clearings[index]) masks[path] |= Mask{1} << index;
+    }
+    for (TypeId type = 0; type < heap.graph.types.size(); ++type)
+      types_by_name_.emplace(heap.graph.types[type].source_name, type);
+    for (const auto& [path, mask] : masks) add(path, mask);
+  }
+
+  bool concerns(NodeId node) const { return !by_type_[heap_.graph.node_types[node]].empty(); }
+
+  Mask of_edge(NodeId node, EdgeId edge) const {
+    Mask mask = 0;
+    for (const Rule& rule : by_type_[heap_.graph.node_types[node]]) {
+      if (rule.holder != heap_.owner_paths[node] || (rule.label && *rule.label != heap_.graph.labels[edge])) continue;
+      if (!rule.only_leaving || heap_.owner_paths[heap_.graph.targets[edge]] != rule.holder) mask |= rule.mask;
+    }
+    return mask;
+  }
+
+  /// `step` is that of the root.
+  Mask of_root(const PathStep& step, NodeId target) const {
+    Mask mask = 0;
+    for (const auto& [cleared, its_mask] : roots_) {
+      const bool same_root = cleared->root_kind == step.root_kind && cleared->field == step.field &&
+                             (cleared->role == StepRole::AnyStack || cleared->detail == step.detail);
+      const bool same_type = cleared->holder == kNoName ||
+                             tree_.types[cleared->holder].source_name == heap_.graph.type_of(target).source_name;
+      mask |= same_root && same_type ? its_mask : 0;
+    }
+    return mask;
+  }
+
+ private:
+  /// For the objects of one type.
+  struct Rule {
+    OwnerPathId holder = kTopPath;
+    /// Nothing for all of their references.
+    std::optional<Label> label;
+    /// Whether references to a container's own structure stay.
+    bool only_leaving = false;
+    Mask mask = 0;
+  };
+
+  void add(OwnerPathId path, Mask mask) {
+    const OwnerStep& step = tree_.step_of(path);
+    if (step.kind == StepKind::Root && !step.is_service()) {
+      roots_.emplace_back(&step, mask);
+      return;
+    }
+    const OwnerPathId holder = step.is_service() ? path : tree_.paths[path].parent;
+    for (const TypeShare& share : tree_.paths[holder].types) {
+      const NamedType& named = tree_.types[share.type];
+      if (step.holder != kNoName && named.identity != step.holder) continue;
+      const auto [first, last] = types_by_name_.equal_range(named.source_name);
+      for (auto entry = first; entry != last; ++entry) add_rules(step, entry->second, named, {holder, {}, false, mask});
+    }
+  }
+
+  void add_rules(const OwnerStep& step, TypeId type, const NamedType& named, Rule rule) {
+    if (step.is_service()) {
+      by_type_[type].push_back(rule);
+      return;
+    }
+    const std::vector<Link>& links = heap_.graph.types[type].links;
+    for (size_t label = 0; label < links.size(); ++label) {
+      const Link& link = links[label];
+      bool same = false;
+      if (step.kind == StepKind::Content && step.field.empty()) {
+        const PathStep content = content_step(named.container.family, link).value_or(step_of(link));
+        same = content.role == step.role && content.detail == step.detail;
+      } else {
+        same = step_of(link).field == step.field;
+      }
+      rule.label = static_cast<Label>(label);
+      rule.only_leaving = step.kind == StepKind::Content;
+      if (same) by_type_[type].push_back(rule);
+    }
+  }
+
+  const OwnershipTree& tree_;
+  const AssignedHeap& heap_;
+  std::unordered_multimap<std::string_view, TypeId> types_by_name_;
+  std::vector<std::vector<Rule>> by_type_;
+  std::vector<std::pair<const OwnerStep*, Mask>> roots_;
+};
+
+/// First marks what is reached without any reference that a clearing removes. Only the rest can be freed, and each
+/// object of the rest then gets a bit for each clearing under which it is still reached.
+class FreedCounter {
+ public:
+  FreedCounter(const HeapGraph& graph, const ClearedReferences& cleared, size_t count)
+      : graph_(graph), cleared_(cleared), count_(count), safe_(graph.node_count()), in_doubt_(graph.node_count()) {}
+
+  std::vector<Bytes> run(RootTier last_tier) {
+    mark_safe(last_tier);
+    require_memory(sizeof(Mask) * graph_.node_count());
+    kept_by_ = BulkArray<Mask>(graph_.node_count());
+    // What most clearings keep comes first, so that few objects are visited again for further bits.
+    std::ranges::stable_sort(deferred_, std::greater(), [](const auto& entry) { return std::popcount(entry.second); });
+    for (const auto& [node, mask] : deferred_) spread(node, mask);
+
+    std::unordered_map<Mask, Bytes> bytes_by_mask;
+    std::pair<const Mask, Bytes>* latest = nullptr;
+    for (NodeId node = 0; node < graph_.node_count(); ++node) {
+      if (!in_doubt_.test(node)) continue;
+      if (latest == nullptr || latest->first != kept_by_[node])
+        latest = &*bytes_by_mask.try_emplace(kept_by_[node]).first;
+      latest->second += graph_.sizes[node];
+    }
+    std::vector<Bytes> freed(count_);
+    for (const auto& [mask, bytes] : bytes_by_mask) {
+      for (size_t index = 0; index < count_; ++index) freed[index] += (mask >> index & 1) == 0 ? bytes : 0;
+    }
+    return freed;
+  }
+
+ private:
+  void mark_safe(RootTier last_tier) {
+    std::vector<NodeId> pending;
+    const auto reach = [&](NodeId node, Mask removed_by) {
+      if (removed_by != 0) {
+        deferred_.emplace_back(node, ~removed_by);
+      } else if (safe_.insert(node)) {
+        pending.push_back(node);
+      }
+    };
+    for (const Root& root : graph_.roots) {
+      if (root.tier > last_tier) continue;
+      const PathStep step = step_of(root);
+      for (const NodeId target : root.targets) reach(target, cleared_.of_root(step, target));
+    }
+    while (!pending.empty()) {
+      const NodeId node = pending.back();
+      pending.pop_back();
+      const bool concerned = cleared_.concerns(node);
+      for (EdgeId edge = graph_.first_edge[node]; edge < graph_.first_edge[node + 1]; ++edge)
+        reach(graph_.targets[edge], concerned ? cleared_.of_edge(node, edge) : 0);
+    }
+  }
+
+  void spread(NodeId start, Mask mask) {
+    const auto reach = [&](NodeId node, Mask kept_by) {
+      if (safe_.test(node) || (!in_doubt_.insert(node) && (kept_by & ~kept_by_[node]) == 0)) return;
+      kept_by_[node] |= kept_by;
+      pending_.push_back(node);
+    };
+    for (reach(start, mask); !pending_.empty();) {
+      const NodeId node = pending_.back();
+      pending_.pop_back();
+      const bool concerned = cleared_.concerns(node);
+      for (EdgeId edge = graph_.first_edge[node]; edge < graph_.first_edge[node + 1]; ++edge)
+        reach(graph_.targets[edge], kept_by_[node] & ~(concerned ? cleared_.of_edge(node, edge) : 0));
+    }
+  }
+
+  const HeapGraph& graph_;
+  const ClearedReferences& cleared_;
+  size_t count_;
+  Bitset safe_;
+  Bitset in_doubt_;
+  BulkArray<Mask> kept_by_;
+  /// The targets of removed references from safe objects, with the clearings that leave the reference in place.
+  std::vector<std::pair<NodeId, Mask>> deferred_;
+  std::vector<NodeId> pending_;
+};
+
+}  // namespace
+
+std::vector<Bytes> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
+                            std::span<const Clearing> clearings) {
+  std::vector<Bytes> freed;
+  for (size_t first = 0; first < clearings.size(); first += kClearingsAtOnce) {
+    const auto some = clearings.subspan(first, std::min(kClearingsAtOnce, clearings.size() - first));
+    const ClearedReferences cleared(tree, heap, some);
+    std::ranges::copy(FreedCounter(heap.graph, cleared, some.size()).run(last_tier), std::back_inserter(freed));
+  }
+  return freed;
+}
+
+void clear_steps(const OwnershipTree& tree, std::span<const OwnerPathId> owner_paths, const Clearing& clearing,
+                 HeapGraph& graph) {
+  const AssignedHeap heap{graph, owner_paths};
+  const ClearedReferences cleared(tree, heap, {&clearing, 1});
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    if (!cleared.concerns(node)) continue;
+    for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
+      if (cleared.of_edge(node, edge) != 0) graph.targets[edge] = node;
+    }
+  }
+  // A static lies in one of the runtime's arrays, which are roots of their own, so one such slot goes with each.
+  std::unordered_multiset<NodeId> values_of_statics;
+  for (Root& root : graph.roots) {
+    const PathStep step = step_of(root);
+    std::erase_if(root.targets, [&](NodeId target) {
+      const bool is_cleared = cleared.of_root(step, target) != 0;
+      if (is_cleared && !step.field.empty()) values_of_statics.insert(target);
+      return is_cleared;
+    });
+  }
+  for (const Root& root : graph.roots) {
+    if (root.kind != RootKind::Other || root.tier != RootTier::Runtime) continue;
+    for (const NodeId array : root.targets) {
+      for (EdgeId edge = graph.first_edge[array]; edge < graph.first_edge[array + 1]; ++edge) {
+        if (values_of_statics.extract(graph.targets[edge])) graph.targets[edge] = array;
+      }
+    }
+  }
+}
+
+}  // namespace heaproot
