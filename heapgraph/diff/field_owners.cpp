@@ -14,7 +14,9 @@ using Node = FieldGraph::Node;
 FieldGraph lasting_references(const OwnershipTree& tree, const std::vector<bool>& is_passing) {
   const auto is_lasting = [&](OwnerPathId path, const SharedReferences& shared) {
     const bool is_new = shared.count[0] == 0 && tree.paths[shared.owner].measures.front().objects > 0;
-    return shared.count[1] > 0 && !is_new && !is_passing[path] && !tree.step_of(path).is_borrowed;
+    // What only running code reaches, such as a connection that Main has opened, can have no other kind of owner.
+    const bool is_in_flight = is_passing[path] && !is_passing[shared.owner];
+    return shared.count[1] > 0 && !is_new && !is_in_flight && !tree.step_of(path).is_borrowed;
   };
   return {tree, {true, is_lasting, [](const TypeShare& share) { return share.direct_objects != BeforeAfter{}; }}};
 }

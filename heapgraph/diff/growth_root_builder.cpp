@@ -102,7 +102,8 @@ void GrowthRootBuilder::add_path(GrowthRoot& root, const Holder& holder, OwnerPa
   if (const NameId type = tree_.paths[end].main_type(); type != kNoName && !tree_.step_of(end).is_service())
     root.path.push_back(type_step(tree_.types[type].source_name));
   root.root_kind = root.path.front().root_kind;
-  root.tier = root.path.front().tier;
+  // A stack may be all that reaches the owner, while the library keeps its container alive by itself.
+  root.tier = std::min(root.path.front().tier, tree_.root_of(holder.source).tier);
   if (nearest == kNoName) return;
   const NamedType& type = tree_.types[nearest];
   const auto change = std::ranges::find(root.types, type.source_name, &TypeChange::source_name);

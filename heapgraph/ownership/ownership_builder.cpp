@@ -54,6 +54,7 @@ struct OwnershipBuilder::State {
 
   void assign(std::span<OwnerAssigner> assigners) {
     constexpr int kPhases = 6;
+    has_had_batch.clear();
     for (int phase = 0; phase < kPhases; ++phase) {
       for (OwnerAssigner& assigner : assigners)
         assigner.enqueue_roots([&](const Root& root) { return phase_of(root) == phase; });
@@ -61,10 +62,12 @@ struct OwnershipBuilder::State {
         const Batch batch = batches.top();
         batches.pop();
         if (assigners.size() == 2) {
+          if (!has_had_batch[batch.path]) opening_unsteadiness[batch.path] = batch.unsteadiness;
           OwnerAssigner::assign_batches(assigners[0], assigners[1], batch.path, batch.access, work);
         } else {
           assigners[0].assign_batch(batch.path, batch.access);
         }
+        has_had_batch[batch.path] = true;
         if (++batch_count % kBatchesBetweenReports == 0)
           work.report("Finding owners", assigners.front().share_assigned());
       }
@@ -73,11 +76,15 @@ struct OwnershipBuilder::State {
 
   void schedule(std::span<OwnerAssigner> assigners) {
     known_unsteadiness.resize(tree.paths.size(), kMostUnsteady);
+    opening_unsteadiness.resize(tree.paths.size(), kMostUnsteady);
+    has_had_batch.resize(tree.paths.size());
     for (OwnerAssigner& assigner : assigners) {
       for (const Route filled : assigner.take_filled_queues()) {
         const std::vector<Measure>& measures = tree.paths[filled.path].measures;
-        uint8_t& unsteady = known_unsteadiness[filled.path];
-        if (assigners.size() == 2) unsteady = unsteadiness(measures.front().references, measures.back().references);
+        uint8_t& known = known_unsteadiness[filled.path];
+        if (assigners.size() == 2) known = unsteadiness(measures.front().references, measures.back().references);
+        const bool opens_as_at_ends = assigners.size() == 1 && !has_had_batch[filled.path];
+        const uint8_t unsteady = opens_as_at_ends ? opening_unsteadiness[filled.path] : known;
         batches.push({filled.access, unsteady, unsteady > 0 && !is_application_path(filled.path),
                       router.cost(filled.path), filled.path});
       }
@@ -94,6 +101,10 @@ struct OwnershipBuilder::State {
   Router router;
   std::priority_queue<Batch, std::vector<Batch>, std::greater<>> batches;
   std::vector<uint8_t> known_unsteadiness;
+  /// A path that leads back into itself is steady at first and unsteady later. The heaps between the ends must enter
+  /// it at the same moment, or another field that refers to the same object would get all of it.
+  std::vector<uint8_t> opening_unsteadiness;
+  std::vector<bool> has_had_batch;
   uint64_t batch_count = 0;
   /// Decided once, for all heaps.
   std::optional<bool> singletons_are_roots;
