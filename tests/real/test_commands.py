@@ -59,7 +59,18 @@ def test_diff_names_both_leaks(shop):
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in "investigation blame gate triage sql commands how-it-works json support".split()
+            for name in [
+                "investigation",
+                "blame",
+                "gate",
+                "triage",
+                "sql",
+                "commands",
+                "how-it-works",
+                "json",
+                "support",
+                "cuts",
+            ]
         ),
     ],
 )

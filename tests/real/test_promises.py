@@ -10,6 +10,8 @@ import pytest
 
 import harness
 from golden import Inputs
+from harness import corpus_series
+from harness.findings import blamed, check, collect
 from product import Dumps, envelope, result, run, warning_codes
 from promises import RELEASES, SECTIONS, broken_promises
 from promises.facts import json_facts
@@ -90,7 +92,7 @@ def test_stored_layout_reads_a_dump(release, whole_reply, inputs, dumps):
     dump = inputs.find("before.core")
     shown = result("layout", "show", dump, "--layout", path)
     assert shown["source"] == "file" and stored.items() <= shown["layout"].items()
-    assert {check["result"] for check in shown["checks"]} == {"passed"}
+    assert {row["result"] for row in shown["checks"]} == {"passed"}
     assert result("types", dump, "--layout", path) == result("types", dump)
 
 
@@ -112,13 +114,38 @@ def test_drafted_budget_still_admits_its_run(release, program):
     assert [(row["path"], row["used"]) for row in answer["allowances"]] == [(row["path"], True) for row in written]
 
 
+def assert_admits(budget_name: str, snapshots: list) -> None:
+    """The first allowance of each of these drafts is that of the leak, under a path that reports do not show."""
+    assert check(snapshots)["verdict"] == "leak"
+    answer = check(snapshots, "--budget", RELEASES / "d18b358" / f"{budget_name}-budget.toml")
+    assert answer["verdict"] == "pass", blamed(answer)
+    assert answer["allowances"][0]["used"]
+
+
+def test_budget_drafted_through_a_containers_disposables_admits_its_cache(dumps):
+    snapshots = []
+    with harness.start("Owners", "cache-in-container") as app:
+        app.round()
+        for number in range(3):
+            app.round()
+            snapshots.append(collect(app, dumps / f"{number}.hrsnap"))
+    assert_admits("cache-in-container", snapshots)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("leak", ["memory-cache", "ef-change-tracker", "linked-token"])
+def test_budget_drafted_for_a_real_service_admits_its_leak(leak, dumps):
+    corpus_series.record(dumps, "Storefront", leak, ("idle",))
+    assert_admits(f"storefront-{leak}", corpus_series.series(dumps, "Storefront", leak, "idle"))
+
+
 def judge(folder, content: bytes, status: int = 0) -> dict:
     (folder / "budget.toml").write_bytes(content)
     return envelope("check", SHOP, SHOP, "--budget", folder / "budget.toml", status=status)["result"]
 
 
 def limits_of(answer: dict) -> list[tuple]:
-    return [(check["line"], check["rule"], check["subject"], check["budget"]) for check in answer["checks"]]
+    return [(row["line"], row["rule"], row["subject"], row["budget"]) for row in answer["checks"]]
 
 
 EVERY_KEY = """\
@@ -223,4 +250,4 @@ def test_budget_opens_however_it_was_saved(encoding, line_end, dumps):
     ],
 )
 def test_budget_keeps_its_loose_spellings(content, limit, dumps):
-    assert [check["budget"] for check in judge(dumps, content)["checks"]] == [limit]
+    assert [row["budget"] for row in judge(dumps, content)["checks"]] == [limit]
