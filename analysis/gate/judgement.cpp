@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analysis/gate/other_paths.h"
 #include "analysis/gate/rules.h"
@@ -54,10 +55,10 @@ std::map<const GrowthRoot*, size_t> join_by_other_paths(const HeapSeries& series
     }
     const std::optional<size_t> direct = allowances.find(root.path);
     if (!direct && !other_paths.hold_the_growth(covered, root)) continue;
+    if (!direct) by_other_path[&root] = joined_with[matching.front()];
+    const size_t joint = direct ? *direct : by_other_path[&root];
     for (const size_t index : matching) {
-      joined_with[index] = direct.value_or(by_other_path.try_emplace(&root, index).first->second);
-      allowances.uses[index].used = true;
-      unplaced.erase(index);
+      if (!std::exchange(allowances.uses[index].used, true)) joined_with[index] = joint;
     }
   }
   return by_other_path;
