@@ -29,6 +29,18 @@ void add_candidates(const CutSearch& search, size_t index, const GrowthRoot& roo
   }
 }
 
+/// The last resort, for a container that too many others refer to, as every timer does to its queue: emptying it.
+void add_emptying(const OwnershipTree& tree, const Blame& blame, const GrowthRoot& root,
+                  std::vector<Candidate>& candidates) {
+  Candidate emptying = candidates.back();
+  emptying.cut.fields.clear();
+  for (const OwnerPathId child : tree.paths[root.accumulation].children) {
+    if (tree.step_of(child).kind == StepKind::Content && change_of(blame.subtree_bytes[child]) > 0)
+      emptying.cut.fields.push_back(child);
+  }
+  if (!emptying.cut.fields.empty()) candidates.push_back(std::move(emptying));
+}
+
 void measure(const OwnershipTree& tree, const AssignedHeap& last, std::span<const GrowthRoot> roots,
              std::vector<Candidate>& candidates) {
   for (const RootTier tier : {RootTier::Precise, RootTier::Runtime, RootTier::Conservative}) {
@@ -88,8 +100,10 @@ void add_cuts(const OwnershipTree& tree, const Blame& blame, const AssignedHeap&
   }
   const CutSearch search(tree, blame);
   std::vector<Candidate> candidates;
-  for (size_t index = 0; index < roots.size(); ++index)
+  for (size_t index = 0; index < roots.size(); ++index) {
     add_candidates(search, index, roots[index], members[roots[index].blamed], candidates);
+    add_emptying(tree, blame, roots[index], candidates);
+  }
   measure(tree, last, roots, candidates);
 
   for (size_t index = 0; index < roots.size(); ++index) {

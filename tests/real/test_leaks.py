@@ -101,6 +101,7 @@ def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
         assert len(blamed) == len(leaks), blamed
         for root, leak in zip(blamed, leaks, strict=True):
             assert_names(root, leak)
+            assert root["freed_bytes"] >= 0.9 * root["bytes_delta"], root
         assert_samples_agree(blamed, dumps)
     # The pool keeps buffers both for each thread and for each core, so it is two roots of one shape.
     assert list(dict.fromkeys(root["shape"] for root in blamed)) == SHAPE_CODES[shape]
