@@ -60,7 +60,7 @@ Status HolderRules::add(std::string_view bytes, const std::string& file) {
 }
 
 Result<std::shared_ptr<const HolderRules>> read_rules_files(const std::vector<std::string>& paths) {
-  const auto rules = std::make_shared<HolderRules>();
+  auto rules = std::make_shared<HolderRules>();
   for (const std::string& path : paths) {
     HR_TRY(bytes, read_settings_file(path, "rules file"));
     HR_CHECK(rules->add(bytes, path));

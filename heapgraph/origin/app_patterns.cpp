@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/edit_distance.h"
@@ -27,9 +28,9 @@ bool pattern_covers(std::string_view pattern, std::string_view name) {
 /// Nothing if no pattern matches.
 std::optional<Origin> overruled_origin(const std::vector<std::string>& patterns, Origin origin,
                                        std::string_view assembly, std::string_view dotted_name = {}) {
-  for (auto pattern = patterns.rbegin(); pattern != patterns.rend(); ++pattern) {
-    if (!pattern_covers(*pattern, assembly) && !pattern_covers(*pattern, dotted_name)) continue;
-    if (!is_exclusion(*pattern)) return Origin::Application;
+  for (const std::string& pattern : std::views::reverse(patterns)) {
+    if (!pattern_covers(pattern, assembly) && !pattern_covers(pattern, dotted_name)) continue;
+    if (!is_exclusion(pattern)) return Origin::Application;
     return origin == Origin::Application ? Origin::Library : origin;
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include "heapgraph/ownership/field_graph.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace heaproot {
 
@@ -20,10 +21,10 @@ FieldGraph::FieldGraph(const OwnershipTree& tree, const Choice& choice)
 
   const std::vector<Edge> edges = list_edges(choice);
   targets_ = GroupIndex(size(), edges.size(), [&](auto add) {
-    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) add(edge->first, edge->second);
+    for (const auto& [source, target] : std::views::reverse(edges)) add(source, target);
   });
   sources_ = GroupIndex(size(), edges.size(), [&](auto add) {
-    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) add(edge->second, edge->first);
+    for (const auto& [source, target] : std::views::reverse(edges)) add(target, source);
   });
 }
 

@@ -136,6 +136,31 @@ TEST(Holders, AFieldThatOnlyUsesWhatTheProcessSharesIsNotBlamed) {
   EXPECT_THAT(diff.growth.front().advice(), IsEmpty());
 }
 
+TEST(Holders, AChainThatTwoFieldsStartHasOneOwnerInEveryHeap) {
+  const GrowthDiff diff = proven_diff({100, 200, 300}, [](GraphSketch& heap, size_t count) {
+    const std::vector<NodeId> links = heap.add_items("Lib.Link", count);
+    for (size_t index = 1; index < count; ++index) heap.refer(links[index - 1], "_next", links[index]);
+    const NodeId chain = add_holder(heap, "Lib.Chain", "_first", links[0]);
+    heap.refer(chain, "_current", links[0]);
+    heap.add_static("Lib.Chain.s_shared", chain);
+  });
+  ASSERT_EQ(diff.growth.size(), 1);
+  EXPECT_THAT(diff.growth.front().bytes, ElementsAre(102'400, 204'800, 307'200));
+}
+
+TEST(Holders, AConnectionThatOnlyRunningCodeReachesHasItsOwner) {
+  const GrowthDiff diff = proven_diff({10, 110}, [](GraphSketch& heap, size_t count) {
+    const NodeId connection =
+        add_holder(heap, "Lib.Connection", "_handlers", heap.add_list(heap.add_items("Lib.Handler", count)));
+    heap.add_root(RootKind::Stack, RootTier::Precise, "stack",
+                  {add_holder(heap, "Lib.Reader", "_connection", connection)});
+    heap.add_root(RootKind::Stack, RootTier::Conservative, "stack",
+                  {add_holder(heap, "App.Client", "_connection", connection)});
+  });
+  ASSERT_THAT(root_names(diff.growth), ElementsAre("App.Client._connection -> Lib.Connection._handlers"));
+  EXPECT_EQ(diff.growth.front().tier, RootTier::Precise);
+}
+
 TEST(Holders, ATokenDoesNotOwnItsSource) {
   const GrowthDiff diff = proven_diff({10, 110}, [](GraphSketch& heap, size_t count) {
     const NodeId source = heap.add("System.Threading.CancellationTokenSource");
