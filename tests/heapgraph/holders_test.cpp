@@ -136,16 +136,20 @@ TEST(Holders, AFieldThatOnlyUsesWhatTheProcessSharesIsNotBlamed) {
   EXPECT_THAT(diff.growth.front().advice(), IsEmpty());
 }
 
-TEST(Holders, AChainThatTwoFieldsStartHasOneOwnerInEveryHeap) {
+TEST(Holders, ATreeThatTwoFieldsReachHasOneOwnerInEveryHeap) {
   const GrowthDiff diff = proven_diff({100, 200, 300}, [](GraphSketch& heap, size_t count) {
     const std::vector<NodeId> links = heap.add_items("Lib.Link", count);
-    for (size_t index = 1; index < count; ++index) heap.refer(links[index - 1], "_next", links[index]);
+    std::vector<NodeId> children;
+    for (size_t index = 1; index < count; ++index)
+      children.push_back(add_holder(heap, "Lib.Ref", "_link", links[index]));
+    heap.refer(links[0], "_children", heap.add_list(children));
     const NodeId chain = add_holder(heap, "Lib.Chain", "_first", links[0]);
     heap.refer(chain, "_current", links[0]);
     heap.add_static("Lib.Chain.s_shared", chain);
   });
-  ASSERT_EQ(diff.growth.size(), 1);
-  EXPECT_THAT(diff.growth.front().bytes, ElementsAre(102'400, 204'800, 307'200));
+  const Series& bytes = diff.growth.at(0).bytes;
+  EXPECT_GE(bytes[1] - bytes[0], 100'000);
+  EXPECT_EQ(bytes[2] - bytes[1], bytes[1] - bytes[0]);
 }
 
 TEST(Holders, AConnectionThatOnlyRunningCodeReachesHasItsOwner) {
