@@ -27,6 +27,8 @@ constexpr int64_t kLargeFallOneIn = 4;
 constexpr ptrdiff_t kFewestRisesAroundRestart = 2;
 constexpr int64_t kEvenRisesOneIn = 2;
 constexpr ptrdiff_t kDependableQuarters = 3;
+/// The rounds in which a cache filled are no evidence for the far smaller ups and downs of its entries afterwards.
+constexpr int64_t kAlikeFactor = 4;
 
 using Rises = std::vector<int64_t>;
 
@@ -65,8 +67,15 @@ int64_t typical_late_rise(const Series& series) {
 bool rises_dependably(const Series& series, int64_t limit) {
   const Rises new_highs = new_highs_of(series);
   const auto rose = [&](int64_t rise) { return rise > limit; };
+  const int64_t late = typical_late_rise(series);
+  const auto rose_alike = [&](int64_t rise) { return rose(rise) && rise / kAlikeFactor <= late; };
   return std::ranges::all_of(later_half(new_highs), rose) ||
-         std::ranges::count_if(new_highs, rose) * 4 >= std::ssize(new_highs) * kDependableQuarters;
+         std::ranges::count_if(new_highs, rose_alike) * 4 >= std::ssize(new_highs) * kDependableQuarters;
+}
+
+bool rises_evenly(const Series& series) {
+  const int64_t late = typical_late_rise(series);
+  return late > 0 && std::ranges::min(later_half(new_highs_of(series))) > late / kAlikeFactor;
 }
 
 bool is_slowing(const Rises& rises) {
@@ -121,10 +130,13 @@ GrowthCourse judge_course(const Series& bytes, const Series& entries, Bytes limi
     return {stopped ? Course::Settled : Course::LevellingOff, rises.back()};
   }
   const bool rose_late = late > most && rises.back() > late / kStoppedOneIn;
-  if (rose_late && rises_dependably(bytes, most / kPauseOneInStair)) return {Course::Sustained, late};
-  if (mean > most && !entries.empty() && is_still_filling(entries)) return {Course::Sustained, mean};
+  // Work in flight and code that is compiled late come in a few small bursts. Only more rounds tell them from a leak.
+  const bool is_sure = growth > one_off || rises_evenly(bytes) || (!entries.empty() && rises_evenly(entries));
+  const Course rising = is_sure ? Course::Sustained : Course::LateJump;
+  if (rose_late && rises_dependably(bytes, most / kPauseOneInStair)) return {rising, late};
+  if (mean > most && !entries.empty() && is_still_filling(entries)) return {rising, mean};
   if (mean > most && is_staircase(rises, std::max(one_off / kStairOneInOneOff, growth / kStairOneInGrowth)))
-    return {Course::Sustained, mean};
+    return {rising, mean};
   if (rose_late) return {Course::LateJump, late};
   if (new_highs_of(bytes).back() > one_off) return {Course::LateJump, rises.back()};
   return {Course::Settled, std::clamp<int64_t>(std::min(late, rises.back()), 0, most)};

@@ -25,8 +25,21 @@ uint8_t unsteadiness(uint64_t before, uint64_t after) {
   return static_cast<uint8_t>(1 + change * (kMostUnsteady - 1) / high);
 }
 
+/// Within a phase. Statics come before handles, because they have names, and before thread statics, which often keep
+/// whatever their thread used last. But a reference that only one end has must not take over what the others held all
+/// along, or the move would look like growth.
+enum class Stage : uint8_t { Static, SteadyElsewhere, StaticAtOneEnd, Elsewhere };
+
+Stage stage_of(const PathStep& root, Access access, uint8_t unsteady) {
+  if (root.tier != RootTier::Precise) return Stage::Static;
+  if (root.is_service() || root.root_kind == RootKind::Static)
+    return unsteady < kMostUnsteady ? Stage::Static : Stage::StaticAtOneEnd;
+  return unsteady == 0 && access <= Access::Direct ? Stage::SteadyElsewhere : Stage::Elsewhere;
+}
+
 /// A queue that is due to be emptied. The smallest goes first.
 struct Batch {
+  Stage stage;
   Access access;
   uint8_t unsteadiness;
   bool framework_only;
@@ -36,10 +49,9 @@ struct Batch {
   auto operator<=>(const Batch&) const = default;
 };
 
-/// Roots of a later phase get only what those of earlier ones do not reach. Statics come before handles, because
-/// they have names, and before thread statics, which often keep whatever their thread used last.
+/// Roots of a later phase get only what those of earlier ones do not reach.
 int phase_of(const Root& root) {
-  const bool second = root.tier == RootTier::Precise ? root.kind != RootKind::Static : root.kind == RootKind::Other;
+  const bool second = root.tier != RootTier::Precise && root.kind == RootKind::Other;
   return 2 * static_cast<int>(root.tier) + static_cast<int>(second);
 }
 
@@ -85,8 +97,8 @@ struct OwnershipBuilder::State {
         if (assigners.size() == 2) known = unsteadiness(measures.front().references, measures.back().references);
         const bool opens_as_at_ends = assigners.size() == 1 && !has_had_batch[filled.path];
         const uint8_t unsteady = opens_as_at_ends ? opening_unsteadiness[filled.path] : known;
-        batches.push({filled.access, unsteady, unsteady > 0 && !is_application_path(filled.path),
-                      router.cost(filled.path), filled.path});
+        batches.push({stage_of(tree.root_of(filled.path), filled.access, unsteady), filled.access, unsteady,
+                      unsteady > 0 && !is_application_path(filled.path), router.cost(filled.path), filled.path});
       }
     }
   }

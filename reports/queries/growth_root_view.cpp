@@ -96,7 +96,7 @@ Json growth_root_json(const GrowthRoot& root) {
           {"trend", trend_name(root.trend)},
           {"growth_since_restart", root.growth_since_restart ? Json(*root.growth_since_restart) : Json()},
           {"types", std::move(types)},
-          {"advice", root.advice().empty() ? Json() : Json(root.advice())},
+          {"advice", root.advice().empty() && root.growth() <= 0 ? Json() : Json(root.advice())},
           {"cut", root.cut ? Json(root.cut->fields) : Json()},
           {"freed_bytes", root.cut ? Json(root.cut->freed_bytes) : Json()}};
 }

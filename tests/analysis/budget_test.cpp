@@ -1,5 +1,6 @@
 #include "analysis/gate/budget.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <utf8.h>
 
@@ -52,7 +53,7 @@ TEST(Budget, AnyLetterSurvivesInTextAndIsNamedInErrors) {
   for (const char32_t code : letters) {
     const std::string letter = utf8::utf32to8(std::u32string(1, code));
     const Result<Budget> budget =
-        parse_budget("[[allow]]\npath = '" + letter + "'\nreason = \"\"\"a\\\n  " + letter + "\"\"\"", "b.toml");
+        parse_budget(fmt::format("[[allow]]\npath = '{0}'\nreason = \"\"\"a\\\n  {0}\"\"\"", letter), "b.toml");
     ASSERT_TRUE(budget) << budget.error().message;
     EXPECT_EQ(budget->allowances.at(0).reason, "a" + letter);
     for (const std::string& text : {letter + " = 1", "[" + letter + "]", "'" + letter + "' = 1"})

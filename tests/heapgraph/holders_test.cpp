@@ -165,6 +165,17 @@ TEST(Holders, AConnectionThatOnlyRunningCodeReachesHasItsOwner) {
   EXPECT_EQ(diff.growth.front().tier, RootTier::Precise);
 }
 
+TEST(Holders, AStaticThatTurnsUpLaterDoesNotTakeOverFromAHandle) {
+  const GrowthDiff diff = proven_diff({100, 110}, [](GraphSketch& heap, size_t count) {
+    const NodeId journal =
+        add_holder(heap, "App.Journal", "_entries", heap.add_list(heap.add_items("App.Entry", count)));
+    heap.add_root(RootKind::Handle, RootTier::Precise, "strong handle", {journal});
+    if (count > 100) heap.add_static("App.Program.s_lastSeen", journal);
+  });
+  ASSERT_THAT(root_names(diff.growth), ElementsAre("App.Journal._entries"));
+  EXPECT_EQ(diff.growth.front().root_kind, RootKind::Handle);
+}
+
 TEST(Holders, ATokenDoesNotOwnItsSource) {
   const GrowthDiff diff = proven_diff({10, 110}, [](GraphSketch& heap, size_t count) {
     const NodeId source = heap.add("System.Threading.CancellationTokenSource");

@@ -173,8 +173,9 @@ def test_tables_sort_by_value(browser, pages, column, order):
 def test_tables_filter(browser, pages):
     browser.show(pages / "dominators.html")
     browser.one("main > .table input").send_keys("x string")
-    assert browser.texts("main > .table td.name") == ["Customer: 44,000 x String", "Terms: 66,000 x String"]
-    assert browser.one("main > .table output").text == "2 of 18 rows"
+    fields = ["Customer", "_id", "Terms", "Recipient", "Reference"]
+    assert browser.texts("main > .table td.name") == [f"{field}: 22,000 x String" for field in fields]
+    assert browser.one("main > .table output").text == "5 of 21 rows"
 
 
 def test_verdict_and_partial_answer_come_first_and_holders_converge(browser, pages):

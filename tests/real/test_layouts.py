@@ -75,7 +75,8 @@ def test_derived_table_reads_a_runtime_that_has_no_table(zoo, tmp_path):
     assert outcomes(result("layout", "show", dump, "--layout", layout)) == {"passed"}
 
     def planted(table):
-        return {name: row for name, row in table.items() if name.startswith("Zoo.")}
+        """Without the garbage, which a collection may have taken in one process and not in the other."""
+        return {name: row for name, row in table.items() if name.startswith("Zoo.") and "Garbage" not in name}
 
     assert planted(type_table(dump, "--layout", layout)) == planted(type_table(zoo(10))) != {}
 
