@@ -32,9 +32,17 @@ def observe(inputs):
     return functools.cache(lambda section: SECTIONS[section](inputs))
 
 
+# Codes that a recorded input showed only through a result that has since been corrected.
+CORRECTED = {
+    # A static holds the same objects, and now gets them. test_leaks.py has a leak with this code.
+    "triage with a trace: result.holders[].shape = thread_static",
+}
+
+
 @pytest.mark.parametrize(("release", "section"), [(name, section) for name in RECORDS for section in RECORDS[name]])
 def test_recorded_interface_remains(release, section, observe):
-    assert broken_promises(RECORDS[release][section], observe(section)) == []
+    promised = {name: values for name, values in RECORDS[release][section].items() if name not in CORRECTED}
+    assert broken_promises(promised, observe(section)) == []
 
 
 def test_first_release_is_recorded():
