@@ -1,6 +1,7 @@
 #include "heapgraph/diff/trend.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -29,6 +30,7 @@ constexpr int64_t kEvenRisesOneIn = 2;
 constexpr ptrdiff_t kDependableQuarters = 3;
 /// The rounds in which a cache filled are no evidence for the far smaller ups and downs of its entries afterwards.
 constexpr int64_t kAlikeFactor = 4;
+constexpr int64_t kFewestLateEntries = 10;
 
 using Rises = std::vector<int64_t>;
 
@@ -76,6 +78,13 @@ bool rises_dependably(const Series& series, int64_t limit) {
 bool rises_evenly(const Series& series) {
   const int64_t late = typical_late_rise(series);
   return late > 0 && std::ranges::min(later_half(new_highs_of(series))) > late / kAlikeFactor;
+}
+
+/// It filled quickly and now gains an entry or two a round, as a cache does just below its size limit.
+bool is_topping_up(const Series& entries) {
+  const Rises added = new_highs_of(entries);
+  const int64_t lately = std::reduce(later_half(added).begin(), later_half(added).end());
+  return lately > 0 && lately < kFewestLateEntries && std::ranges::max(added) > lately * 2;
 }
 
 bool is_slowing(const Rises& rises) {
@@ -131,7 +140,8 @@ GrowthCourse judge_course(const Series& bytes, const Series& entries, Bytes limi
   }
   const bool rose_late = late > most && rises.back() > late / kStoppedOneIn;
   // Work in flight and code that is compiled late come in a few small bursts. Only more rounds tell them from a leak.
-  const bool is_sure = growth > one_off || rises_evenly(bytes) || (!entries.empty() && rises_evenly(entries));
+  const bool is_sure = (growth > one_off || rises_evenly(bytes) || (!entries.empty() && rises_evenly(entries))) &&
+                       (entries.empty() || late > one_off || !is_topping_up(entries));
   const Course rising = is_sure ? Course::Sustained : Course::LateJump;
   if (rose_late && rises_dependably(bytes, most / kPauseOneInStair)) return {rising, late};
   if (mean > most && !entries.empty() && is_still_filling(entries)) return {rising, mean};

@@ -73,6 +73,13 @@ TEST(Trend, EntriesShowWhatSpareCapacityHides) {
   EXPECT_EQ(trend_of(from_kilobytes(bytes), {100, 120, 140, 160}), Trend::Steady);
 }
 
+TEST(Trend, AFewEntriesAfterAQuickFillNeedMoreRounds) {
+  const Series bytes = {197, 295, 406, 411, 420, 425};
+  EXPECT_EQ(course_in_kb(bytes, {46, 69, 95, 96, 98, 99}), Course::LateJump);
+  EXPECT_EQ(course_in_kb(bytes, {460, 690, 950, 960, 980, 990}), Course::Sustained);
+  EXPECT_EQ(course_in_kb({0, 5, 10, 15}, {0, 1, 2, 3}), Course::Sustained);
+}
+
 TEST(Trend, TheWordNeverContradictsTheCourse) {
   std::mt19937 random(7);
   std::map<Course, int> seen;
