@@ -35,6 +35,16 @@ bool names_real_growth(const PathPattern& pattern, const HeapSeries& series) {
   });
 }
 
+/// The first allowance that fits is the one that counts, even if it names another finding too.
+size_t first_covering(size_t known, const GrowthRoot& root, const AllowanceMatcher& allowances,
+                      OtherPaths& other_paths) {
+  for (size_t index = 0; index < known; ++index) {
+    const PathPattern pattern(allowances.uses[index].allowance.path);
+    if (other_paths.hold_the_growth(other_paths.matching_sources(pattern, root), root)) return index;
+  }
+  return known;
+}
+
 /// Returns the allowance for each root that only other paths cover, and fills in `joined_with`.
 std::map<const GrowthRoot*, size_t> join_by_other_paths(const HeapSeries& series, AllowanceMatcher& allowances,
                                                         OtherPaths& other_paths, std::vector<size_t>& joined_with) {
@@ -55,7 +65,7 @@ std::map<const GrowthRoot*, size_t> join_by_other_paths(const HeapSeries& series
     }
     const std::optional<size_t> direct = allowances.find(root.path);
     if (!direct && !other_paths.hold_the_growth(covered, root)) continue;
-    if (!direct) by_other_path[&root] = joined_with[matching.front()];
+    if (!direct) by_other_path[&root] = joined_with[first_covering(matching.front(), root, allowances, other_paths)];
     const size_t joint = direct ? *direct : by_other_path[&root];
     for (const size_t index : matching) {
       if (!std::exchange(allowances.uses[index].used, true)) joined_with[index] = joint;

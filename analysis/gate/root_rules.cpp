@@ -8,6 +8,7 @@ namespace {
 
 /// Many fields that each stay under the limit may add up to a leak. Their noise adds up too, so the sum gets more room.
 constexpr Bytes kScatteredFactor = 8;
+constexpr size_t kLateHeaps = 4;
 
 GrowthRoot sum_of(const std::vector<const GrowthRoot*>& roots, size_t rounds) {
   GrowthRoot sum{.bytes = Series(rounds + 1), .objects = Series(rounds + 1)};
@@ -41,6 +42,40 @@ void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation
   if (course.course == Course::Restarted) found.doubt = Doubt::Restarted;
   if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
   add_if_over(check, std::move(found));
+}
+
+bool rose_in_each_late_round(const GrowthRoot* root) {
+  const auto late = std::span(root->bytes).last(std::min(root->bytes.size(), kLateHeaps));
+  return std::ranges::adjacent_find(late, std::greater_equal()) == late.end();
+}
+
+void add_scattered_growth(Check& check, const std::vector<const GrowthRoot*>& roots, Bytes per_round, size_t rounds) {
+  const Bytes limit = std::min(per_round, UINT64_MAX / kScatteredFactor) * kScatteredFactor;
+  std::vector<const GrowthRoot*> precise;
+  std::vector<const GrowthRoot*> regular;
+  std::vector<const GrowthRoot*> on_stacks;
+  for (const GrowthRoot* root : roots) {
+    if (root->tier == RootTier::Conservative) {
+      on_stacks.push_back(root);
+    } else if (!root->shape->is_bounded()) {
+      precise.push_back(root);
+      if (rose_in_each_late_round(root)) regular.push_back(root);
+    }
+  }
+  // While a large framework warms up, some other field of it grows once in each round.
+  Violation scattered = blamed_on_largest(precise);
+  if (sustained_growth_of(sum_of(regular, rounds), limit).course != Course::Sustained && rounds > 1)
+    scattered.doubt = Doubt::LateJump;
+  add_course(check, sum_of(precise, rounds), limit, std::move(scattered));
+
+  // Stale words move a stack's objects from path to path, so that only the sum shows them growing.
+  GrowthRoot stacks = sum_of(on_stacks, rounds);
+  stacks.tier = RootTier::Conservative;
+  if (check.violations.empty() && rounds > 1 && sustained_growth_of(stacks, limit).course == Course::Sustained)
+    add_course(check, stacks, limit, blamed_on_largest(on_stacks));
+  // The row shows the figures that decided it.
+  for (const Violation& found : check.violations)
+    std::tie(check.measured, check.budget) = std::pair(found.measured, found.budget);
 }
 
 }  // namespace
@@ -79,17 +114,7 @@ Check check_each_root(const Limit& limit, const std::vector<const GrowthRoot*>& 
       add_if_over(check, std::move(found));
     }
   }
-  if (sustained && check.violations.empty()) {
-    std::vector<const GrowthRoot*> precise = roots;
-    std::erase_if(precise, [](const GrowthRoot* root) {
-      return root->tier == RootTier::Conservative || root->shape->is_bounded();
-    });
-    add_course(check, sum_of(precise, rounds), std::min(limit.most, UINT64_MAX / kScatteredFactor) * kScatteredFactor,
-               blamed_on_largest(precise));
-    // The row shows the figures that decided it.
-    for (const Violation& found : check.violations)
-      std::tie(check.measured, check.budget) = std::pair(found.measured, found.budget);
-  }
+  if (sustained && check.violations.empty()) add_scattered_growth(check, roots, limit.most, rounds);
   return check;
 }
 

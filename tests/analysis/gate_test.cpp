@@ -36,6 +36,20 @@ TEST(Gate, ManySmallLeaksAddUp) {
   EXPECT_EQ(check_each_root(limit, std::vector(11, &root), 3).outcome(), Outcome::Leak);
 }
 
+TEST(Gate, FieldsThatEachGrowOnceNeedMoreRounds) {
+  const std::array roots = {root_of({0, 50, 50, 50}), root_of({0, 0, 50, 50}), root_of({0, 0, 0, 50})};
+  EXPECT_EQ(check_each_root(Budget().limits_in_force().front(), {roots.data(), &roots[1], &roots[2]}, 3).outcome(),
+            Outcome::Inconclusive);
+}
+
+TEST(Gate, GrowthThatMovesBetweenStackWordsIsALeak) {
+  const GrowthRoot first = root_of({30, 0, 130, 0}, RootTier::Conservative);
+  const GrowthRoot second = root_of({0, 80, 0, 180}, RootTier::Conservative);
+  const Limit limit = Budget().limits_in_force().front();
+  EXPECT_EQ(check_each_root(limit, {&second}, 3).outcome(), Outcome::Pass);
+  EXPECT_EQ(check_each_root(limit, {&first, &second}, 3).outcome(), Outcome::Leak);
+}
+
 TEST(Gate, ABudgetWithinASamplesErrorBoundIsInconclusive) {
   GrowthRoot root = root_of({0, 100});
   root.error_bytes = 10'000;
