@@ -15,6 +15,8 @@ constexpr size_t kDefaultRounds = 5;
 /// Enough for a one-off to be seen not to repeat, before all the snapshots are judged again.
 constexpr size_t kFurtherRounds = 3;
 constexpr size_t kMostRoundsFactor = 3;
+/// A small leak stands once it has lasted this many times the planned rounds.
+constexpr size_t kConfirmingFactor = 2;
 /// Without `--ready`, a first action that fails is tried again for this long: the program may not be listening yet.
 constexpr auto kStartUp = std::chrono::seconds(15);
 constexpr auto kRetryPause = std::chrono::milliseconds(200);
@@ -51,7 +53,8 @@ class ActionRounds {
       if (!obstacle && has_ended()) obstacle = ended();
       if (!obstacle && round >= warmup) obstacle = capture();
       if (obstacle) return obstacle;
-      if (round == total && total < most && run_.needs_more_rounds()) total = std::min(most, total + kFurtherRounds);
+      if (round == total && total < most && run_.needs_more_rounds(total < warmup + planned * kConfirmingFactor))
+        total = std::min(most, total + kFurtherRounds);
     }
     return std::nullopt;
   }

@@ -52,17 +52,21 @@ Obstacle SoakRun::capture(uint32_t pid, size_t index) {
   return std::nullopt;
 }
 
-bool SoakRun::needs_more_rounds() const {
+bool SoakRun::needs_more_rounds(bool confirm_small_leaks) const {
   const Result<GateAnswer> gate = run_gate(series, {query.gate.budget}, {}, options_);
-  if (!gate || gate->outcome() != Outcome::Inconclusive || !gate->obstacles().empty()) return false;
+  if (!gate || gate->outcome() == Outcome::Pass || !gate->obstacles().empty()) return false;
+  const Violation* open = nullptr;
   for (const Check& check : gate->series.front().judgement.checks) {
-    const auto doubt = std::ranges::find_if(check.violations, &Violation::needs_more_rounds);
-    if (doubt == check.violations.end()) continue;
-    hooks_.tell(fmt::format("cannot yet tell whether {} goes on growing: taking more rounds",
-                            doubt->subject.empty() ? "the live heap" : doubt->subject));
-    return true;
+    for (const Violation& found : check.violations) {
+      const bool may_level_off = confirm_small_leaks && found.is_small_so_far;
+      if (found.is_certain() && !may_level_off) return false;
+      if (open == nullptr && (found.is_certain() || found.needs_more_rounds())) open = &found;
+    }
   }
-  return false;
+  if (open == nullptr) return false;
+  hooks_.tell(fmt::format("cannot yet tell whether {} goes on growing: taking more rounds",
+                          open->subject.empty() ? "the live heap" : open->subject));
+  return true;
 }
 
 Obstacle SoakRun::wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout) const {

@@ -36,8 +36,9 @@ class SoakRun {
   /// Adds a snapshot of `pid` to `series[index]`.
   Obstacle capture(uint32_t pid, size_t index);
 
-  /// Judges the snapshots so far, and says so if the doubts are of a kind that more rounds could settle.
-  bool needs_more_rounds() const;
+  /// Judges the snapshots so far, and says so if the doubts are of a kind that more rounds could settle. With
+  /// `confirm_small_leaks`, so are leaks that are small enough to be a buffer which is about to be emptied.
+  bool needs_more_rounds(bool confirm_small_leaks) const;
 
   /// Asks `done` until it says so. Gives up on an interrupt, or after the timeout, saying that `what` took too long.
   Obstacle wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout = true) const;

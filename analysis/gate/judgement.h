@@ -38,6 +38,8 @@ struct Violation {
   /// The root that accounts for most of it, in `HeapSeries::diff`. May be null.
   const GrowthRoot* root = nullptr;
   Doubt doubt = Doubt::None;
+  /// Of sustained growth: in all it is no more than a sound program may take once.
+  bool is_small_so_far = false;
 
   bool is_certain() const { return doubt == Doubt::None; }
   /// Whether more rounds could settle it.

@@ -1,6 +1,7 @@
 #include "analysis/gate/other_paths.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "heapgraph/diff/subtree_sizes.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 /// This part of a root's growth may lie beside the containers that are allowed to grow.
 constexpr int64_t kUncoveredOneIn = 10;
+/// From further away, nearly every field of a framework leads to nearly everything.
+constexpr size_t kMostStepsFromBystander = 8;
 
 /// The steps of the owner paths from which one of `fields` can be reached, and the types of the objects on the way.
 RetentionPath steps_leading_to(const OwnershipTree& tree, const FieldGraph& graph,
@@ -63,6 +66,36 @@ bool OtherPaths::hold_the_growth(const std::set<OwnerPathId>& sources, const Gro
   int64_t held = 0;
   for (const OwnerPathId path : paths) held += change_of(ends_of(tree_.paths[path], &Measure::bytes));
   return !sources.empty() && change_of(root.bytes) - held <= change_of(root.bytes) / kUncoveredOneIn;
+}
+
+bool OtherPaths::passes_near(const PathPattern& pattern, const GrowthRoot& root) {
+  if (!graph_) graph_.emplace(tree_, 1);
+  const auto names_a_field = [&](size_t index) {
+    return std::ranges::any_of(
+        tree_.steps, [&](const OwnerStep& step) { return !step.field.empty() && pattern.step_matches(index, step); });
+  };
+  size_t last_field = pattern.size() - 1;
+  while (last_field > 0 && !names_a_field(last_field)) --last_field;
+
+  // Each entry has the number of fields that lie between it and the container.
+  std::deque<std::pair<FieldGraph::Node, size_t>> pending;
+  std::vector<bool> seen(graph_->size());
+  for (const OwnerPathId source : root.sources) {
+    if (tree_.paths[source].main_type() == kNoName) continue;
+    for (const OwnerPathId field : fields_referring_to(source)) pending.emplace_back(FieldGraph::step_node(field), 0);
+  }
+  for (; !pending.empty(); pending.pop_front()) {
+    const auto [node, distance] = pending.front();
+    const bool is_field = graph_->is_step(node) && !tree_.step_of(node).field.empty();
+    if (is_field && !tree_.step_of(node).in_application && pattern.step_matches(last_field, tree_.step_of(node)))
+      return true;
+    if (is_field && distance == kMostStepsFromBystander) continue;
+    for (const FieldGraph::Node source : graph_->sources(node)) {
+      if (!seen[source]) pending.emplace_back(source, distance + (is_field ? 1 : 0));
+      seen[source] = true;
+    }
+  }
+  return false;
 }
 
 std::set<OwnerPathId> OtherPaths::fields_referring_to(OwnerPathId source) const {

@@ -22,6 +22,10 @@ class OtherPaths {
   /// Whether nearly all of the root's growth is in these containers. A small index must not excuse what is beside it.
   bool hold_the_growth(const std::set<OwnerPathId>& sources, const GrowthRoot& root) const;
 
+  /// Whether the pattern's last field is a library's, and is one of the root's containers or a few steps above one. The
+  /// first release named such bystanders, and drafted allowances for them.
+  bool passes_near(const PathPattern& pattern, const GrowthRoot& root);
+
  private:
   std::set<OwnerPathId> fields_referring_to(OwnerPathId source) const;
   bool matches(const PathPattern& pattern, OwnerPathId source, const GrowthRoot& root) const;

@@ -40,13 +40,14 @@ void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation
   if (course.course == Course::LateJump) found.doubt = Doubt::LateJump;
   if (course.course == Course::LevellingOff) found.doubt = Doubt::LevellingOff;
   if (course.course == Course::Restarted) found.doubt = Doubt::Restarted;
+  found.is_small_so_far =
+      change_of(root.bytes) / static_cast<int64_t>(kOneOffFactor) <= static_cast<int64_t>(per_round);
   if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
   add_if_over(check, std::move(found));
 }
 
 bool rose_in_each_late_round(const GrowthRoot* root) {
-  const auto late = std::span(root->bytes).last(std::min(root->bytes.size(), kLateHeaps));
-  return std::ranges::adjacent_find(late, std::greater_equal()) == late.end();
+  return rose_in_each_round(std::span(root->bytes).last(std::min(root->bytes.size(), kLateHeaps)));
 }
 
 void add_scattered_growth(Check& check, const std::vector<const GrowthRoot*>& roots, Bytes per_round, size_t rounds) {

@@ -1,24 +1,9 @@
 // The two families of limits, for `judge`.
 #pragma once
 
-#include "analysis/gate/judgement.h"
-#include "analysis/path_pattern.h"
+#include "analysis/gate/allowances.h"
 
 namespace heaproot {
-
-/// Finds the allowance that covers a path, and keeps account of what each has covered.
-class AllowanceMatcher {
- public:
-  explicit AllowanceMatcher(const std::vector<Allowance>& allowances);
-
-  /// The first allowance that matches.
-  std::optional<size_t> find(const RetentionPath& path) const;
-
-  std::vector<AllowanceUse> uses;
-
- private:
-  std::vector<PathPattern> patterns_;
-};
 
 /// A check with no violation yet.
 Check start_check(const Limit& limit);

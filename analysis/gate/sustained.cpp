@@ -12,8 +12,8 @@ constexpr int64_t kManyObjectsOnStacks = 100;
 
 bool is_size_noise(const GrowthRoot& root) {
   const bool no_more = change_of(root.objects) <= 0 && (root.entries.empty() || change_of(root.entries) <= 0);
-  const bool always_rose = std::ranges::adjacent_find(root.bytes, std::greater_equal()) == root.bytes.end();
-  return no_more && !always_rose && change_of(root.bytes) < static_cast<int64_t>(root.bytes.front() / kSizeNoiseOneIn);
+  return no_more && !rose_in_each_round(root.bytes) &&
+         change_of(root.bytes) < static_cast<int64_t>(root.bytes.front() / kSizeNoiseOneIn);
 }
 
 /// Stale words come and go, so what they hold is little, or falls at some point.

@@ -38,8 +38,7 @@ double spread_of(const TypeShare& share, size_t end) {
 
 bool is_turnover(const OwnershipTree& tree, const Blame& blame, std::span<const OwnerPathId> members,
                  const GrowthRoot& root) {
-  const bool always_rose = std::ranges::adjacent_find(root.bytes, std::greater_equal()) == root.bytes.end();
-  if (always_rose && root.bytes.size() >= kFewestHeapsOfSureTrend) return false;
+  if (rose_in_each_round(root.bytes) && root.bytes.size() >= kFewestHeapsOfSureTrend) return false;
   return std::ranges::any_of(members, [&](OwnerPathId id) {
     const OwnerPath& path = tree.paths[id];
     const auto count = static_cast<double>(path.measures.front().direct_objects);

@@ -2,6 +2,8 @@
 // both ask it, so they cannot disagree. A round is the time from one heap to the next. docs/trends.md has the rules.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +15,10 @@ namespace heaproot {
 using Series = std::vector<uint64_t>;
 
 inline int64_t change_of(const Series& series) { return static_cast<int64_t>(series.back() - series.front()); }
+
+inline bool rose_in_each_round(std::span<const uint64_t> series) {
+  return std::ranges::adjacent_find(series, std::greater_equal()) == series.end();
+}
 
 /// Bytes a round that a sound program may add to one field, with each round: a few strings of a log or a metric.
 inline constexpr Bytes kDefaultSustainedGrowth = 4000;
