@@ -97,6 +97,12 @@ class Bitset {
   }
   std::span<const uint64_t> words() const { return words_; }
 
+  Bitset copy() const {
+    Bitset same;
+    same.words_ = BulkArray<uint64_t>::copy_of(words_);
+    return same;
+  }
+
  private:
   BulkArray<uint64_t> words_;
 };

@@ -65,17 +65,19 @@ Bytes available_memory(const std::string& root) {
   return std::min(kibibytes ? *kibibytes * kKiB : kNoLimit, cgroup ? room(*cgroup) : kNoLimit);
 }
 
-MemoryLimit memory_ceiling() {
+MemoryLimit memory_ceiling(const std::string& root) {
   const auto bytes_in = [](const std::optional<std::string>& text, std::string_view key) {
     return procfs::number_after(text.value_or(""), key).value_or(0) * kKiB;
   };
-  const auto machine = procfs::read_text("/proc/meminfo");
-  const auto own = procfs::read_text("/proc/self/status");
+  const auto machine = procfs::read_text(root + "/proc/meminfo");
+  const auto own = procfs::read_text(root + "/proc/self/status");
   const Bytes used = bytes_in(own, "RssAnon:") + bytes_in(own, "VmSwap:");
   const Bytes free = bytes_in(machine, "MemAvailable:");
-  const auto cgroup = cgroup_limit("self");
-  const Bytes most = std::min(free > 0 ? used + free : kNoLimit, cgroup ? cgroup->limit : kNoLimit);
-  const MemoryLimit physical{most + bytes_in(machine, "SwapFree:"), used};
+  // When a cgroup runs out, the kernel kills its largest process, which under `kubectl exec` is the application.
+  const auto cgroup = cgroup_limit("self", root);
+  const Bytes on_machine = free > 0 ? free + bytes_in(machine, "SwapFree:") : kNoLimit;
+  const MemoryLimit physical{used + std::min(on_machine, cgroup ? room(*cgroup) : kNoLimit), used};
+
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   ::getrlimit(RLIMIT_AS, &address_space);
   const MemoryLimit mapped{address_space.rlim_cur, bytes_in(own, "VmSize:")};

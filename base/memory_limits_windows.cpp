@@ -21,7 +21,7 @@ Bytes available_memory(const std::string& /*root*/) {
   return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
 }
 
-MemoryLimit memory_ceiling() {
+MemoryLimit memory_ceiling(const std::string& /*root*/) {
   MEMORYSTATUSEX memory{sizeof memory};
   ::GlobalMemoryStatusEx(&memory);
   PROCESS_MEMORY_COUNTERS own{sizeof own};

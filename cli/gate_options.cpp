@@ -14,11 +14,13 @@ struct LimitFlag {
   std::string_view help;
   Limit::Scope scope;
   Limit::Quantity quantity;
+  Limit::Resource resource = Limit::Resource::Managed;
 };
 
 constexpr std::array kLimitFlags = [] {
   using enum Limit::Scope;
   using enum Limit::Quantity;
+  using enum Limit::Resource;
   return std::to_array<LimitFlag>({
       {"--max-growth", "SIZE", "The most that the live heap may grow by", Total, Growth},
       {"--max-growth-per-round", "SIZE", "The same, on average from one input to the next", Total, GrowthPerRound},
@@ -26,6 +28,19 @@ constexpr std::array kLimitFlags = [] {
       {"--max-sustained-growth", "SIZE",
        "The most that a field may go on growing by each round (4KB if there is no other limit)", EachRoot,
        SustainedGrowth},
+      {"--max-native-growth", "SIZE", "The most that native memory in use may grow by", Total, Growth, Native},
+      {"--max-native-growth-per-round", "SIZE", "The same, on average for a round", Total, GrowthPerRound, Native},
+      {"--max-sustained-native-growth", "SIZE",
+       "The most that native memory may go on growing by (32KB if there is no other limit)", EachRoot, SustainedGrowth,
+       Native},
+      {"--max-thread-growth", "N", "The most threads that may be added", Total, Growth, Threads},
+      {"--max-thread-growth-per-round", "N", "The same, on average for a round", Total, GrowthPerRound, Threads},
+      {"--max-sustained-thread-growth", "N", "The most that each round may go on adding, outside the thread pool",
+       EachRoot, SustainedGrowth, Threads},
+      {"--max-assembly-growth", "N", "The most assemblies that may be added", Total, Growth, Assemblies},
+      {"--max-assembly-growth-per-round", "N", "The same, on average for a round", Total, GrowthPerRound, Assemblies},
+      {"--max-sustained-assembly-growth", "N", "The most that each round may go on generating or loading again",
+       EachRoot, SustainedGrowth, Assemblies},
       {"--max-type-growth", "TYPE=SIZE", "The most that a type's own bytes may grow by", Type, Growth},
       {"--max-namespace-growth", "NAME=SIZE", "The same for all types of a namespace", Namespace, Growth},
       {"--max-instances", "TYPE=N", "The most instances that may be alive at the end", Type, Instances},
@@ -37,7 +52,7 @@ Result<Limit> parse_limit(const LimitFlag& flag, const std::string& text) {
   const auto wrong = [&] {
     return fail(ErrorCode::Usage, fmt::format("{} takes {}, not '{}'", flag.name, flag.value_name, text));
   };
-  Limit limit{flag.scope, flag.quantity};
+  Limit limit{.scope = flag.scope, .quantity = flag.quantity, .resource = flag.resource};
   std::string amount = text;
   if (flag.quantity == Limit::Quantity::NoLive) {
     limit.subject = text;
@@ -49,7 +64,7 @@ Result<Limit> parse_limit(const LimitFlag& flag, const std::string& text) {
     limit.subject = text.substr(0, equals);
     amount = text.substr(equals + 1);
   }
-  if (limit.counts_instances()) {
+  if (limit.is_count()) {
     const std::optional<uint64_t> count = parse_instances(amount);
     if (!count) return wrong();
     limit.most = *count;

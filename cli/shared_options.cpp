@@ -105,6 +105,7 @@ std::vector<Option> SharedOptions::options() {
           {"--max-pause", "TIME", "Give up rather than stop a running process for longer, such as 200ms", &max_pause},
           {"--memory-limit", "SIZE", "Copy a running process's heap to disk if it needs more (default: what is free)",
            &memory_limit},
+          {"--managed-only", "", "Read nothing outside the managed heap, for a shorter pause", &managed_only},
           {"--threads", "N", "Threads to use (default: one for each processor)", &threads},
           {"-q,--quiet", "", "Show no progress", &quiet}};
 }
@@ -178,6 +179,7 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   context.view.full_paths = full_paths;
   HR_TRY(limit, parse_optional_size(memory_limit));
   context.analysis.input.capture.memory_limit = limit;
+  context.analysis.input.capture.managed_only = managed_only;
   if (max_pause) {
     HR_TRY(pause, parse_duration(*max_pause, std::chrono::milliseconds(1)));
     context.analysis.input.capture.max_pause = pause;

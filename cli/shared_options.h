@@ -29,6 +29,7 @@ struct SharedOptions {
   std::optional<std::string> max_pause;
   std::optional<std::string> memory_limit;
   std::vector<std::string> rules;
+  bool managed_only = false;
   bool full_paths = false;
   bool show_values = false;
   bool quiet = false;

@@ -15,10 +15,10 @@ class Grouper {
       : graph_(graph),
         tree_(tree),
         max_depth_(max_depth),
-        stands_alone_(std::max<Bytes>(tree.live_bytes() / 100, 1)),
+        stands_alone_(std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1)),
         group_of_(size_t{tree.top()} + 1),
         recent_(kRecent, {UINT32_MAX, 0}) {
-    groups_.push_back({.largest = tree.top(), .retained = tree.live_bytes()});
+    add_retained(groups_.emplace_back(DominatorGroup{.largest = tree.top()}), tree.top());
     summaries_.push_back({kNoType, 0});
   }
 
@@ -30,7 +30,7 @@ class Grouper {
       if (groups_[index].retained > 0) parent.children.push_back(static_cast<uint32_t>(index));
     }
     for (DominatorGroup& group : groups_) {
-      std::ranges::sort(group.children, {}, [&](uint32_t child) { return std::pair(~groups_[child].retained, child); });
+      std::ranges::sort(group.children, {}, [&](uint32_t child) { return std::pair(~groups_[child].weight, child); });
     }
     return std::move(groups_);
   }
@@ -42,15 +42,20 @@ class Grouper {
 
   struct Summary {
     TypeId type;
-    Bytes largest_retained;
+    Bytes largest_weight;
   };
+
+  void add_retained(DominatorGroup& group, NodeId node) const {
+    group.retained += tree_.retained_size(node);
+    group.retained_native += tree_.retained_native()[node];
+    group.weight += tree_.weight_of(node);
+  }
 
   uint32_t assign_group(NodeId node) {
     const uint32_t above = group_of_[tree_.parent(node)];
-    const Bytes retained = tree_.retained_size(node);
     if (!tree_.is_object(node)) {
       const uint32_t index = add_group(0, kNoType, node);
-      groups_[index].retained = retained;
+      add_retained(groups_[index], node);
       return index;
     }
     const TypeId type = graph_.node_types[node];
@@ -62,12 +67,13 @@ class Grouper {
     }
     uint32_t index = parent;
     if (!continues_chain) {
+      const Bytes weight = tree_.weight_of(node);
       index =
-          retained >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, field_to(node), node);
-      groups_[index].retained += retained;
-      if (graph_.is_folded(node)) groups_[index].uncertain += retained - graph_.sizes[node];
-      if (retained > summaries_[index].largest_retained) {
-        summaries_[index].largest_retained = retained;
+          weight >= stands_alone_ ? add_group(parent, type, node) : shared_group(parent, type, field_to(node), node);
+      add_retained(groups_[index], node);
+      if (graph_.is_folded(node)) groups_[index].uncertain += tree_.retained_size(node) - graph_.sizes[node];
+      if (weight > summaries_[index].largest_weight) {
+        summaries_[index].largest_weight = weight;
         groups_[index].largest = node;
       }
     }

@@ -17,6 +17,9 @@ struct DominatorGroup {
   /// The members and all that they dominate.
   uint64_t retained_objects = 0;
   Bytes retained = 0;
+  Bytes retained_native = 0;
+  /// What groups rank by: see DominatorTree::weight_of.
+  Bytes weight = 0;
   /// In a sample: how much of `retained` may be held by the members together rather than by any one of them.
   Bytes uncertain = 0;
   uint32_t parent = 0;

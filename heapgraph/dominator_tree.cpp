@@ -263,6 +263,8 @@ DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work)
     retained_.set(node, retained);
     retained_.set(parents_[node], retained_[parents_[node]] + retained);
   }
+  native_ = NativeRetention(graph.native, parents_);
+  weighs_native_ = native_[top_] >= kLeastNativeThatMatters;
 }
 
 }  // namespace heaproot

@@ -4,6 +4,7 @@
 
 #include "base/work.h"
 #include "heapgraph/heap_graph.h"
+#include "heapgraph/native_retention.h"
 
 namespace heaproot {
 
@@ -26,6 +27,13 @@ class DominatorTree {
   NodeId parent(NodeId node) const { return parents_[node]; }
   /// Bytes freed if `node` became unreachable, its own included. Weak references keep nothing alive. O(1).
   Bytes retained_size(NodeId node) const { return retained_[node]; }
+  /// The native blocks that would go with them.
+  const NativeRetention& retained_native() const { return native_; }
+
+  /// Whether there are enough of those to show, and to rank by. Every process has a few.
+  bool native_matters() const { return weighs_native_; }
+  Bytes weight_of(NodeId node) const { return retained_[node] + (weighs_native_ ? native_[node] : 0); }
+
   /// The live nodes, each after its parent, starting with the top.
   std::span<const NodeId> order() const { return order_; }
 
@@ -33,12 +41,16 @@ class DominatorTree {
   Bytes live_bytes() const { return retained_[top_]; }
 
  private:
+  static constexpr Bytes kLeastNativeThatMatters = 1'000'000;
+
   NodeId object_count_;
   NodeId top_;
   uint64_t live_objects_ = 0;
   BulkArray<NodeId> parents_;
   BulkArray<NodeId> order_;
   SizeArray retained_;
+  NativeRetention native_;
+  bool weighs_native_ = false;
 };
 
 }  // namespace heaproot

@@ -70,19 +70,27 @@ std::optional<uint32_t> HeapGraph::entry_count(NodeId node) const {
 
 Bitset HeapGraph::live_nodes() const {
   Bitset live(node_count());
+  for (const Root& root : roots) mark_from(root.targets, live);
+  return live;
+}
+
+void HeapGraph::mark_from(std::span<const NodeId> starts, Bitset& marked) const {
   std::vector<NodeId> pending;
   const auto reach = [&](std::span<const NodeId> nodes) {
     for (const NodeId node : nodes) {
-      if (live.insert(node)) pending.push_back(node);
+      if (marked.insert(node)) pending.push_back(node);
     }
   };
-  for (const Root& root : roots) reach(root.targets);
-  while (!pending.empty()) {
+  for (reach(starts); !pending.empty();) {
     const NodeId node = pending.back();
     pending.pop_back();
     reach(references(node));
   }
-  return live;
+}
+
+NativeHolding HeapGraph::native_of(NodeId node) const {
+  const auto found = std::ranges::lower_bound(native, node, {}, &NativeHolding::node);
+  return found != native.end() && found->node == node ? *found : NativeHolding{node};
 }
 
 }  // namespace heaproot

@@ -10,6 +10,7 @@
 
 #include "base/result.h"
 #include "heapgraph/address_map.h"
+#include "heapgraph/memory_account.h"
 
 namespace heaproot {
 
@@ -151,6 +152,14 @@ struct EntryCount {
   uint32_t count = 0;
 };
 
+/// The native blocks that one live object holds, directly or through others. The link is inferred from words that look
+/// like pointers.
+struct NativeHolding {
+  NodeId node = 0;
+  uint64_t blocks = 0;
+  Bytes bytes = 0;
+};
+
 /// How a graph stands for a heap with more objects than it has nodes.
 struct Sampling {
   /// Nodes below this are single objects with addresses. Each of the others stands for objects of one type, and has
@@ -191,6 +200,10 @@ struct HeapGraph {
   unsigned pointer_size = 8;
   /// Absent if each node is one object.
   std::optional<Sampling> sampling;
+  /// Absent if the input knows only the managed heap.
+  std::optional<MemoryAccount> memory;
+  /// Sorted by node.
+  std::vector<NativeHolding> native;
 
   /// Sizes the arrays for nodes and edges, for the caller to fill.
   void allocate(NodeId nodes, EdgeId edges);
@@ -222,6 +235,12 @@ struct HeapGraph {
 
   /// What the roots reach. O(nodes + edges).
   Bitset live_nodes() const;
+  /// Adds to `marked` what `starts` reach without passing an object that is marked already.
+  void mark_from(std::span<const NodeId> starts, Bitset& marked) const;
+
+  bool knows_native_blocks() const { return memory && memory->malloc.blocks_read; }
+  /// O(log n).
+  NativeHolding native_of(NodeId node) const;
 };
 
 }  // namespace heaproot

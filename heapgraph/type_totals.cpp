@@ -30,6 +30,7 @@ std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals) {
     merged.back().count += total.count;
     merged.back().bytes += total.bytes;
     merged.back().retained += total.retained;
+    merged.back().retained_native += total.retained_native;
   }
   std::ranges::stable_sort(merged, std::greater(), &TypeTotal::bytes);
   return merged;
@@ -60,7 +61,10 @@ std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorT
       const uint32_t row = row_of_type[graph.node_types[node]];
       totals[row].count += graph.count_of(node);
       totals[row].bytes += graph.sizes[node];
-      if (open_instances[row]++ == 0) totals[row].retained += tree.retained_size(node);
+      if (open_instances[row]++ == 0) {
+        totals[row].retained += tree.retained_size(node);
+        totals[row].retained_native += tree.retained_native()[node];
+      }
     }
     NodeId next = first_child[node];
     for (; next == 0; node = tree.parent(node)) {

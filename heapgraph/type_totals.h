@@ -14,6 +14,7 @@ struct TypeTotal {
   Bytes bytes = 0;
   /// What the type's instances dominate. One that is nested in another of the same name is not counted again.
   Bytes retained = 0;
+  Bytes retained_native = 0;
 };
 
 /// Adds up the rows that share a name, drops empty ones, and sorts by bytes, then name.

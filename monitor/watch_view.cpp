@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "base/text.h"
+#include "reports/native/account_view.h"
 #include "reports/queries/diff_view.h"
 #include "reports/queries/growth_root_view.h"
 #include "reports/queries/snapshot_view.h"
@@ -46,11 +47,13 @@ Report watch_report(const WatchAnswer& answer) {
                    {"taken", answer.taken},
                    {"failed", answer.failed},
                    {"snapshots", report.records.rows},
-                   {"growth_roots", Json::array()}};
+                   {"growth_roots", Json::array()},
+                   {"memory", answer.diff ? memory_json(answer.diff->memory) : Json()}};
   report.blocks.emplace_back(Paragraph{report.summary});
   if (!answer.diff) return report;
   for (const GrowthRoot& root : answer.diff->diff.growth)
     report.result["growth_roots"].push_back(growth_root_json(root));
+  if (answer.diff->memory) report.blocks.emplace(report.blocks.begin(), Paragraph{process_line(*answer.diff->memory)});
   report.add_warnings(answer.diff->warnings);
   std::vector<std::string> arguments = {"diff"};
   for (const WatchedSnapshot& snapshot : answer.kept) arguments.push_back(snapshot.written.output);

@@ -45,6 +45,8 @@ struct ChartFigure {
   /// Separate events rather than a quantity over time.
   bool points_only = false;
   std::vector<Line> lines;
+  /// Parts of a whole, drawn as one bar at each x. The lines then have the same few x.
+  bool stacked = false;
 };
 
 using Figure = std::variant<TreeFigure, ChartFigure>;

@@ -147,6 +147,13 @@ void add_nodes(const HeapGraph& graph, const Partition& parts, HeapGraph& sample
   graph.addresses.for_each(0, graph.node_count(), graph.sizes, [&](NodeId node, Address address) {
     if (parts.stand_ins[node] < parts.kept) sample.addresses.add(parts.stand_ins[node], address, graph.sizes[node]);
   });
+  std::map<NodeId, NativeHolding> native;
+  for (const NativeHolding& holding : graph.native) {
+    NativeHolding& sum = native[parts.stand_ins[holding.node]];
+    sum = {parts.stand_ins[holding.node], sum.blocks + holding.blocks, sum.bytes + holding.bytes};
+  }
+  for (const auto& [node, holding] : native) sample.native.push_back(holding);
+
   std::map<NodeId, uint64_t> entries;
   for (const EntryCount entry : graph.entry_counts) entries[parts.stand_ins[entry.node]] += entry.count;
   for (const auto& [node, count] : entries)
@@ -163,8 +170,11 @@ HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& wor
   work.report(kStage, 0.6);
   const std::vector<Edge> edges = merged_edges(graph, tree, parts);
 
-  HeapGraph sample{
-      .types = graph.types, .roots = graph.roots, .assemblies = graph.assemblies, .pointer_size = graph.pointer_size};
+  HeapGraph sample{.types = graph.types,
+                   .roots = graph.roots,
+                   .assemblies = graph.assemblies,
+                   .pointer_size = graph.pointer_size,
+                   .memory = graph.memory};
   Sampling sampling{.kept = parts.kept};
   sample.allocate(parts.nodes, static_cast<EdgeId>(edges.size()));
   add_nodes(graph, parts, sample, sampling);

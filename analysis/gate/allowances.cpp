@@ -16,7 +16,7 @@ constexpr size_t kMostRootsByOtherPaths = 20;
 using IndirectCover = std::map<const GrowthRoot*, size_t>;
 
 bool is_real_growth(const GrowthRoot& root, size_t rounds) {
-  return change_of(root.bytes) > static_cast<int64_t>(kDefaultSustainedGrowth * rounds);
+  return root.change() > static_cast<int64_t>(kDefaultSustainedGrowth * rounds);
 }
 
 /// The first allowance that fits is the one that counts, even if it names another finding too.
@@ -126,7 +126,8 @@ SortedRoots sort_roots(const HeapSeries& series, AllowanceMatcher& allowances, O
       (allowance ? sorted.allowed[*allowance] : sorted.counted).push_back(&root);
       if (!allowance) continue;
       allowances.uses[*allowance].bytes += change_of(root.bytes);
-      allowances.uses[*allowance].used |= change_of(root.bytes) > 0;
+      allowances.uses[*allowance].native += root.native_change();
+      allowances.uses[*allowance].used |= change_of(root.bytes) > 0 || root.native_change() > 0;
     }
   }
   return sorted;

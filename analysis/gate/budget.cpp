@@ -31,16 +31,25 @@ std::string toml_size(Bytes bytes) {
 
 std::string Limit::key() const {
   if (quantity == Quantity::NoLive) return "no_live";
-  if (quantity == Quantity::SustainedGrowth) return "max_sustained_growth";
+  constexpr std::array<std::string_view, kResources.size()> kResourceWords = {"", "native_", "thread_", "assembly_"};
+  const std::string_view what = kResourceWords[static_cast<size_t>(resource)];
+  if (quantity == Quantity::SustainedGrowth) return fmt::format("max_sustained_{}growth", what);
   if (scope == Scope::EachRoot) return "max_root_growth";
   const char* table = scope == Scope::Root        ? "root."
                       : scope == Scope::Type      ? "type."
                       : scope == Scope::Namespace ? "namespace."
                                                   : "";
-  const char* name = quantity == Quantity::Growth      ? "max_growth"
-                     : quantity == Quantity::Instances ? "max_instances"
-                                                       : "max_growth_per_round";
-  return std::string(table) + name;
+  if (quantity == Quantity::Instances) return fmt::format("{}max_instances", table);
+  return fmt::format("{}max_{}growth{}", table, what, quantity == Quantity::Growth ? "" : "_per_round");
+}
+
+Limit default_limit(Limit::Resource resource) {
+  // Each handshake, statement and compiled method moves malloc's figures, so they get more room than a field does.
+  constexpr Bytes kDefaultSustainedNativeGrowth = 32'000;
+  const uint64_t most = resource == Limit::Resource::Managed  ? kDefaultSustainedGrowth
+                        : resource == Limit::Resource::Native ? kDefaultSustainedNativeGrowth
+                                                              : 0;
+  return {Limit::Scope::EachRoot, Limit::Quantity::SustainedGrowth, "", most, 0, resource};
 }
 
 void Budget::set(Limit limit) {
@@ -51,7 +60,9 @@ void Budget::set(Limit limit) {
 
 std::vector<Limit> Budget::limits_in_force() const {
   if (!limits.empty()) return limits;
-  return {{Limit::Scope::EachRoot, Limit::Quantity::SustainedGrowth, "", kDefaultSustainedGrowth}};
+  std::vector<Limit> defaults;
+  std::ranges::transform(kResources, std::back_inserter(defaults), default_limit);
+  return defaults;
 }
 
 std::string format_budget(const Budget& budget) {
@@ -60,7 +71,7 @@ std::string format_budget(const Budget& budget) {
   std::string tables;
   for (const Limit& limit : budget.limits_in_force()) {
     const std::string key = limit.key();
-    const std::string value = limit.counts_instances() ? std::to_string(limit.most) : toml_size(limit.most);
+    const std::string value = limit.is_count() ? std::to_string(limit.most) : toml_size(limit.most);
     if (limit.quantity == Limit::Quantity::NoLive) {
       no_live += (no_live.empty() ? "" : ", ") + toml_string(limit.subject);
     } else if (const size_t dot = key.find('.'); dot == std::string::npos) {
@@ -75,9 +86,10 @@ std::string format_budget(const Budget& budget) {
   for (const Allowance& allowance : budget.allowances) {
     tables += fmt::format("\n[[allow]]\npath = {}\nreason = {}\n", toml_string(allowance.path),
                           toml_string(allowance.reason));
-    if (allowance.max_growth) tables += fmt::format("max_growth = {}\n", toml_size(*allowance.max_growth));
-    if (allowance.max_growth_per_round)
-      tables += fmt::format("max_growth_per_round = {}\n", toml_size(*allowance.max_growth_per_round));
+    for (const auto& [key, member] : kAllowanceLimits) {
+      if (const std::optional<Bytes> most = allowance.*member)
+        tables += fmt::format("{} = {}\n", key, toml_size(*most));
+    }
   }
   return top + tables;
 }

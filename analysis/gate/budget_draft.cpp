@@ -25,10 +25,24 @@ std::set<const GrowthRoot*> roots_at_fault(const Judgement& judgement) {
   for (const Check& check : judgement.checks) {
     if (check.unit == BudgetUnit::Instances || check.of_allowance) continue;
     for (const Violation& found : check.violations) {
-      if (found.root != nullptr && change_of(found.root->bytes) > 0) roots.insert(found.root);
+      if (found.root != nullptr && (change_of(found.root->bytes) > 0 || found.root->native_change() > 0))
+        roots.insert(found.root);
     }
   }
   return roots;
+}
+
+/// No path leads to lost blocks, threads or assemblies, so no allowance can admit them.
+void raise_limits_on_process(const Judgement& judgement, Budget& budget) {
+  for (const Check& check : judgement.checks) {
+    for (const Violation& found : check.violations) {
+      if (!found.note) continue;
+      budget.limits = budget.limits_in_force();
+      Limit& limit = *std::ranges::find(budget.limits, check.rule, &Limit::key);
+      const auto measured = static_cast<uint64_t>(found.measured);
+      limit.most = std::max(limit.most, limit.is_count() ? kHeadroomFactor * measured : with_headroom(measured));
+    }
+  }
 }
 
 }  // namespace
@@ -48,9 +62,12 @@ Result<Budget> draft_budget(const HeapSeries& series, Budget budget) {
     const auto per_round =
         static_cast<Bytes>(std::max<int64_t>(judgement.allowances[index].bytes, 0)) / series.rounds();
     budget.allowances[index].max_growth_per_round = with_headroom(per_round);
+    const auto native = static_cast<Bytes>(std::max<int64_t>(judgement.allowances[index].native, 0)) / series.rounds();
+    if (native > 0) budget.allowances[index].max_native_growth_per_round = with_headroom(native);
     budget.allowances[index].reason =
-        fmt::format("Known growth: {} a round when this budget was drafted", format_bytes(per_round));
+        fmt::format("Known growth: {} a round when this budget was drafted", format_bytes(per_round + native));
   }
+  raise_limits_on_process(judgement, budget);
   return budget;
 }
 

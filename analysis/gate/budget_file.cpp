@@ -16,15 +16,26 @@ struct LimitKey {
   std::string_view name;
   Limit::Scope scope;
   Limit::Quantity quantity;
+  Limit::Resource resource = Limit::Resource::Managed;
 };
 
 constexpr std::array kLimitKeys = [] {
   using enum Limit::Scope;
   using enum Limit::Quantity;
+  using enum Limit::Resource;
   return std::to_array<LimitKey>({{"", "max_growth", Total, Growth},
                                   {"", "max_growth_per_round", Total, GrowthPerRound},
                                   {"", "max_root_growth", EachRoot, Growth},
                                   {"", "max_sustained_growth", EachRoot, SustainedGrowth},
+                                  {"", "max_native_growth", Total, Growth, Native},
+                                  {"", "max_native_growth_per_round", Total, GrowthPerRound, Native},
+                                  {"", "max_sustained_native_growth", EachRoot, SustainedGrowth, Native},
+                                  {"", "max_thread_growth", Total, Growth, Threads},
+                                  {"", "max_thread_growth_per_round", Total, GrowthPerRound, Threads},
+                                  {"", "max_sustained_thread_growth", EachRoot, SustainedGrowth, Threads},
+                                  {"", "max_assembly_growth", Total, Growth, Assemblies},
+                                  {"", "max_assembly_growth_per_round", Total, GrowthPerRound, Assemblies},
+                                  {"", "max_sustained_assembly_growth", EachRoot, SustainedGrowth, Assemblies},
                                   {"root", "max_growth", Root, Growth},
                                   {"root", "max_growth_per_round", Root, GrowthPerRound},
                                   {"type", "max_growth", Type, Growth},
@@ -37,7 +48,11 @@ constexpr std::array kLimitKeys = [] {
 
 std::vector<std::string> keys_of(std::string_view table) {
   std::vector<std::string> keys;
-  if (table == "allow") return {"path", "reason", "max_growth", "max_growth_per_round"};
+  if (table == "allow") {
+    keys = {"path", "reason"};
+    for (const auto& [key, member] : kAllowanceLimits) keys.emplace_back(key);
+    return keys;
+  }
   if (!table.empty()) keys.emplace_back(table == "root" ? "path" : "name");
   for (const LimitKey& key : kLimitKeys) {
     if (key.table == table) keys.emplace_back(key.name);
@@ -85,14 +100,15 @@ class BudgetReader {
   }
 
  private:
-  Result<std::optional<uint64_t>> number_of(const toml::table& table, std::string_view key) const {
+  Result<std::optional<uint64_t>> number_of(const toml::table& table, std::string_view key, bool is_count) const {
     const toml::node* node = table.get(key);
     if (node == nullptr) return std::nullopt;
     if (const auto whole = node->value_exact<int64_t>(); whole >= 0) return *whole;
     const auto text = TomlFile::string_of(*node);
-    if (key == "max_instances") {
+    if (is_count) {
       if (const auto count = text ? parse_instances(*text) : std::nullopt) return count;
-      return file_.problem(TomlFile::line_of(*node), "max_instances takes a whole number of 0 or more, such as 100");
+      return file_.problem(TomlFile::line_of(*node),
+                           fmt::format("{} takes a whole number of 0 or more, such as 100", key));
     }
     if (!text) return file_.problem(TomlFile::line_of(*node), fmt::format("{} takes a size, such as \"500 KB\"", key));
     const Result<Bytes> size = parse_size(*text);
@@ -105,9 +121,12 @@ class BudgetReader {
     size_t count = 0;
     for (const LimitKey& key : kLimitKeys) {
       if (key.table != name) continue;
-      HR_TRY(most, number_of(table, key.name));
+      Limit limit{key.scope, key.quantity, subject, 0, 0, key.resource};
+      HR_TRY(most, number_of(table, key.name, limit.is_count()));
       if (!most) continue;
-      budget_.limits.push_back({key.scope, key.quantity, subject, *most, TomlFile::line_of(*table.get(key.name))});
+      limit.most = *most;
+      limit.line = TomlFile::line_of(*table.get(key.name));
+      budget_.limits.push_back(std::move(limit));
       ++count;
     }
     return count;
@@ -120,9 +139,12 @@ class BudgetReader {
     HR_TRY(subject, file_.required_text(*table, name, keys.front()));
     if (name == "allow") {
       HR_TRY(reason, file_.required_text(*table, name, "reason"));
-      HR_TRY(growth, number_of(*table, "max_growth"));
-      HR_TRY(per_round, number_of(*table, "max_growth_per_round"));
-      budget_.allowances.push_back({subject, reason, growth, per_round, TomlFile::line_of(*table)});
+      Allowance allowance{.path = subject, .reason = reason, .line = TomlFile::line_of(*table)};
+      for (const auto& [key, member] : kAllowanceLimits) {
+        HR_TRY(most, number_of(*table, key, false));
+        allowance.*member = most;
+      }
+      budget_.allowances.push_back(std::move(allowance));
       return {};
     }
     HR_TRY(count, add_limits(*table, name, subject));

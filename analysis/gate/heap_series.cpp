@@ -41,6 +41,7 @@ Result<HeapSeries> measure_series(const std::vector<std::string>& paths, bool wi
   series.base_types = std::move(base_types);
   series.defined = std::move(defined);
   series.warnings = std::move(loaded.warnings);
+  series.memory = std::move(loaded.memory);
   return series;
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/analysis_options.h"
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/diff/memory_growth.h"
 
 namespace heaproot {
 
@@ -20,6 +21,8 @@ struct HeapSeries {
   /// Whether garbage was collected just before each heap was taken, so that a stack holds nothing stale.
   bool collected = false;
   Warnings warnings;
+  /// Absent if any input knows only the managed heap.
+  std::optional<MemoryGrowth> memory;
 
   size_t rounds() const { return tree.heap_count - 1; }
 };

@@ -30,6 +30,7 @@ std::optional<Warning> unmatched_path(const OwnershipTree& tree, const std::stri
 
 Result<Check> check_limit(const Limit& limit, const HeapSeries& series, const SortedRoots& roots,
                           AllowanceMatcher& allowances, OtherPaths& other_paths, Warnings& warnings) {
+  if (limit.resource != Limit::Resource::Managed) return check_process(limit, series, roots);
   if (limit.scope == Limit::Scope::EachRoot) return check_each_root(limit, roots.counted, series.rounds());
   if (limit.scope == Limit::Scope::Type || limit.scope == Limit::Scope::Namespace)
     return check_types(limit, series, allowances);
@@ -64,16 +65,40 @@ void check_allowance(const Allowance& allowance, bool used, const std::vector<co
                      allowance.path, allowance.line == 0 ? "" : fmt::format(" (line {})", allowance.line)),
          false});
   }
-  using enum Limit::Quantity;
-  for (const auto& [quantity, most] :
-       {std::pair(Growth, allowance.max_growth), {GrowthPerRound, allowance.max_growth_per_round}}) {
+  for (const auto& [key, member] : kAllowanceLimits) {
+    const std::optional<Bytes> most = allowance.*member;
     if (!most) continue;
-    Check check = check_sum_of_roots({Limit::Scope::Total, quantity, allowance.path, *most, allowance.line}, roots,
-                                     error_of(roots), rounds);
+    const bool is_native = contains(key, "native");
+    const Limit limit{
+        Limit::Scope::Total, key.ends_with("per_round") ? Limit::Quantity::GrowthPerRound : Limit::Quantity::Growth,
+        allowance.path,      *most,
+        allowance.line,      is_native ? Limit::Resource::Native : Limit::Resource::Managed};
+    Check check = is_native ? check_native_of_roots(limit, roots, rounds)
+                            : check_sum_of_roots(limit, roots, error_of(roots), rounds);
     check.rule.insert(0, "allow.");
     check.of_allowance = true;
     judgement.checks.push_back(std::move(check));
   }
+}
+
+/// The default limits, on what the budget has no limit on.
+std::vector<Check> find_unjudged(const HeapSeries& series, const Budget& budget, const SortedRoots& roots) {
+  constexpr int64_t kLargeGrowth = 1'000'000;
+  std::vector<Check> found;
+  for (const Limit::Resource resource : kResources) {
+    const bool is_managed = resource == Limit::Resource::Managed;
+    if (std::ranges::count(budget.limits_in_force(), resource, &Limit::resource) > 0 || (!is_managed && !series.memory))
+      continue;
+    const Limit limit = default_limit(resource);
+    Check check =
+        is_managed ? check_each_root(limit, roots.counted, series.rounds()) : check_process(limit, series, roots);
+    std::erase_if(check.violations, [&](const Violation& one) {
+      const int64_t growth = one.measured * static_cast<int64_t>(series.rounds());
+      return one.doubt == Doubt::NotMeasured || growth < (limit.is_count() ? kManyMore : kLargeGrowth);
+    });
+    if (!check.violations.empty()) found.push_back(std::move(check));
+  }
+  return found;
 }
 
 }  // namespace
@@ -93,10 +118,16 @@ Outcome Judgement::outcome() const {
 }
 
 Check start_check(const Limit& limit) {
-  const BudgetUnit unit = limit.counts_instances()                    ? BudgetUnit::Instances
-                          : limit.quantity == Limit::Quantity::Growth ? BudgetUnit::Size
-                                                                      : BudgetUnit::SizePerRound;
-  return {limit.key(), limit.subject, limit.line, limit.most, unit};
+  const bool in_all = limit.quantity == Limit::Quantity::Growth;
+  const BudgetUnit unit = limit.counts_instances() ? BudgetUnit::Instances
+                          : limit.is_count()       ? (in_all ? BudgetUnit::Count : BudgetUnit::CountPerRound)
+                                                   : (in_all ? BudgetUnit::Size : BudgetUnit::SizePerRound);
+  return {.rule = limit.key(),
+          .subject = limit.subject,
+          .line = limit.line,
+          .budget = limit.most,
+          .unit = unit,
+          .resource = limit.resource};
 }
 
 void add_if_over(Check& check, Violation found) {
@@ -117,6 +148,10 @@ Result<Judgement> judge(const HeapSeries& series, const Budget& budget) {
   OtherPaths other_paths(series.tree);
   const SortedRoots roots = sort_roots(series, allowances, other_paths, judgement.warnings);
   for (const Limit& limit : budget.limits_in_force()) {
+    // These are the defaults, which drafts write out. An input without the figures passes on what it has, and says so.
+    if (limit.resource != Limit::Resource::Managed && limit.quantity == Limit::Quantity::SustainedGrowth &&
+        !series.memory)
+      continue;
     HR_TRY(check, check_limit(limit, series, roots, allowances, other_paths, judgement.warnings));
     judgement.checks.push_back(std::move(check));
   }
@@ -128,6 +163,7 @@ Result<Judgement> judge(const HeapSeries& series, const Budget& budget) {
     for (Violation& found : check.violations)
       found.doubt = check.inputs_complete ? found.doubt : Doubt::IncompleteInput;
   }
+  if (judgement.inputs_complete()) judgement.unjudged = find_unjudged(series, budget, roots);
   judgement.allowances = std::move(allowances.uses);
   return judgement;
 }

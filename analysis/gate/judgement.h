@@ -3,13 +3,14 @@
 
 #include "analysis/gate/budget.h"
 #include "analysis/gate/heap_series.h"
+#include "analysis/native/memory_notes.h"
 
 namespace heaproot {
 
 /// From best to worst.
 enum class Outcome : uint8_t { Pass, Inconclusive, Leak };
 
-enum class BudgetUnit : uint8_t { Size, SizePerRound, Instances };
+enum class BudgetUnit : uint8_t { Size, SizePerRound, Instances, Count, CountPerRound };
 
 /// Why a figure over its limit may be no leak.
 enum class Doubt : uint8_t {
@@ -23,6 +24,10 @@ enum class Doubt : uint8_t {
   TypeMayBeMistyped,
   /// Only stacks or the finalization queue hold the instances.
   MayBeTransient,
+  /// The figure is all that an allocator has, so it may be of freed blocks.
+  BlocksNotRead,
+  /// There is no figure: an input knows only the managed heap, or has a damaged arena.
+  NotMeasured,
 };
 
 /// A limit that is exceeded, or may be.
@@ -40,6 +45,8 @@ struct Violation {
   Doubt doubt = Doubt::None;
   /// Of sustained growth: in all it is no more than a sound program may take once.
   bool is_small_so_far = false;
+  /// For growth outside the managed heap that no root accounts for.
+  std::optional<MemoryNote> note;
 
   bool is_certain() const { return doubt == Doubt::None; }
   /// Whether more rounds could settle it.
@@ -62,6 +69,7 @@ struct Check {
   bool of_allowance = false;
   /// If not, it can neither pass nor fail: what a damaged heap lacks looks like growth in the next one.
   bool inputs_complete = true;
+  Limit::Resource resource = Limit::Resource::Managed;
 
   Outcome outcome() const;
 };
@@ -70,11 +78,14 @@ struct AllowanceUse {
   Allowance allowance;
   int64_t bytes = 0;
   bool used = false;
+  int64_t native = 0;
 };
 
 struct Judgement {
   std::vector<Check> checks;
   std::vector<AllowanceUse> allowances;
+  /// Large growth that would fail by default, of a kind on which the budget has no limit.
+  std::vector<Check> unjudged;
   Warnings warnings;
 
   bool inputs_complete() const;

@@ -64,8 +64,8 @@ bool OtherPaths::hold_the_growth(const std::set<OwnerPathId>& sources, const Gro
     for (const OwnerPathId path : tree_.subtree(source)) paths.insert(path);
   }
   int64_t held = 0;
-  for (const OwnerPathId path : paths) held += change_of(ends_of(tree_.paths[path], &Measure::bytes));
-  return !sources.empty() && change_of(root.bytes) - held <= change_of(root.bytes) / kUncoveredOneIn;
+  for (const OwnerPathId path : paths) held += change_of(weight_of(tree_.paths[path]));
+  return !sources.empty() && root.change() - held <= root.change() / kUncoveredOneIn;
 }
 
 bool OtherPaths::passes_near(const PathPattern& pattern, const GrowthRoot& root) {

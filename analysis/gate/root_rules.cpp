@@ -28,24 +28,6 @@ Violation blamed_on_largest(const std::vector<const GrowthRoot*>& roots) {
   return {.path = largest->path, .root = largest};
 }
 
-void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation found) {
-  const size_t rounds = root.bytes.size() - 1;
-  const SustainedGrowth course = sustained_growth_of(root, per_round);
-  found.budget = course.threshold;
-  found.unit = rounds == 1 ? BudgetUnit::Size : BudgetUnit::SizePerRound;
-  found.error = root.error_bytes.value_or(0) / rounds;
-  // What has settled is within the budget, whatever its last round added.
-  found.measured = course.course == Course::Settled ? std::min(course.measured, static_cast<int64_t>(course.threshold))
-                                                    : course.measured;
-  if (course.course == Course::LateJump) found.doubt = Doubt::LateJump;
-  if (course.course == Course::LevellingOff) found.doubt = Doubt::LevellingOff;
-  if (course.course == Course::Restarted) found.doubt = Doubt::Restarted;
-  found.is_small_so_far =
-      change_of(root.bytes) / static_cast<int64_t>(kOneOffFactor) <= static_cast<int64_t>(per_round);
-  if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
-  add_if_over(check, std::move(found));
-}
-
 bool rose_in_each_late_round(const GrowthRoot* root) {
   return rose_in_each_round(std::span(root->bytes).last(std::min(root->bytes.size(), kLateHeaps)));
 }
@@ -80,6 +62,24 @@ void add_scattered_growth(Check& check, const std::vector<const GrowthRoot*>& ro
 }
 
 }  // namespace
+
+void add_course(Check& check, const GrowthRoot& root, Bytes per_round, Violation found) {
+  const size_t rounds = root.bytes.size() - 1;
+  const SustainedGrowth course = sustained_growth_of(root, per_round);
+  found.budget = course.threshold;
+  found.unit = rounds == 1 ? BudgetUnit::Size : BudgetUnit::SizePerRound;
+  found.error = root.error_bytes.value_or(0) / rounds;
+  // What has settled is within the budget, whatever its last round added.
+  found.measured = course.course == Course::Settled ? std::min(course.measured, static_cast<int64_t>(course.threshold))
+                                                    : course.measured;
+  if (course.course == Course::LateJump) found.doubt = Doubt::LateJump;
+  if (course.course == Course::LevellingOff) found.doubt = Doubt::LevellingOff;
+  if (course.course == Course::Restarted) found.doubt = Doubt::Restarted;
+  found.is_small_so_far =
+      change_of(root.bytes) / static_cast<int64_t>(kOneOffFactor) <= static_cast<int64_t>(per_round);
+  if (!found.subject.empty()) check.measured = std::max(check.measured, found.measured);
+  add_if_over(check, std::move(found));
+}
 
 Check check_sum_of_roots(const Limit& limit, const std::vector<const GrowthRoot*>& roots, Bytes error, size_t rounds) {
   Check check = start_check(limit);

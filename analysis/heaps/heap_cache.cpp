@@ -33,7 +33,8 @@ Result<std::shared_ptr<LoadedHeap>> HeapCache::find_or_load(const std::string& p
   Origin origin{.size = std::filesystem::file_size(path, problem),
                 .binaries = options.binaries,
                 .layout = options.layout,
-                .app_patterns = options.app_patterns};
+                .app_patterns = options.app_patterns,
+                .managed_only = options.capture.managed_only};
   if (problem || is_process_input(path)) return load();
   origin.written = std::filesystem::last_write_time(path, problem);
 

@@ -37,6 +37,7 @@ class HeapCache {
     std::vector<std::string> binaries;
     std::shared_ptr<const RuntimeLayout> layout;
     std::vector<std::string> app_patterns;
+    bool managed_only = false;
 
     bool operator==(const Origin&) const = default;
   };

@@ -84,7 +84,8 @@ Bytes LoadedHeap::memory_bytes() const {
   constexpr Bytes kPerOwnerPath = 512;
   Bytes bytes = (input_ ? input_->memory_bytes() : 0) +
                 HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
-                graph.entry_counts.capacity() * sizeof(EntryCount) + graph.types.size() * kPerType;
+                graph.entry_counts.capacity() * sizeof(EntryCount) + graph.native.capacity() * sizeof(NativeHolding) +
+                graph.types.size() * kPerType;
   for (const Root& root : graph.roots) bytes += sizeof root + root.targets.capacity() * sizeof(NodeId);
   if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
   if (dominators_.if_built() != nullptr) bytes += DominatorTree::kBytesPerNode * graph.node_count();

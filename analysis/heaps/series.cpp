@@ -5,15 +5,31 @@
 
 namespace heaproot {
 
+namespace {
+
+std::optional<MemoryGrowth> growth_of(std::vector<std::optional<MemoryAccount>> of_inputs, const GrowthDiff& diff) {
+  std::vector<MemoryAccount> accounts;
+  for (std::optional<MemoryAccount>& account : of_inputs) {
+    if (!account) return std::nullopt;
+    accounts.push_back(std::move(*account));
+  }
+  accounts.resize(diff.live_bytes.size(), MemoryAccount(accounts.front()));
+  return explain_growth(std::move(accounts), change_of(diff.live_bytes), change_of(diff.pooled_bytes));
+}
+
+}  // namespace
+
 Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOptions wanted,
                                  const AnalysisOptions& options, const HeapVisitor& visit) {
   std::vector<Warnings> warnings(paths.size());
   std::vector<ProcessFacts> facts(paths.size());
+  std::vector<std::optional<MemoryAccount>> accounts(paths.size());
   std::shared_ptr<const HeapGraph> only;
   const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
     if (only) return only;
     HR_TRY(heap, load_heap(paths[position], options));
     facts[position] = heap->facts;
+    accounts[position] = heap->graph.memory;
     warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
     if (visit) visit(position, *heap);
@@ -28,6 +44,7 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
   if (options.rules) wanted.rules = options.rules->rows();
   GrowthDiff diff = diff_ownership(assigned.tree, wanted);
   LoadedSeries series{std::move(assigned.tree), std::move(diff), options.rules};
+  series.memory = growth_of(std::move(accounts), series.diff);
   warnings.push_back(series_warnings(paths, facts));
   for (const Warnings& some : warnings) series.warnings.insert(series.warnings.end(), some.begin(), some.end());
   return series;

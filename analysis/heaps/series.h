@@ -3,6 +3,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/diff/memory_growth.h"
 
 namespace heaproot {
 
@@ -13,6 +14,8 @@ struct LoadedSeries {
   std::shared_ptr<const HolderRules> rules;
   /// Of each input, with its path, and then of the series as a whole.
   Warnings warnings;
+  /// Absent if any input knows only the managed heap.
+  std::optional<MemoryGrowth> memory;
 };
 
 /// Gets each heap while it is loaded, with its position.

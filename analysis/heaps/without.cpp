@@ -9,11 +9,12 @@
 namespace heaproot {
 namespace {
 
-Bytes bytes_alive(const HeapGraph& graph) {
+Freed bytes_alive(const HeapGraph& graph) {
   const Bitset live = graph.live_nodes();
-  Bytes bytes = 0;
-  for (NodeId node = 0; node < graph.node_count(); ++node) bytes += live.test(node) ? graph.sizes[node] : 0;
-  return bytes;
+  Freed alive;
+  for (NodeId node = 0; node < graph.node_count(); ++node) alive.managed += live.test(node) ? graph.sizes[node] : 0;
+  for (const NativeHolding& holding : graph.native) alive.native += live.test(holding.node) ? holding.bytes : 0;
+  return alive;
 }
 
 /// The paths whose own last step completes the pattern.
@@ -48,9 +49,11 @@ Result<ClearedPaths> clear_paths(const std::vector<std::string>& patterns, HeapG
     }
     clearing.insert(clearing.end(), found.begin(), found.end());
   }
-  const Bytes before = bytes_alive(graph);
+  const Freed before = bytes_alive(graph);
   clear_steps(tree, owner_paths, clearing, graph);
-  return ClearedPaths{patterns, before - bytes_alive(graph)};
+  const Freed after = bytes_alive(graph);
+  return ClearedPaths{patterns, before.managed - after.managed,
+                      graph.knows_native_blocks() ? std::optional(before.native - after.native) : std::nullopt};
 }
 
 }  // namespace heaproot

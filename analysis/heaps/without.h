@@ -11,6 +11,8 @@ struct ClearedPaths {
   std::vector<std::string> patterns;
   /// What was live, and is garbage without them.
   Bytes freed_bytes = 0;
+  /// Nothing if the input does not know.
+  std::optional<Bytes> freed_native;
 };
 
 /// Each pattern is spelt as in a budget, and its last step is the one that is cleared. Fails if one matches nothing.

@@ -26,7 +26,8 @@ Result<DiffAnswer> diff_heaps(const DiffQuery& query, const AnalysisOptions& opt
     diff.remainder_fields += before_page.size();
     list->erase(list->begin(), list->begin() + std::ssize(before_page));
   }
-  return DiffAnswer{query.inputs, std::move(series.tree), std::move(diff), std::move(series.warnings), series.rules};
+  return DiffAnswer{query.inputs, std::move(series.tree),  std::move(diff), std::move(series.warnings),
+                    series.rules, std::move(series.memory)};
 }
 
 }  // namespace heaproot

@@ -4,6 +4,7 @@
 #include "analysis/analysis_options.h"
 #include "analysis/page.h"
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/diff/memory_growth.h"
 
 namespace heaproot {
 
@@ -22,6 +23,7 @@ struct DiffAnswer {
   GrowthDiff diff;
   Warnings warnings;
   std::shared_ptr<const HolderRules> rules;
+  std::optional<MemoryGrowth> memory;
 };
 
 Result<DiffAnswer> diff_heaps(const DiffQuery& query, const AnalysisOptions& options);

@@ -22,7 +22,8 @@ class ObjectReader {
       : graph_(graph), tree_(tree), values_(values), node_(node), type_(graph.type_of(node)) {}
 
   ObjectDetails::Object without_contents(NodeId node) const {
-    return {node, tree_.is_live(node) ? std::optional(tree_.retained_size(node)) : std::nullopt};
+    return {node, tree_.is_live(node) ? std::optional(tree_.retained_size(node)) : std::nullopt, std::nullopt,
+            tree_.retained_native()[node]};
   }
 
   ObjectDetails::Object with_contents(NodeId node, size_t most_characters) const {

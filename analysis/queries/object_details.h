@@ -23,6 +23,7 @@ struct ObjectDetails {
     std::optional<Bytes> retained;
     /// Only if values were asked for, and never of a referrer.
     std::optional<ObjectContents> contents;
+    Bytes retained_native = 0;
   };
 
   /// What alone keeps the object alive: another object, a root, or with neither, several roots together.

@@ -13,7 +13,7 @@ constexpr Bytes kPartsOfLiveHeap = 200;
 /// Children are sorted by size, so these are the first.
 std::span<const uint32_t> large_children(const TopDominators& answer, const DominatorGroup& group) {
   return {group.children.begin(), std::ranges::partition_point(group.children, [&](uint32_t child) {
-            return answer.groups[child].retained >= answer.smallest;
+            return answer.groups[child].weight >= answer.smallest;
           })};
 }
 
@@ -26,8 +26,11 @@ void add_dominator_rows(uint32_t group_index, Page page, size_t most_children, T
   TopDominators::Row row{.group = group_index,
                          .link = dominator_link(answer.heap->graph, *answer.tree, group),
                          .omitted_groups = group.children.size() - listed.size()};
-  for (const uint32_t child : group.children) row.omitted_bytes += answer.groups[child].retained;
-  for (const uint32_t child : listed) row.omitted_bytes -= answer.groups[child].retained;
+  for (size_t position = 0; position < group.children.size(); ++position) {
+    if (position >= page.offset && position - page.offset < listed.size()) continue;
+    row.omitted_bytes += answer.groups[group.children[position]].retained;
+    row.omitted_native += answer.groups[group.children[position]].retained_native;
+  }
   const size_t index = answer.rows.size();
   answer.rows.push_back(std::move(row));
   for (const uint32_t child : listed) {
@@ -42,8 +45,7 @@ std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
   for (const TopDominators::Row& row : answer.rows) {
     const NodeId node = answer.groups[row.group].largest;
     if (!tree.is_object(node) || answer.heap->graph.is_folded(node)) continue;
-    if (!holder || (tree.parent(node) == *holder && 2 * tree.retained_size(node) > tree.retained_size(*holder)))
-      holder = node;
+    if (!holder || (tree.parent(node) == *holder && 2 * tree.weight_of(node) > tree.weight_of(*holder))) holder = node;
   }
   return holder;
 }
@@ -57,7 +59,7 @@ Result<TopDominators> find_top_dominators(const std::string& input, const Domina
   TopDominators answer{.heap = heap,
                        .tree = &tree,
                        .groups = group_dominators(heap->graph, tree, query.depth),
-                       .smallest = query.smallest.value_or(tree.live_bytes() / kPartsOfLiveHeap)};
+                       .smallest = query.smallest.value_or(tree.weight_of(tree.top()) / kPartsOfLiveHeap)};
   answer.first_level_count = large_children(answer, answer.groups.front()).size();
   add_dominator_rows(0, query.page, query.most_children, answer);
   answer.suspect = deepest_main_holder(answer);

@@ -29,6 +29,7 @@ struct TopDominators {
     /// The children that are not listed.
     size_t omitted_groups = 0;
     Bytes omitted_bytes = 0;
+    Bytes omitted_native = 0;
   };
 
   /// The nodes are of its graph, and `tree` is its own.

@@ -30,10 +30,13 @@ Result<TypeCounts> count_live(const std::string& input, const AnalysisOptions& o
   const DominatorTree& tree = heap->dominators(options.input.work);
   Bytes garbage = 0;
   for (NodeId node = 0; node < graph.node_count(); ++node) garbage += tree.is_live(node) ? 0 : graph.sizes[node];
-  return TypeCounts{.types = live_type_totals(graph, tree),
-                    .garbage_objects = graph.object_count() - tree.live_objects(),
-                    .garbage_bytes = garbage,
-                    .warnings = heap->warnings};
+  return TypeCounts{
+      .types = live_type_totals(graph, tree),
+      .garbage_objects = graph.object_count() - tree.live_objects(),
+      .garbage_bytes = garbage,
+      .knows_native = graph.knows_native_blocks(),
+      .native_to_show = tree.native_matters() ? std::optional(tree.retained_native()[tree.top()]) : std::nullopt,
+      .warnings = heap->warnings};
 }
 
 void keep_matching_types(const std::string& text, TypeCounts& counts) {
@@ -53,7 +56,11 @@ Result<TypeCounts> count_types(const std::string& input, const TypesQuery& query
   // They come sorted by size, which thus breaks ties in the other orders.
   std::vector<TypeTotal>& types = counts.types;
   if (query.order == TypesQuery::Order::Count) std::ranges::stable_sort(types, std::greater(), &TypeTotal::count);
-  if (query.order == TypesQuery::Order::Retained) std::ranges::stable_sort(types, std::greater(), &TypeTotal::retained);
+  if (query.order == TypesQuery::Order::Retained) {
+    std::ranges::stable_sort(types, std::greater(), [&](const TypeTotal& type) {
+      return type.retained + (counts.native_to_show ? type.retained_native : 0);
+    });
+  }
   if (!query.pattern.empty()) keep_matching_types(query.pattern, counts);
 
   const TypeCounts::Sum all = counts.matching = sum_of_types(types);

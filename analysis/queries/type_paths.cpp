@@ -78,6 +78,7 @@ TypePaths::Group group_of_share(const HeapGraph& graph, const OwnershipTree& tre
   const NamedType& type = tree.types[share.type];
   TypePaths::Group group{type.name, type.source_name, share.count[0], share.bytes[0], tree.steps_to(entry.path)};
   group.path.push_back(type_step(type.source_name));
+  if (tree.knows_native) group.native = share.native[0];
   if (!graph.is_folded(share.example)) group.example = graph.address_of(share.example);
   // References are counted by path, so they are to this type only if the path's last step leads to no other.
   if (share.direct_objects[0] == tree.paths[entry.path].measures.front().direct_objects) {

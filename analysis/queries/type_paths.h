@@ -37,6 +37,8 @@ struct TypePaths {
     std::optional<Address> example;
     /// The few with the most references.
     std::vector<OtherHolder> other_holders;
+    /// What the objects themselves point at. Nothing if the input does not know.
+    std::optional<Bytes> native;
   };
 
   std::string input;

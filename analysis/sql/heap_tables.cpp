@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "heapgraph/diff/memory_growth.h"
 #include "heapgraph/names.h"
 #include "heapgraph/origin/evidence.h"
 #include "heapgraph/step_labels.h"
@@ -139,6 +140,40 @@ constexpr std::array kWarningColumns = {
     Column{"partial", kInteger, [](HeapRows& rows, RowId row) { return flag(rows.heap.warnings[row].partial); }},
 };
 
+std::span<const NodeId> retainers_of_native(const HeapRows& rows) {
+  if (rows.graph.native.empty()) return {};
+  const std::span<const NodeId> nodes = rows.heap.dominators(rows.work).retained_native().nodes();
+  return {nodes.begin(), std::ranges::lower_bound(nodes, rows.graph.node_count())};
+}
+
+RowRange find_native(HeapRows& rows, uint64_t node) {
+  const std::span<const NodeId> nodes = retainers_of_native(rows);
+  const auto found = std::ranges::equal_range(nodes, node, {}, [](NodeId one) { return uint64_t{one}; });
+  return {static_cast<RowId>(found.begin() - nodes.begin()), static_cast<RowId>(found.end() - nodes.begin())};
+}
+
+constexpr std::array kNativeColumns = {
+    Column{"object_id", kInteger, [](HeapRows& rows, RowId row) { return number(retainers_of_native(rows)[row]); },
+           find_native},
+    Column{
+        "bytes", kInteger,
+        [](HeapRows& rows, RowId row) { return number(rows.graph.native_of(retainers_of_native(rows)[row]).bytes); }},
+    Column{
+        "blocks", kInteger,
+        [](HeapRows& rows, RowId row) { return number(rows.graph.native_of(retainers_of_native(rows)[row]).blocks); }},
+    Column{"retained", kInteger,
+           [](HeapRows& rows, RowId row) {
+             return number(rows.tree().retained_native()[retainers_of_native(rows)[row]]);
+           }},
+};
+
+constexpr std::array kMemoryColumns = {
+    Column{"part", kText, [](HeapRows& /*rows*/, RowId row) { return text(part_name(static_cast<MemoryPart>(row))); }},
+    Column{
+        "bytes", kInteger,
+        [](HeapRows& rows, RowId row) { return rows.graph.memory ? number(rows.graph.memory->parts[row]) : Cell(); }},
+};
+
 constexpr std::array kTables = {
     HeapTable{"objects", [](const HeapRows& rows) { return rows.graph.node_count(); }, kObjectColumns},
     HeapTable{"types", [](const HeapRows& rows) { return static_cast<RowId>(rows.graph.types.size()); }, kTypeColumns},
@@ -147,6 +182,11 @@ constexpr std::array kTables = {
     HeapTable{"roots", [](const HeapRows& rows) { return static_cast<RowId>(rows.roots.size()); }, kRootColumns},
     HeapTable{"warnings", [](const HeapRows& rows) { return static_cast<RowId>(rows.heap.warnings.size()); },
               kWarningColumns},
+    HeapTable{"native", [](const HeapRows& rows) { return static_cast<RowId>(retainers_of_native(rows).size()); },
+              kNativeColumns},
+    HeapTable{"memory",
+              [](const HeapRows& rows) { return static_cast<RowId>(rows.graph.memory ? kMemoryPartCount : 0); },
+              kMemoryColumns},
 };
 
 }  // namespace

@@ -11,10 +11,17 @@ Findings rank_findings(Findings findings, std::span<const DumpDamage> damage) {
     if (finding.code == FindingCode::Crash || damage.empty()) continue;
     finding.confidence = std::max(finding.confidence, half_moved ? Confidence::Possible : Confidence::Likely);
   }
+  // That memory is native says less than whose it is.
+  const bool has_native_cause = std::ranges::any_of(findings, [](const Finding& finding) {
+    return finding.native > finding.bytes ||
+           (finding.code >= FindingCode::ManyThreads && finding.code <= FindingCode::GeneratedCode &&
+            finding.severity != Severity::Note);
+  });
   // A sure finding comes before a larger one that may be by design.
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.code != FindingCode::Crash, finding.severity, finding.confidence == Confidence::Possible,
-                      ~finding.bytes, ~finding.count);
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    return std::tuple(finding.code != FindingCode::Crash, finding.severity,
+                      finding.code == FindingCode::NativeMemory && has_native_cause,
+                      finding.confidence == Confidence::Possible, ~(finding.bytes + finding.native), ~finding.count);
   });
   return findings;
 }

@@ -46,12 +46,18 @@ Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, co
   if (options.rules) wanted.rules = options.rules->rows();
   GrowthDiff holdings = diff_ownership(context.owners, wanted);
   answer.findings = run_inspections(context, usage, holdings, work);
+  if (context.graph.memory) {
+    answer.memory =
+        explain_growth({*context.graph.memory}, change_of(holdings.live_bytes), change_of(holdings.pooled_bytes));
+    std::ranges::move(inspect_account(*answer.memory), std::back_inserter(answer.findings));
+  }
   answer.holders = std::move(holdings.growth);
   answer.holders.resize(std::min(answer.holders.size(), kMostHolders));
   if (context.memory == nullptr) {
     answer.missing = MissingInput::AllButGraph;
     answer.skipped = {FindingCode::DuplicateStrings, FindingCode::DisposedObjects, FindingCode::LoadContexts,
                       FindingCode::NativeMemory, FindingCode::Crash};
+    if (answer.memory) std::erase(answer.skipped, FindingCode::NativeMemory);
   }
   return {};
 }
@@ -59,16 +65,16 @@ Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, co
 /// `context` is null if the process has no heap that can be read.
 void inspect_process(const Target& target, const ProcessFacts& facts, const InspectionContext* context,
                      const InputOptions& options, TriageAnswer& answer) {
-  // Of a running process, only the runtime's own memory is copied.
-  const bool is_copy = facts.pause_ms.has_value();
-  if (context == nullptr || !answer.heap_usage || is_copy) {
+  const bool is_dump = !facts.pause_ms && target.has_native_memory;
+  if (context != nullptr && answer.heap_usage && is_dump) {
+    const ProcessMemory& memory = answer.process_memory.emplace(measure_process_memory(target, context->details));
+    if (!answer.memory)
+      std::ranges::move(inspect_process_memory(memory, answer.heap_usage->all.live),
+                        std::back_inserter(answer.findings));
+  } else if (!answer.memory) {
     answer.missing = MissingInput::NativeMemory;
     answer.skipped.push_back(FindingCode::NativeMemory);
-  } else {
-    const ProcessMemory& memory = answer.process_memory.emplace(measure_process_memory(target, context->details));
-    std::ranges::move(inspect_process_memory(memory, answer.heap_usage->all.live), std::back_inserter(answer.findings));
   }
-
   answer.positions = find_native_positions(target, options.binaries);
   const std::optional<ResolvedCrash>& crash = answer.positions.crash;
   if (!crash) return;

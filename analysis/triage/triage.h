@@ -12,6 +12,7 @@
 #include "analysis/triage/context/heap_usage.h"
 #include "analysis/triage/context/process_memory.h"
 #include "analysis/triage/ranking.h"
+#include "heapgraph/diff/memory_growth.h"
 
 namespace heaproot {
 
@@ -20,7 +21,7 @@ enum class MissingInput : uint8_t {
   Nothing,
   /// All but the graph, as in a snapshot or a .gcdump.
   AllButGraph,
-  /// The memory outside the managed heap, as for a running process; or the heap, to tell that memory from.
+  /// The memory outside the managed heap, if that was not read; or the heap, to tell that memory from.
   NativeMemory,
 };
 
@@ -38,6 +39,9 @@ struct TriageAnswer {
   /// What their shapes may point into.
   std::shared_ptr<const HolderRules> rules;
 
+  /// Absent if the input knows only the managed heap.
+  std::optional<MemoryGrowth> memory;
+  /// Of a dump alone.
   std::optional<ProcessMemory> process_memory;
   /// The crash and the threads. Empty if the input is a graph alone.
   NativePositions positions;

@@ -112,6 +112,26 @@ class HandleReader {
   std::unordered_set<Address> seen_;
 };
 
+// One array, divided by fill pointers: objects registered for finalization by generation, then those that are due.
+constexpr int kFirstDue = 4;
+constexpr int kEndOfDue = 6;
+
+Found<Address> read_finalizable(MemoryReader& memory, const GcHeap& heap, int first_pointer, int end_pointer) {
+  Found<Address> found;
+  for (const Address queue : heap.finalize_queues) {
+    const MaybeAddress start = memory.element(queue, first_pointer);
+    const MaybeAddress end = memory.element(queue, end_pointer);
+    if (!start || !end || *end < *start) {
+      found.whole = false;
+      continue;
+    }
+    const std::vector<Address> objects = memory.words({*start, *end});
+    if (objects.size() * memory.pointer_size() != *end - *start) found.whole = false;
+    found.items.insert(found.items.end(), objects.begin(), objects.end());
+  }
+  return found;
+}
+
 }  // namespace
 
 Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime) {
@@ -121,22 +141,16 @@ Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime) {
 }
 
 Found<Address> read_finalization_queue(MemoryReader& memory, const GcHeap& heap) {
-  // One array, divided by fill pointers: objects registered for finalization by generation, then those that are due.
-  constexpr int kFirstDue = 4;
-  constexpr int kEndOfDue = 6;
-  Found<Address> found;
-  for (const Address queue : heap.finalize_queues) {
-    const MaybeAddress start = memory.element(queue, kFirstDue);
-    const MaybeAddress end = memory.element(queue, kEndOfDue);
-    if (!start || !end || *end < *start) {
-      found.whole = false;
-      continue;
-    }
-    const std::vector<Address> due = memory.words({*start, *end});
-    if (due.size() * memory.pointer_size() != *end - *start) found.whole = false;
-    found.items.insert(found.items.end(), due.begin(), due.end());
-  }
-  return found;
+  return read_finalizable(memory, heap, kFirstDue, kEndOfDue);
+}
+
+std::vector<Address> read_registered_for_finalization(MemoryReader& memory, const GcHeap& heap) {
+  return read_finalizable(memory, heap, 0, kFirstDue).items;
+}
+
+bool is_finalizer_suppressed(MemoryReader& memory, Address object) {
+  constexpr uint32_t kFinalizerRun = 0x40000000;
+  return (memory.u32(object, -4).value_or(0) & kFinalizerRun) != 0;
 }
 
 }  // namespace heaproot

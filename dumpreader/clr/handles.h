@@ -45,4 +45,8 @@ Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime);
 /// Objects that are waiting for their finalizers to run.
 Found<Address> read_finalization_queue(MemoryReader& memory, const GcHeap& heap);
 
+/// Objects that will wait for their finalizers once a collection finds them dead, unless those are suppressed.
+std::vector<Address> read_registered_for_finalization(MemoryReader& memory, const GcHeap& heap);
+bool is_finalizer_suppressed(MemoryReader& memory, Address object);
+
 }  // namespace heaproot

@@ -7,6 +7,7 @@
 #include "base/memory_limits.h"
 #include "base/text.h"
 #include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/clr/native_copy.h"
 #include "dumpreader/clr/stacks.h"
 #include "dumpreader/clr/statics.h"
 #include "dumpreader/sources/live/frozen_memory.h"
@@ -24,6 +25,7 @@ constexpr int kSurveyAttempts = 20;
 struct Survey {
   Target target;
   Runtime runtime;
+  GcHeap gc;
   Bytes heap_bytes = 0;
 };
 
@@ -36,7 +38,7 @@ Result<Survey> survey_once(uint32_t pid, const RuntimeLayout* given) {
   for (const Segment& segment : heap.segments) {
     for (const AddressRange part : target.memory->captured(segment.objects)) bytes += part.size();
   }
-  return Survey{std::move(target), std::move(runtime), bytes};
+  return Survey{std::move(target), std::move(runtime), std::move(heap), bytes};
 }
 
 /// The GC's lists may change under the reader, and a runtime that is starting has none yet, so a mismatch is believed
@@ -56,12 +58,14 @@ bool is_collecting(const AddressSpace& space, const Runtime& runtime) {
   return space.read(runtime.collecting_flag, count) == count.size() && load<uint32_t>(count.data()) != 0;
 }
 
-/// Reads all that changes while a process runs, so that `memory` keeps it. False if it was caught half changed.
-Result<bool> freeze(const Target& target, FrozenMemory& memory, Runtime runtime, CopySpace& space, unsigned threads) {
+/// Reads all of the runtime that changes while a process runs, so that `memory` keeps it. Nothing if it was caught half
+/// changed.
+Result<std::optional<GcHeap>> freeze(const Target& target, FrozenMemory& memory, Runtime runtime, CopySpace& space,
+                                     unsigned threads) {
   MemoryReader reader(memory, target.pointer_size);
-  if (!refresh_lists(reader, runtime)) return false;
+  if (!refresh_lists(reader, runtime)) return std::nullopt;
   auto gc = read_gc_heap(target, reader, runtime);
-  if (!gc) return false;
+  if (!gc) return std::nullopt;
   std::vector<AddressRange> ranges;
   for (const Segment& segment : gc->segments) ranges.push_back(segment.objects);
   HR_CHECK(memory.copy(ranges, std::move(space), threads));
@@ -71,7 +75,7 @@ Result<bool> freeze(const Target& target, FrozenMemory& memory, Runtime runtime,
   read_finalization_queue(heap.memory, heap.gc);
   scan_stacks(target, heap.memory, heap.runtime, heap.gc);
   read_statics(heap.runtime, heap.types, heap.fields);
-  return true;
+  return heap.gc;
 }
 
 tl::unexpected<Error> pause_exceeded(uint32_t pid, std::chrono::microseconds limit, Bytes heap_bytes) {
@@ -82,54 +86,98 @@ tl::unexpected<Error> pause_exceeded(uint32_t pid, std::chrono::microseconds lim
       {{"Allow a longer --max-pause.", ""}});
 }
 
+/// One process, from the room for its copy to the pause that fills it.
+class ProcessCapture {
+ public:
+  ProcessCapture(uint32_t pid, const CaptureOptions& options, const Work& work, Survey survey)
+      : pid_(pid), options_(options), work_(work), survey_(std::move(survey)) {}
+
+  Result<Capture> run() {
+    HR_CHECK(prepare());
+    const Clock::time_point last_chance = Clock::now() + kLongestWaitForGc;
+    while (!frozen_) {
+      work_.report("Waiting for the GC", 0);
+      while (is_collecting(*survey_.target.memory, survey_.runtime) && Clock::now() < last_chance)
+        std::this_thread::sleep_for(50us);
+
+      const Clock::time_point start = Clock::now();
+      HR_CHECK(while_stopped(
+          pid_, std::min(deadline(start, kTenthsForHeap), start + kLongestWaitToStop),
+          [&](std::vector<NativeThread> threads) { return copy(std::move(threads), start, start >= last_chance); }));
+      capture_.pause =
+          std::max(capture_.pause, std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start));
+      if (!frozen_) std::this_thread::sleep_for(1ms);
+    }
+    if (!native_) {
+      capture_.target.has_native_memory = false;
+    } else if (std::optional<Warning> omission = native_->finish(capture_.target)) {
+      capture_.warnings.push_back(std::move(*omission));
+    }
+    return std::move(capture_);
+  }
+
+ private:
+  /// Of the longest pause. The rest is left for the piece that is being copied and for letting the threads go.
+  static constexpr int kTenthsForHeap = 9;
+  static constexpr int kTenthsForNative = 7;
+
+  Clock::time_point deadline(Clock::time_point start, int tenths) const {
+    return options_.max_pause ? start + *options_.max_pause * tenths / 10 : Clock::time_point::max();
+  }
+
+  Status prepare() {
+    const Bytes limit = options_.memory_limit.value_or(available_memory());
+    HR_TRY(space, CopySpace::reserve(survey_.heap_bytes, limit, work_));
+    space_ = std::move(space);
+    if (space_.on_disk()) {
+      capture_.warnings.push_back(
+          {"spilled_to_disk",
+           fmt::format("memory is short, so the {} heap was copied to disk, which lengthens the pause",
+                       format_bytes(survey_.heap_bytes)),
+           false});
+    }
+    if (options_.managed_only) return {};
+    const Target& target = survey_.target;
+    MemoryReader memory(*target.memory, target.pointer_size);
+    native_.emplace(target, survey_.gc, find_gc_reservation(target, memory, survey_.runtime, survey_.gc), limit, work_);
+    return {};
+  }
+
+  Status copy(std::vector<NativeThread> threads, Clock::time_point start, bool insist) {
+    if (is_collecting(*survey_.target.memory, survey_.runtime) && !insist) return {};
+    HR_TRY(target, open_live_process(pid_));
+    auto memory = std::make_unique<FrozenMemory>(std::move(target.memory), deadline(start, kTenthsForHeap));
+    FrozenMemory& kept = *memory;
+    target.memory = std::move(memory);
+    target.threads = std::move(threads);
+    HR_TRY(gc, freeze(target, kept, survey_.runtime, space_, work_.threads));
+    const bool is_late = Clock::now() > deadline(start, kTenthsForHeap);
+    if (gc && native_ && !is_late) native_->take(target, *gc, kept, deadline(start, kTenthsForNative));
+    kept.thaw();
+    capture_.target = std::move(target);  // Freeing the copy must wait until the process runs again.
+    if (options_.max_pause && is_late) return pause_exceeded(pid_, *options_.max_pause, survey_.heap_bytes);
+    if (!gc && insist)
+      return fail(ErrorCode::Corrupt, fmt::format("the runtime's lists in process {} are damaged", pid_));
+    frozen_ = gc.has_value();
+    return {};
+  }
+
+  uint32_t pid_;
+  const CaptureOptions& options_;
+  const Work& work_;
+  Survey survey_;
+  CopySpace space_;
+  std::optional<NativeCopy> native_;
+  Capture capture_;
+  bool frozen_ = false;
+};
+
 }  // namespace
 
 Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work,
                                 const RuntimeLayout* given) {
   HR_TRY(survey, survey_process(pid, given));
-  HR_TRY(space, CopySpace::reserve(survey.heap_bytes, options.memory_limit.value_or(available_memory()), work));
-  Capture capture;
-  if (space.on_disk()) {
-    capture.warnings.push_back(
-        {"spilled_to_disk",
-         fmt::format("memory is short, so the {} heap was copied to disk, which lengthens the pause",
-                     format_bytes(survey.heap_bytes)),
-         false});
-  }
-
-  const Clock::time_point last_chance = Clock::now() + kLongestWaitForGc;
-  for (bool frozen = false; !frozen;) {
-    work.report("Waiting for the GC", 0);
-    while (is_collecting(*survey.target.memory, survey.runtime) && Clock::now() < last_chance)
-      std::this_thread::sleep_for(50us);
-    const Clock::time_point start = Clock::now();
-    const bool insist = start >= last_chance;
-    // A tenth is left for the piece that is being copied and for letting the threads go.
-    const Clock::time_point deadline =
-        options.max_pause ? start + *options.max_pause * 9 / 10 : Clock::time_point::max();
-    HR_CHECK(while_stopped(
-        pid, std::min(deadline, start + kLongestWaitToStop), [&](std::vector<NativeThread> threads) -> Status {
-          if (is_collecting(*survey.target.memory, survey.runtime) && !insist) return {};
-          HR_TRY(target, open_live_process(pid));
-          auto memory = std::make_unique<FrozenMemory>(std::move(target.memory), deadline);
-          FrozenMemory& kept = *memory;
-          target.memory = std::move(memory);
-          target.threads = std::move(threads);
-          HR_TRY(whole, freeze(target, kept, survey.runtime, space, work.threads));
-          kept.thaw();
-          capture.target = std::move(target);  // Freeing the copy must wait until the process runs again.
-          if (options.max_pause && Clock::now() > deadline)
-            return pause_exceeded(pid, *options.max_pause, survey.heap_bytes);
-          if (!whole && insist)
-            return fail(ErrorCode::Corrupt, fmt::format("the runtime's lists in process {} are damaged", pid));
-          frozen = whole;
-          return {};
-        }));
-    capture.pause =
-        std::max(capture.pause, std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start));
-    if (!frozen) std::this_thread::sleep_for(1ms);
-  }
-  return capture;
+  return ProcessCapture(pid, options, work, std::move(survey)).run();
 }
 
 }  // namespace heaproot

@@ -14,6 +14,8 @@ struct CaptureOptions {
   std::optional<std::chrono::microseconds> max_pause;
   /// Unless given, what the machine and the cgroup have free.
   std::optional<Bytes> memory_limit;
+  /// Read nothing outside the managed heap, of a running process or of a dump.
+  bool managed_only = false;
 };
 
 struct Capture {

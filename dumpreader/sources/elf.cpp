@@ -81,7 +81,10 @@ std::vector<ProgramHeader> parse_program_headers(const Header& header, ByteView 
     entry.address = cursor.sized(word);
     entry.file_size = cursor.skip(word).sized(word);
     entry.memory_size = cursor.sized(word);
-    entry.writable = (cursor.seek(word == 8 ? 4 : 24).u32() & 2) != 0;
+    const uint32_t rights = cursor.seek(word == 8 ? 4 : 24).u32();
+    entry.readable = (rights & 4) != 0;
+    entry.writable = (rights & 2) != 0;
+    entry.executable = (rights & 1) != 0;
   }
   return headers;
 }

@@ -28,7 +28,9 @@ struct Header {
 
 struct ProgramHeader {
   uint32_t type = 0;
+  bool readable = false;
   bool writable = false;
+  bool executable = false;
   FileOffset offset = 0;
   Address address = 0;
   Bytes file_size = 0;

@@ -144,6 +144,9 @@ Result<Target> open_elf_core(File file) {
       notes.read(bytes);
     } else if (segment.type == elf::kLoadSegment) {
       extents.push_back({{segment.address, segment.address + segment.file_size}, segment.offset});
+      if (segment.readable && segment.memory_size <= UINT64_MAX - segment.address)
+        target.regions.push_back(
+            {{segment.address, segment.address + segment.memory_size}, segment.writable, segment.executable});
     } else {
       continue;
     }
@@ -154,6 +157,7 @@ Result<Target> open_elf_core(File file) {
   }
 
   std::ranges::sort(target.mappings, {}, [](const FileMapping& mapping) { return mapping.range.start; });
+  std::ranges::sort(target.regions, {}, [](const MemoryRegion& region) { return region.range.start; });
   target.find_modules(notes.entry_point());
   target.memory = std::make_unique<FileAddressSpace>(std::move(file), std::move(extents));
   if (notes.signalled()) target.crash = elf::find_crash(target, *notes.signalled());

@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "dumpreader/sources/windows_context.h"
+#include "dumpreader/sources/windows_regions.h"
 
 namespace heaproot {
 namespace {
@@ -20,6 +21,7 @@ enum class StreamType : uint8_t {
   ThreadExList = 8,
   Memory64List = 9,
   MiscInfo = 15,
+  MemoryInfoList = 16,
 };
 
 /// MINIDUMP_LOCATION_DESCRIPTOR.
@@ -51,6 +53,7 @@ class MinidumpReader {
     read_modules();
     read_exception();
     read_memory();
+    read_regions();
     const std::vector<ThreadRecord> threads = read_thread_records();
     target_.memory = std::make_unique<FileAddressSpace>(std::move(file_), std::move(extents_));
     for (const ThreadRecord& thread : threads) {
@@ -221,6 +224,24 @@ class MinidumpReader {
       add_extent(start, size, offset);
       offset += size;
     }
+  }
+
+  void read_regions() {
+    constexpr uint32_t kRecordSize = 48;
+    const std::vector<uint8_t> bytes = stream(StreamType::MemoryInfoList);
+    Cursor list(bytes);
+    const uint32_t header_size = list.u32();
+    const uint32_t record_size = std::max(list.u32(), kRecordSize);
+    uint64_t left = list.u64();
+    for (list.seek(header_size); left > 0 && list.fits(1, record_size); --left) {
+      Cursor record(list.take(record_size));
+      const Address start = address(record.u64());
+      const AddressRange range{start, start + std::min(record.seek(24).u64(), UINT64_MAX - start)};
+      const uint32_t state = record.u32();
+      const uint32_t protect = record.u32();
+      if (const auto region = windows_region(range, state, protect, record.u32())) target_.regions.push_back(*region);
+    }
+    std::ranges::sort(target_.regions, {}, [](const MemoryRegion& region) { return region.range.start; });
   }
 
   std::vector<ThreadRecord> read_thread_records() {

@@ -26,6 +26,32 @@ const FileMapping* Target::mapping_at(Address address) const {
   return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
+RangeSet Target::writable_memory() const {
+  RangeSet writable;
+  for (const MemoryRegion& region : regions) {
+    if (region.writable) writable.append(region.range);
+  }
+  return writable;
+}
+
+RangeSet Target::anonymous_memory() const {
+  std::vector<AddressRange> backed;
+  for (const FileMapping& mapping : mappings) backed.push_back(mapping.range);
+  for (const MemoryRegion& region : regions) {
+    if (region.is_view) backed.push_back(region.range);
+  }
+  return writable_memory() - RangeSet(std::move(backed));
+}
+
+RangeSet Target::glibc_variables() const {
+  RangeSet library;
+  for (const FileMapping& mapping : mappings) {
+    const std::string_view name = base_name(mapping.path);
+    if (name == "libc.so.6" || name.starts_with("libc-2.")) library.append(mapping.range);
+  }
+  return library & writable_memory();
+}
+
 std::string_view without_deleted_mark(std::string_view path) {
   constexpr std::string_view kDeleted = " (deleted)";
   return path.ends_with(kDeleted) ? path.substr(0, path.size() - kDeleted.size()) : path;

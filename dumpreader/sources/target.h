@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/range_set.h"
 #include "base/result.h"
 #include "dumpreader/sources/address_space.h"
 
@@ -54,6 +55,25 @@ struct Crash {
   std::optional<Address> instruction_pointer = {};
 };
 
+/// Pages with the same rights. Address space that is only reserved is in no region.
+struct MemoryRegion {
+  AddressRange range;
+  bool writable = false;
+  bool executable = false;
+  /// Windows only: a view of a file or of shared memory. On Linux, `Target::mappings` tell.
+  bool is_view = false;
+};
+
+/// What the kernel tells of a running process, and no dump records.
+struct Residency {
+  RangeSet pages;
+  /// The resident size. It also counts pages that are shared with a forked child, which `pages` leave out.
+  Bytes total = 0;
+  Bytes swapped = 0;
+  /// Of the process's cgroup.
+  std::optional<Bytes> limit;
+};
+
 struct Target {
   /// As `info` shows it, such as "elf_core".
   std::string format;
@@ -68,11 +88,21 @@ struct Target {
   /// Sorted by address.
   std::vector<FileMapping> mappings;
   std::vector<NativeModule> modules;
+  /// Sorted by address. Empty if the input does not list them.
+  std::vector<MemoryRegion> regions;
+  std::optional<Residency> residency;
+  /// False for a running process of which only the runtime's own memory was copied.
+  bool has_native_memory = true;
   std::optional<Crash> crash;
   /// How much of what the file promises lies beyond its end.
   Bytes missing_bytes = 0;
 
   const FileMapping* mapping_at(Address address) const;
+  RangeSet writable_memory() const;
+  /// Writable, and backed by no file: where allocators, stacks and the GC get their memory.
+  RangeSet anonymous_memory() const;
+  /// The writable part of the C library's file. Empty unless that is glibc.
+  RangeSet glibc_variables() const;
   /// Sets `modules` and `executable` from `mappings`.
   void find_modules(Address entry_point);
 };

@@ -57,6 +57,9 @@ class DebugFile {
   /// inlined into follow. Empty unless a symbol's own extent covers the byte: the nearest symbol is no answer.
   virtual std::vector<SourceFrame> frames_at(uint64_t offset) = 0;
 
+  /// The variable, table or function that holds the byte at `offset`, by the symbol table alone. Empty if none does.
+  virtual std::string symbol_at(uint64_t /*offset*/) { return {}; }
+
   /// `name` is qualified, as in "WKS::heap_segment". Of definitions with the same size, only the first is given.
   /// The first call reads the names of all types.
   virtual std::vector<TypeRecord> definitions_of(const std::string& name) = 0;

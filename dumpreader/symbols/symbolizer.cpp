@@ -105,6 +105,15 @@ void Symbolizer::look_up(const NativeModule& module, NativePosition& position) {
   }
 }
 
+std::string Symbolizer::symbol_at(Address address) {
+  const NativeModule* module = module_at(target_, address, target_.mapping_at(address));
+  if (module == nullptr) return {};
+  for (auto& [path, file] : files_of(*module).files) {
+    if (std::string name = file->symbol_at(address - module->range.start); !name.empty()) return name;
+  }
+  return {};
+}
+
 NativePosition Symbolizer::resolve(Address address) {
   NativePosition position{address};
   const FileMapping* mapping = target_.mapping_at(address);

@@ -57,6 +57,9 @@ class Symbolizer {
 
   NativePosition resolve(Address address);
 
+  /// The function or variable around `address`, such as "vtable for Reader". Empty if no symbol covers it.
+  std::string symbol_at(Address address);
+
  private:
   struct ModuleFiles {
     BuildIdentity identity;

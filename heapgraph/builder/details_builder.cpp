@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "dumpreader/clr/gc_memory.h"
 #include "dumpreader/clr/handles.h"
-#include "dumpreader/clr/segment_headers.h"
 
 namespace heaproot {
 namespace {
@@ -22,30 +22,6 @@ std::vector<HeapPart> heap_parts(const GcHeap& gc) {
     }
   }
   return parts;
-}
-
-/// Free regions are on no generation's list, but their headers lie in the same table as the others'.
-std::vector<AddressRange> committed_ranges(ManagedHeap& heap) {
-  constexpr Bytes kTableReach = 4 * kMiB;
-  const RuntimeLayout& layout = heap.layout();
-  std::vector<AddressRange> ranges;
-  std::set<Address> windows;
-  for (const Segment& segment : heap.gc.segments) {
-    const Address end = heap.memory.pointer(segment.header, layout.segment.committed).value_or(0);
-    ranges.push_back({align_down(segment.objects.start, 4096), std::max(end, segment.objects.end)});
-    if (!heap.gc.regions || segment.kind == SegmentKind::Frozen) continue;
-    windows.insert({align_down(segment.header, kTableReach), align_down(segment.header, kTableReach) + kTableReach});
-  }
-  for (const Address window : windows) {
-    scan_memory(*heap.target.memory, {window, window + kTableReach}, layout.pointer_size,
-                [&](Address start, const uint8_t* bytes, size_t count) {
-                  for (size_t offset = 0; offset < count * layout.pointer_size; offset += layout.pointer_size) {
-                    if (const auto header = parse_segment_header(layout, start + offset, bytes + offset))
-                      ranges.push_back({align_down(header->segment.objects.start, 4096), header->committed});
-                  }
-                });
-  }
-  return ranges;
 }
 
 /// By shape, since the place of the last exception's handle differs in every version.
@@ -72,7 +48,11 @@ std::multimap<uint32_t, Address> thread_objects(ManagedHeap& heap) {
 }  // namespace
 
 ProcessDetails read_process_details(ManagedHeap& heap, std::vector<AddressRange> unreadable) {
-  ProcessDetails details{heap_parts(heap.gc), std::move(unreadable), committed_ranges(heap), {}, thread_objects(heap)};
+  ProcessDetails details{heap_parts(heap.gc),
+                         std::move(unreadable),
+                         committed_ranges(heap.memory, heap.layout(), heap.gc),
+                         {},
+                         thread_objects(heap)};
   for (const ManagedThread& thread : heap.runtime.threads) {
     if (thread.os_id != 0) details.stacks[thread.os_id] = thread.stack;
   }

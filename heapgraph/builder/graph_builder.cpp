@@ -28,6 +28,7 @@ struct ChunkOutput {
   AddressMap addresses;
   std::vector<EntryCount> entry_counts;
   std::vector<std::pair<NodeId, Bytes>> huge_objects;
+  std::vector<ManagedPointer> pointers;
   /// References to something that is no object. They are kNoNode in the graph until they are removed.
   uint64_t dangling = 0;
   bool matches_census = false;
@@ -73,7 +74,8 @@ class EdgeWriter {
 
 template <typename Word>
 [[gnu::flatten]] void fill_chunk(HeapWalker<Word>& walker, const ObjectRun& run, const std::vector<NodeRecipe>& recipes,
-                                 const ObjectIndex& index, HeapGraph& graph, ChunkOutput& out) {
+                                 const ObjectIndex& index, const BlockIndex* blocks, HeapGraph& graph,
+                                 ChunkOutput& out) {
   EdgeWriter edges(index, graph, out);
   NodeId node = out.first_node;
   auto dependent = out.dependents.begin();
@@ -95,6 +97,10 @@ template <typename Word>
     if (recipe.count_rule.formula != CountFormula::None) {
       const uint8_t* bytes = walker.view(object.address, object.size - sizeof(Word));
       if (bytes != nullptr) out.entry_counts.push_back({node, recipe.count_rule.apply(bytes)});
+    }
+    if constexpr (sizeof(Word) == 8) {
+      if (blocks != nullptr && !recipe.pointer_fields.slots.empty())
+        collect_pointers(walker, object, node, recipe.pointer_fields, *blocks, out.pointers);
     }
     walker.for_each_reference(object, [&](size_t slot, Address target) { edges.add(target, recipe.labels[slot]); });
     if (object.shape->loader_allocator != 0) edges.add(object.shape->loader_allocator, recipe.loader_allocator_label);
@@ -152,8 +158,8 @@ uint64_t remove_dangling_edges(HeapGraph& graph) {
 
 }  // namespace
 
-Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const Work& work,
-                              Warnings& warnings, std::vector<AddressRange>& unreadable) {
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, NativeReader* native,
+                              const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable) {
   ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
   const HeapCensus census = take_census(heap, work, &index);
   index.finish();
@@ -171,6 +177,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> ass
   const std::vector<NodeRecipe> recipes = describe_types(heap, census, graph);
   graph.allocate(static_cast<NodeId>(census.objects), outputs.empty() ? 0 : outputs.back().end_edge);
 
+  const BlockIndex* blocks = native != nullptr ? native->blocks() : nullptr;
   with_pointer_type(heap.layout(), [&]<typename Word>(Word) {
     std::vector<std::unique_ptr<HeapWalker<Word>>> walkers(work.threads);
     work.for_each("Building the graph", outputs.size(), [&](size_t chunk, unsigned worker) {
@@ -178,12 +185,13 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> ass
       if (!walker) walker = std::make_unique<HeapWalker<Word>>(*heap.target.memory, heap.shapes, heap.layout());
       // A local copy, because neighbouring outputs share cache lines with other threads.
       ChunkOutput out = std::move(outputs[chunk]);
-      fill_chunk(*walker, census.chunks[chunk].run, recipes, index, graph, out);
+      fill_chunk(*walker, census.chunks[chunk].run, recipes, index, blocks, graph, out);
       outputs[chunk] = std::move(out);
     });
   });
 
   uint64_t dangling = 0;
+  std::vector<ManagedPointer> pointers;
   for (ChunkOutput& slot : outputs) {
     const ChunkOutput out = std::move(slot);
     if (!out.matches_census) {
@@ -192,6 +200,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> ass
     graph.addresses.append(out.addresses);
     graph.entry_counts.insert(graph.entry_counts.end(), out.entry_counts.begin(), out.entry_counts.end());
     for (const auto& [node, size] : out.huge_objects) graph.sizes.set(node, size);
+    pointers.insert(pointers.end(), out.pointers.begin(), out.pointers.end());
     dangling += out.dangling;
   }
 
@@ -207,6 +216,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> ass
   }
   // Each of those warnings means that a holder may be missing.
   if (!warnings.empty() || heap.gc.collecting || heap.gc.segments_lost) add_lost_root(graph);
+  if (native != nullptr) native->add_to(graph, index, std::move(pointers), warnings);
   return graph;
 }
 

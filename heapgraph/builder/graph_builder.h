@@ -5,11 +5,13 @@
 #include "base/work.h"
 #include "dumpreader/clr/managed_heap.h"
 #include "heapgraph/heap_graph.h"
+#include "heapgraph/native/native_reader.h"
 
 namespace heaproot {
 
 /// What could not be read is left out of the graph, and added to `warnings` and to `unreadable`.
-Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const Work& work,
-                              Warnings& warnings, std::vector<AddressRange>& unreadable);
+/// `native` may be null.
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, NativeReader* native,
+                              const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable);
 
 }  // namespace heaproot

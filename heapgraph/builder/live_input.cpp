@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "dumpreader/sources/live/processes.h"
 #include "heapgraph/builder/target_input.h"
+#include "heapgraph/native/native_reader.h"
 
 namespace heaproot {
 namespace {
@@ -13,12 +15,15 @@ constexpr int kMostCaptures = 5;
 
 class LiveInput final : public HeapInput {
  public:
-  LiveInput(uint32_t pid, InputOptions options) : pid_(pid), options_(std::move(options)) {}
+  LiveInput(uint32_t pid, InputOptions options)
+      : pid_(pid), start_time_(process_start_time(pid)), options_(std::move(options)) {}
 
   Status capture() {
     const double earlier_pause = copy_ ? facts_.pause_ms.value_or(0) : 0;
     copy_.reset();
-    HR_TRY(taken, capture_process(pid_, options_.capture, options_.work, options_.layout.get()));
+    Result<Capture> attempt = capture_process(pid_, options_.capture, options_.work, options_.layout.get());
+    if (has_ended()) return ended_while_read(pid_);
+    HR_TRY(taken, std::move(attempt));
     capture_warnings_ = std::move(taken.warnings);
     copy_ = open_target_input(std::move(taken.target), {fmt::format("process {}", pid_)}, options_);
     facts_ = copy_->facts();
@@ -49,13 +54,16 @@ class LiveInput final : public HeapInput {
   }
 
  private:
-  /// A thread may have been stopped halfway through taking a new region or clearing a large object.
+  bool has_ended() const { return start_time_ && process_start_time(pid_) != start_time_; }
+
+  /// A thread may have been stopped halfway through taking a new region, clearing a large object, or in malloc.
   bool is_torn() const {
     const Warnings found = copy_->warnings();
     // A process that is stuck in a collection has been waited for already.
     return std::ranges::count(found, "gc_in_progress", &Warning::code) == 0 &&
-           std::ranges::any_of(
-               found, [](const Warning& warning) { return warning.partial && warning.code != "missing_metadata"; });
+           std::ranges::any_of(found, [](const Warning& warning) {
+             return (warning.partial && warning.code != "missing_metadata") || warning.code == kDamagedArena;
+           });
   }
 
   /// Once an answer has been given, later ones must come from the same copy.
@@ -64,6 +72,8 @@ class LiveInput final : public HeapInput {
     while (true) {
       {
         Result<T> answer = (*copy_.*read)();
+        // Names are read after the pause, from the process itself.
+        if (has_ended()) return ended_while_read(pid_);
         if (answered_ || captures_ == kMostCaptures || (answer && !is_torn())) {
           answered_ = true;
           return answer;
@@ -74,6 +84,7 @@ class LiveInput final : public HeapInput {
   }
 
   uint32_t pid_;
+  std::optional<uint64_t> start_time_;
   InputOptions options_;
   std::unique_ptr<HeapInput> copy_;
   ProcessFacts facts_;

@@ -18,6 +18,7 @@ class TargetInput final : public HeapInput {
       : target_(std::move(target)),
         origin_(std::move(origin)),
         work_(options.work),
+        binaries_(options.binaries),
         layout_(options.layout),
         heap_(ManagedHeap::open(target_, options.binaries, layout_.get())),
         facts_{target_.format,
@@ -29,6 +30,7 @@ class TargetInput final : public HeapInput {
                target_.threads.size(),
                target_.modules.size(),
                runtime_facts()} {
+    if (options.capture.managed_only) target_.has_native_memory = false;
     if (!heap_) heap_.error().message = origin_.name + ": " + heap_.error().message;
     if (heap_ && layout_) layout_doubts_ = layout_warnings(check_layout(**heap_));
   }
@@ -58,7 +60,8 @@ class TargetInput final : public HeapInput {
   Result<HeapGraph> graph() override {
     if (!heap_) return tl::unexpected(heap_.error());
     found_.clear();
-    HR_TRY(built, build_graph(**heap_, assemblies(), work_, found_, unreadable_));
+    const std::unique_ptr<NativeReader> native = NativeReader::open(**heap_, binaries_, work_);
+    HR_TRY(built, build_graph(**heap_, assemblies(), native.get(), work_, found_, unreadable_));
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
   }
@@ -126,6 +129,7 @@ class TargetInput final : public HeapInput {
   Target target_;
   InputOrigin origin_;
   Work work_;
+  std::vector<std::string> binaries_;
   std::shared_ptr<const RuntimeLayout> layout_;
   Result<std::unique_ptr<ManagedHeap>> heap_;
   ProcessFacts facts_;

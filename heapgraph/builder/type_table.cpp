@@ -106,6 +106,7 @@ TypeInfo describe(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies,
       info.method_assembly = assembly_name_of(heap, arguments.back());
   }
   recipe.count_rule = count_rule_for(info);
+  if (heap.layout().pointer_size == 8) recipe.pointer_fields = find_pointer_fields(heap, shape, info);
   return info;
 }
 

@@ -6,6 +6,7 @@
 #include "dumpreader/clr/heap_census.h"
 #include "heapgraph/framework/count_rules.h"
 #include "heapgraph/heap_graph.h"
+#include "heapgraph/native/pointer_fields.h"
 
 namespace heaproot {
 
@@ -16,6 +17,7 @@ struct NodeRecipe {
   std::vector<Label> labels;
   Label loader_allocator_label = 0;
   CountRule count_rule;
+  PointerFields pointer_fields;
 };
 
 /// Fills `graph.types`, sorted so that ids do not depend on which thread met a type first, and with one entry for types

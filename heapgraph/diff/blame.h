@@ -29,6 +29,7 @@ struct Holder {
 struct Blame {
   /// For each owner path, the one that ends in the field that is blamed for it. That may be the path itself.
   std::vector<OwnerPathId> blamed;
+  /// With native blocks.
   std::vector<BeforeAfter> subtree_bytes;
   /// As `blamed`, but before fields that are one leak were joined.
   std::vector<OwnerPathId> locally_blamed;

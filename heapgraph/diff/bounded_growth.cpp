@@ -39,6 +39,8 @@ double spread_of(const TypeShare& share, size_t end) {
 bool is_turnover(const OwnershipTree& tree, const Blame& blame, std::span<const OwnerPathId> members,
                  const GrowthRoot& root) {
   if (rose_in_each_round(root.bytes) && root.bytes.size() >= kFewestHeapsOfSureTrend) return false;
+  // The spread of native sizes is not known.
+  if (root.is_mostly_native()) return false;
   return std::ranges::any_of(members, [&](OwnerPathId id) {
     const OwnerPath& path = tree.paths[id];
     const auto count = static_cast<double>(path.measures.front().direct_objects);
@@ -73,7 +75,7 @@ std::optional<FixedCapacity> fixed_capacity_of(const OwnershipTree& tree, const 
   const auto is_same = [&](const Measure& one) { return one.bytes == last.bytes && one.objects == last.objects; };
   const BeforeAfter bytes = blame.subtree_bytes[accumulation];
   if (!std::ranges::all_of(array.measures, is_same) || root.entries.empty() || change_of(root.entries) <= 0 ||
-      static_cast<double>(change_of(bytes)) < kLeastShareLabelled * static_cast<double>(change_of(root.bytes)))
+      static_cast<double>(change_of(bytes)) < kLeastShareLabelled * static_cast<double>(root.change()))
     return std::nullopt;
   // A slot may start a chain of any length, as the bucket of a hash table does.
   if (std::ranges::any_of(array.children, [&](OwnerPathId child) { return tree.paths[child].chain_step != 0; }))

@@ -220,7 +220,7 @@ CutSearch::CutSearch(const OwnershipTree& tree, const Blame& blame)
 FoundCut CutSearch::find(OwnerPathId blamed, std::span<const OwnerPathId> members, RootTier last_tier,
                          bool major_only) const {
   int64_t growth = 0;
-  for (const OwnerPathId member : members) growth += change_of(ends_of(tree_.paths[member], &Measure::bytes));
+  for (const OwnerPathId member : members) growth += change_of(weight_of(tree_.paths[member]));
   const auto add_objects = [&](OwnerPathId path, std::vector<Node>& nodes) {
     for (const TypeShare& share : tree_.paths[path].types) {
       if (share.direct_objects[1] * kMajorOneIn > tree_.paths[path].measures.back().direct_objects)

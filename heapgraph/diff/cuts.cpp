@@ -14,7 +14,9 @@ constexpr double kEnoughOfBestCut = 0.9;
 struct Candidate {
   size_t root = 0;
   FoundCut cut;
-  Bytes freed = 0;
+  Freed freed;
+
+  Bytes weight() const { return freed.weight(); }
 };
 
 /// From the fewest fields to the most: the root's own, those that hold much of it, and all that hold any.
@@ -54,9 +56,12 @@ void measure(const OwnershipTree& tree, const AssignedHeap& last, std::span<cons
       // What passing holders keep alive by themselves is not the cut's doing.
       clearings.push_back(candidate.cut.incidental);
     }
-    const std::vector<Bytes> freed = freed_by(tree, last, tier, clearings);
-    for (size_t index = 0; index < chosen.size(); ++index)
-      chosen[index]->freed = freed[2 * index] - freed[2 * index + 1];
+    const std::vector<Freed> freed = freed_by(tree, last, tier, clearings);
+    for (size_t index = 0; index < chosen.size(); ++index) {
+      const Freed with = freed[2 * index];
+      const Freed without = freed[2 * index + 1];
+      chosen[index]->freed = {with.managed - without.managed, tree.knows_native ? with.native - without.native : 0};
+    }
   }
 }
 
@@ -70,7 +75,7 @@ std::string cut_name(const OwnershipTree& tree, OwnerPathId path) {
 }
 
 void apply_cut(const OwnershipTree& tree, const Blame& blame, const Candidate& best, GrowthRoot& root) {
-  Cut& cut = root.cut.emplace(Cut{.freed_bytes = best.freed});
+  Cut& cut = root.cut.emplace(Cut{.freed = best.freed});
   for (const OwnerPathId path : best.cut.fields) {
     if (std::string name = cut_name(tree, path); std::ranges::count(cut.fields, name) == 0)
       cut.fields.push_back(std::move(name));
@@ -109,9 +114,10 @@ void add_cuts(const OwnershipTree& tree, const Blame& blame, const AssignedHeap&
   for (size_t index = 0; index < roots.size(); ++index) {
     const auto own = std::ranges::equal_range(candidates, index, {}, &Candidate::root);
     // More fields may also free what has nothing to do with the growth, which is no reason to clear them.
-    const Bytes most = std::min(std::ranges::max_element(own, {}, &Candidate::freed)->freed, roots[index].bytes.back());
+    const Bytes most =
+        std::min(std::ranges::max_element(own, {}, &Candidate::weight)->weight(), roots[index].weight().back());
     const auto best = std::ranges::find_if(own, [&](const Candidate& candidate) {
-      return static_cast<double>(candidate.freed) >= kEnoughOfBestCut * static_cast<double>(most);
+      return static_cast<double>(candidate.weight()) >= kEnoughOfBestCut * static_cast<double>(most);
     });
     apply_cut(tree, blame, *best, roots[index]);
   }

@@ -10,15 +10,35 @@
 
 namespace heaproot {
 
-std::string_view GrowthRoot::advice() const {
-  if (growth() <= 0) return {};
-  if (shape->is_look_alike() || shape->advice.empty()) return shape->advice;
-  if (trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
-  if (!entries.empty() && change_of(entries) <= 0 && !is_known_holder && !growth_since_restart)
+namespace {
+
+std::string_view advice_by_shape(const GrowthRoot& root) {
+  const LeakShape& shape = *root.shape;
+  if (shape.is_look_alike() || shape.advice.empty()) return shape.advice;
+  if (root.trend == Trend::Plateau) return "It has stopped growing, as a cache does once it is full.";
+  if (!root.entries.empty() && change_of(root.entries) <= 0 && !root.is_known_holder && !root.growth_since_restart)
     return "It has no more entries than before: they became larger, or it keeps spare capacity. Limit the size of "
            "each.";
   // Whether the application can remove entries from a library's private collection, and how, is not known.
-  return in_application || is_known_holder || !shape->is_plain_container() ? shape->advice : "";
+  return root.in_application || root.is_known_holder || !shape.is_plain_container() ? shape.advice : "";
+}
+
+}  // namespace
+
+Series GrowthRoot::weight() const {
+  Series sum = bytes;
+  if (!native.empty()) std::ranges::transform(sum, native, sum.begin(), std::plus());
+  return sum;
+}
+
+std::string GrowthRoot::advice() const {
+  if (growth() <= 0) return {};
+  std::string text(advice_by_shape(*this));
+  if (is_mostly_native() && !shape->is_look_alike() && trend != Trend::Plateau) {
+    text += text.empty() ? "" : " ";
+    text += "Dispose each object that holds native memory, or free its pointer, when it is done with.";
+  }
+  return text;
 }
 
 Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, const Work& work) {
@@ -41,15 +61,18 @@ Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, cons
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options) {
   const Blame blame = assign_blame(tree, options.rules);
-  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count)};
+  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count)};
   std::vector<int64_t> changes(tree.paths.size());
+  std::vector<int64_t> managed_changes(tree.paths.size());
   for (OwnerPathId path = 0; path < tree.paths.size(); ++path) {
     const std::vector<Measure>& measures = tree.paths[path].measures;
     for (size_t heap = 0; heap < measures.size(); ++heap) {
       diff.live_bytes[heap] += measures[heap].bytes;
       diff.live_objects[heap] += measures[heap].objects;
+      diff.pooled_bytes[heap] += tree.paths[path].pool != nullptr ? measures[heap].bytes : 0;
     }
-    changes[blame.blamed[path]] += change_of(ends_of(tree.paths[path], &Measure::bytes));
+    changes[blame.blamed[path]] += change_of(weight_of(tree.paths[path]));
+    managed_changes[blame.blamed[path]] += change_of(ends_of(tree.paths[path], &Measure::bytes));
   }
 
   std::vector<int64_t> ranked = changes;
@@ -59,7 +82,7 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
   std::vector<OwnerPathId> changed;
   double all_growth = 0;
   for (OwnerPathId blamed = 0; blamed < changes.size(); ++blamed) {
-    if (ranked[blamed] != 0) changed.push_back(blamed);
+    if (ranked[blamed] != 0 || managed_changes[blamed] != 0) changed.push_back(blamed);
     all_growth += static_cast<double>(std::max<int64_t>(changes[blamed], 0));
   }
   std::ranges::stable_sort(changed, std::greater(), [&](OwnerPathId blamed) { return std::abs(ranked[blamed]); });
@@ -76,7 +99,7 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
         continue;
       }
     }
-    diff.remainder_bytes += changes[blamed];
+    diff.remainder_bytes += managed_changes[blamed];
     ++diff.remainder_fields;
   }
   if (options.last != nullptr)

@@ -20,6 +20,7 @@ struct TypeChange {
   std::string source_name;
   int64_t objects = 0;
   int64_t bytes = 0;
+  int64_t native = 0;
 };
 
 /// Another holder of the objects that a growth root gained.
@@ -34,7 +35,7 @@ struct Cut {
   /// Each is a pattern for `--without`.
   std::vector<std::string> fields;
   /// Found by marking the heap without them.
-  Bytes freed_bytes = 0;
+  Freed freed;
   /// Whether it is enough to empty what the root is named after.
   bool is_own_field = false;
 };
@@ -68,6 +69,8 @@ struct GrowthRoot {
   std::optional<TypeChange> application_type;
   Series bytes;
   Series objects;
+  /// The native blocks that its objects hold. Empty unless every heap knows them.
+  Series native;
   /// Empty unless they can be counted.
   Series entries;
   /// How many containers the entries are spread over, in the last heap.
@@ -88,9 +91,16 @@ struct GrowthRoot {
   /// See `DiffOptions::last`.
   std::optional<Cut> cut;
 
-  int64_t growth() const { return std::max(change_of(bytes), growth_since_restart.value_or(INT64_MIN)); }
+  /// These three count native blocks too.
+  Series weight() const;
+  int64_t change() const { return change_of(bytes) + native_change(); }
+  int64_t growth() const { return std::max(change(), growth_since_restart.value_or(INT64_MIN)); }
+
+  int64_t native_change() const { return native.empty() ? 0 : change_of(native); }
+  bool is_mostly_native() const { return std::abs(native_change()) > std::abs(change_of(bytes)); }
+
   /// Empty unless it grew, and where any advice would be a guess.
-  std::string_view advice() const;
+  std::string advice() const;
 };
 
 struct DiffOptions {
@@ -106,10 +116,12 @@ struct DiffOptions {
   size_t most_cuts = 0;
 };
 
-/// The changes of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
+/// The changes of the `bytes` of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
 struct GrowthDiff {
   Series live_bytes;
   Series live_objects;
+  /// Of `live_bytes`, the buffers in pools.
+  Series pooled_bytes;
   /// Each sorted by the size of the change.
   std::vector<GrowthRoot> growth;
   std::vector<GrowthRoot> shrinkage;

@@ -121,6 +121,7 @@ std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, OwnerPathId b
       change.source_name = type.source_name;
       change.objects += change_of(share.count);
       change.bytes += change_of(share.bytes);
+      change.native += change_of(share.native);
     }
   }
   std::vector<NameId> numerous;
@@ -128,10 +129,10 @@ std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, OwnerPathId b
       root.entries.empty() ? 1 : std::max<int64_t>(std::abs(change_of(root.entries)) / kEntriesPerNumerousObject, 1);
   for (auto& [identity, change] : by_identity) {
     if (std::abs(change.objects) >= enough) numerous.push_back(identity);
-    if (change.objects != 0 || change.bytes != 0) root.types.push_back(std::move(change));
+    if (change.objects != 0 || change.bytes != 0 || change.native != 0) root.types.push_back(std::move(change));
   }
   std::ranges::sort(root.types, {}, [](const TypeChange& change) {
-    return std::pair(-std::abs(change.bytes), std::string_view(change.name));
+    return std::pair(-std::abs(change.bytes + change.native), std::string_view(change.name));
   });
   return numerous;
 }
@@ -167,7 +168,7 @@ void GrowthRootBuilder::add_shape(GrowthRoot& root, const Holder& holder, OwnerP
       !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > kManyObjectsBesideEntries;
   if (entries_unrelated && !root.shape->is_look_alike() && !root.is_known_holder) root.shape = &shapes::kObjects;
   if (entries_unrelated || root.shape->entry.empty()) root.entries.clear();
-  root.trend = trend_of(root.bytes, root.entries);
+  root.trend = trend_of(root.weight(), root.entries);
   if (root.shape->is_look_alike() || root.growth_since_restart) return;
   if (is_turnover(tree_, blame_, members_[root.blamed], root)) {
     root.shape = &shapes::kTurnover;
@@ -189,6 +190,7 @@ GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
                   .in_application = step.in_application && !step.field.empty(),
                   .bytes = Series(tree_.heap_count),
                   .objects = Series(tree_.heap_count),
+                  .native = Series(tree_.knows_native ? tree_.heap_count : 0),
                   .entries = finder_.entries_of(accumulation),
                   .blamed = blamed,
                   .accumulation = accumulation};
@@ -197,6 +199,7 @@ GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
     for (size_t heap = 0; heap < tree_.heap_count; ++heap) {
       root.bytes[heap] += tree_.paths[member].measures[heap].bytes;
       root.objects[heap] += tree_.paths[member].measures[heap].objects;
+      if (tree_.knows_native) root.native[heap] += tree_.paths[member].measures[heap].native;
     }
   }
   std::ranges::copy_if(members_[blamed], std::back_inserter(root.sources), [&](OwnerPathId member) {

@@ -26,7 +26,7 @@ class HolderFinder {
         change_(tree.paths.size()),
         joint_change_(tree.paths.size()) {
     for (OwnerPathId path = 0; path < change_.size(); ++path)
-      change_[blame.locally_blamed[path]] += change_of(ends_of(tree.paths[path], &Measure::bytes));
+      change_[blame.locally_blamed[path]] += change_of(weight_of(tree.paths[path]));
     for (OwnerPathId path = 0; path < change_.size(); ++path) joint_change_[blame.blamed[path]] += change_[path];
   }
 

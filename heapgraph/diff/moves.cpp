@@ -103,6 +103,7 @@ class MoveJoiner {
       TypeShare& sum = to.share_of(share.type);
       sum.count[0] += share.count[0];
       sum.bytes[0] += share.bytes[0];
+      sum.native[0] += share.native[0];
       sum.direct_objects[0] += share.direct_objects[0];
       sum.largest[0] = std::max(sum.largest[0], share.largest[0]);
       sum.squared_sizes[0] += share.squared_sizes[0];

@@ -15,7 +15,7 @@ void find_restarts(const OwnershipTree& tree, Blame& blame) {
     const OwnerPath& path = tree.paths[id];
     auto beneath = open.extract(id);
     Series bytes = beneath.empty() ? Series(tree.heap_count) : std::move(beneath.mapped());
-    for (size_t heap = 0; heap < bytes.size(); ++heap) bytes[heap] += path.measures[heap].bytes;
+    for (size_t heap = 0; heap < bytes.size(); ++heap) bytes[heap] += path.measures[heap].weight();
 
     const auto has_same_count = [&](const Measure& one) {
       return one.direct_objects == path.measures.front().direct_objects;

@@ -21,7 +21,7 @@ class OwnerFinder {
         kept_alive_(tree.highest_kept_alive(1)),
         growth_(tree.paths.size()) {
     for (const OwnerPathId path : order_)
-      growth_[blame.blamed[path]] += static_cast<double>(change_of(ends_of(tree.paths[path], &Measure::bytes)));
+      growth_[blame.blamed[path]] += static_cast<double>(change_of(weight_of(tree.paths[path])));
   }
 
   void run() {

@@ -17,12 +17,16 @@ inline BeforeAfter ends_of(const OwnerPath& path, uint64_t Measure::* member) {
   return {path.measures.front().*member, path.measures.back().*member};
 }
 
-/// By OwnerPathId.
+inline BeforeAfter weight_of(const OwnerPath& path) {
+  return {path.measures.front().weight(), path.measures.back().weight()};
+}
+
+/// By OwnerPathId, and with native blocks.
 inline std::vector<BeforeAfter> subtree_sizes(const OwnershipTree& tree) {
   std::vector<BeforeAfter> sizes(tree.paths.size());
   const std::vector<OwnerPathId> order = tree.subtree(kTopPath);
   for (const OwnerPathId path : std::views::reverse(order)) {
-    const BeforeAfter own = ends_of(tree.paths[path], &Measure::bytes);
+    const BeforeAfter own = weight_of(tree.paths[path]);
     for (size_t end = 0; end < 2; ++end) {
       sizes[path][end] += own[end];
       if (path != kTopPath) sizes[tree.paths[path].parent][end] += sizes[path][end];

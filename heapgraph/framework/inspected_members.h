@@ -45,7 +45,4 @@ inline constexpr Name kPinnedHandleSuffix = "pinned handle";
 /// By default, an object of this size or more goes to the large-object heap.
 inline constexpr Bytes kLargeObjectSize = 85'000;
 
-/// The runtime maps its executable memory from a file in memory with this name, to have a second view for writing.
-inline constexpr Name kCompiledCodeFile = "doublemapper";
-
 }  // namespace heaproot::well_known

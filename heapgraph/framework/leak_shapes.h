@@ -110,20 +110,19 @@ inline constexpr LeakShape kTurnover{"turnover",
                                      "",
                                      "As many entries as before and none larger, whose sizes vary this much by chance.",
                                      ShapeClass::Bounded};
-inline constexpr LeakShape kLoadContexts{
-    "load_context",
-    "load contexts",
-    "entry",
-    "entries",
-    "Any instance of its types keeps a context loaded, with native memory not counted here. "
-    "Drop them all and call Unload.",
-    ShapeClass::RarelyMeant};
+inline constexpr LeakShape kLoadContexts{"load_context",
+                                         "load contexts",
+                                         "entry",
+                                         "entries",
+                                         "Any instance of its types keeps a context loaded, with its code. "
+                                         "Drop them all and call Unload.",
+                                         ShapeClass::RarelyMeant};
 inline constexpr LeakShape kDynamicAssemblies{
     "dynamic_assembly",
     "dynamic assemblies",
     "entry",
     "entries",
-    "Each also takes native memory not counted here. Generate a type once and reuse it.",
+    "Each also takes native memory for its code. Generate a type once and reuse it.",
     ShapeClass::RarelyMeant};
 inline constexpr LeakShape kFinalizer{
     "finalizer_backlog",

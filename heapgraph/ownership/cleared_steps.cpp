@@ -114,7 +114,7 @@ class FreedCounter {
   FreedCounter(const HeapGraph& graph, const ClearedReferences& cleared, size_t count)
       : graph_(graph), cleared_(cleared), count_(count), safe_(graph.node_count()), in_doubt_(graph.node_count()) {}
 
-  std::vector<Bytes> run(RootTier last_tier) {
+  std::vector<Freed> run(RootTier last_tier) {
     mark_safe(last_tier);
     require_memory(sizeof(Mask) * graph_.node_count());
     kept_by_ = BulkArray<Mask>(graph_.node_count());
@@ -122,17 +122,23 @@ class FreedCounter {
     std::ranges::stable_sort(deferred_, std::greater(), [](const auto& entry) { return std::popcount(entry.second); });
     for (const auto& [node, mask] : deferred_) spread(node, mask);
 
-    std::unordered_map<Mask, Bytes> bytes_by_mask;
-    std::pair<const Mask, Bytes>* latest = nullptr;
+    std::unordered_map<Mask, Freed> bytes_by_mask;
+    std::pair<const Mask, Freed>* latest = nullptr;
     for (NodeId node = 0; node < graph_.node_count(); ++node) {
       if (!in_doubt_.test(node)) continue;
       if (latest == nullptr || latest->first != kept_by_[node])
         latest = &*bytes_by_mask.try_emplace(kept_by_[node]).first;
-      latest->second += graph_.sizes[node];
+      latest->second.managed += graph_.sizes[node];
     }
-    std::vector<Bytes> freed(count_);
+    for (const NativeHolding& holding : graph_.native) {
+      if (in_doubt_.test(holding.node)) bytes_by_mask[kept_by_[holding.node]].native += holding.bytes;
+    }
+    std::vector<Freed> freed(count_);
     for (const auto& [mask, bytes] : bytes_by_mask) {
-      for (size_t index = 0; index < count_; ++index) freed[index] += (mask >> index & 1) == 0 ? bytes : 0;
+      for (size_t index = 0; index < count_; ++index) {
+        if ((mask >> index & 1) == 0)
+          freed[index] = {freed[index].managed + bytes.managed, freed[index].native + bytes.native};
+      }
     }
     return freed;
   }
@@ -189,9 +195,9 @@ class FreedCounter {
 
 }  // namespace
 
-std::vector<Bytes> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
+std::vector<Freed> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
                             std::span<const Clearing> clearings) {
-  std::vector<Bytes> freed;
+  std::vector<Freed> freed;
   for (size_t first = 0; first < clearings.size(); first += kClearingsAtOnce) {
     const auto some = clearings.subspan(first, std::min(kClearingsAtOnce, clearings.size() - first));
     const ClearedReferences cleared(tree, heap, some);

@@ -16,9 +16,16 @@ struct AssignedHeap {
 /// Owner paths whose last steps are cleared together.
 using Clearing = std::vector<OwnerPathId>;
 
+struct Freed {
+  Bytes managed = 0;
+  Bytes native = 0;
+
+  Bytes weight() const { return managed + native; }
+};
+
 /// For each clearing, the bytes that roots of `last_tier` and earlier tiers reach now, and would no longer reach.
 /// It marks the heap once for every 32 clearings, with up to 4 bytes an object.
-std::vector<Bytes> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
+std::vector<Freed> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
                             std::span<const Clearing> clearings);
 
 /// Takes the references out of `graph`, which is that of `owner_paths`. An edge is turned back on its own object.

@@ -103,6 +103,29 @@ struct OwnershipBuilder::State {
     }
   }
 
+  /// Passes `owners` on.
+  BulkArray<OwnerPathId> add_native(const HeapGraph& graph, size_t position, BulkArray<OwnerPathId> owners) {
+    lacks_native = lacks_native || (graph.node_count() > 0 && !graph.knows_native_blocks());
+    const bool is_end = position == 0 || position + 1 == tree.heap_count;
+    std::vector<NameId> names(graph.native.empty() ? 0 : graph.types.size(), kNoName);
+    for (const auto& [node, blocks, bytes] : graph.native) {
+      if (owners[node] == kTopPath) continue;
+      OwnerPath& path = tree.paths[owners[node]];
+      path.measures[position].native += bytes;
+      NameId& name = names[graph.node_types[node]];
+      if (name == kNoName) name = router.intern(graph.type_of(node));
+      if (is_end) path.share_of(name).native[position == 0 ? 0 : 1] += bytes;
+    }
+    return owners;
+  }
+
+  void forget_native() {
+    for (OwnerPath& path : tree.paths) {
+      for (Measure& measure : path.measures) measure.native = 0;
+      for (TypeShare& share : path.types) share.native = {};
+    }
+  }
+
   bool is_application_path(OwnerPathId path) const {
     while (path != kTopPath && !tree.step_of(path).in_application) path = tree.paths[path].parent;
     return path != kTopPath;
@@ -118,6 +141,7 @@ struct OwnershipBuilder::State {
   std::vector<uint8_t> opening_unsteadiness;
   std::vector<bool> has_had_batch;
   uint64_t batch_count = 0;
+  bool lacks_native = false;
   /// Decided once, for all heaps.
   std::optional<bool> singletons_are_roots;
 };
@@ -134,7 +158,8 @@ BulkArray<OwnerPathId> OwnershipBuilder::add_ends(const HeapGraph& first, const 
   for (size_t end = 0; end < 2 && *state_->singletons_are_roots; ++end)
     assigners[end].assign_singletons(singletons[end]);
   state_->assign(assigners);
-  return assigners.back().take_owners();
+  state_->add_native(first, 0, assigners.front().take_owners());
+  return state_->add_native(last, state_->tree.heap_count - 1, assigners.back().take_owners());
 }
 
 BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
@@ -143,10 +168,12 @@ BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& g
   if (state_->singletons_are_roots.value_or(!containers_pile_up(0, singletons.containers)))
     assigners.front().assign_singletons(singletons);
   state_->assign(assigners);
-  return assigners.front().take_owners();
+  return state_->add_native(graph, position, assigners.front().take_owners());
 }
 
 OwnershipTree OwnershipBuilder::finish() {
+  state_->tree.knows_native = !state_->lacks_native;
+  if (state_->lacks_native) state_->forget_native();
   find_service_chains(state_->tree);
   return std::move(state_->tree);
 }

@@ -7,6 +7,7 @@ namespace heaproot {
 
 Measure& Measure::operator+=(const Measure& other) {
   bytes += other.bytes;
+  native += other.native;
   objects += other.objects;
   references += other.references;
   direct_objects += other.direct_objects;

@@ -66,7 +66,11 @@ struct Measure {
   uint64_t entries = 0;
   /// In a sample: direct objects that may belong to another path.
   uint64_t doubtful_objects = 0;
+  /// The native blocks that the objects hold.
+  Bytes native = 0;
 
+  /// What fields are blamed and ranked by.
+  Bytes weight() const { return bytes + native; }
   Measure& operator+=(const Measure& other);
 };
 
@@ -85,6 +89,7 @@ struct TypeShare {
   BeforeAfter largest{};
   /// The first of the objects, in the first heap.
   NodeId example = kNoNode;
+  BeforeAfter native{};
 };
 
 /// References that one path's last step makes to objects that were assigned to another path, their `owner`.
@@ -125,6 +130,8 @@ struct OwnershipTree {
   /// Whether any heap is a sample, and whether any was scaled up from one: see Sampling.
   bool sampled = false;
   bool scaled = false;
+  /// Whether every heap knows its native blocks. If not, none counts in any.
+  bool knows_native = false;
   std::vector<NamedType> types;
   std::vector<OwnerStep> steps;
   std::vector<OwnerPath> paths;

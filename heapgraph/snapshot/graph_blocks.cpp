@@ -14,7 +14,7 @@ constexpr uint64_t kNodesPerBlock = 1 << 17;
 /// Sums of sizes must not overflow.
 constexpr Bytes kLargestNode = Bytes{1} << 48;
 
-enum Column : uint8_t { kTypes, kSizes, kGaps, kDegrees, kTargets, kLabels, kEntries, kColumnCount };
+enum Column : uint8_t { kTypes, kSizes, kGaps, kDegrees, kTargets, kLabels, kEntries, kNative, kColumnCount };
 
 struct NodeRange {
   NodeId first;
@@ -51,6 +51,11 @@ std::vector<uint8_t> write_nodes(const HeapGraph& graph, NodeRange range) {
        entry != graph.entry_counts.end() && entry->node < range.end; ++entry) {
     columns[kEntries](entry->node - std::exchange(previous, entry->node), entry->count);
   }
+  previous = range.first;
+  for (auto holding = std::ranges::lower_bound(graph.native, range.first, {}, &NativeHolding::node);
+       holding != graph.native.end() && holding->node < range.end; ++holding) {
+    columns[kNative](holding->node - std::exchange(previous, holding->node), holding->blocks, holding->bytes);
+  }
   Writer block;
   for (const Writer& column : columns) block.blob(column.bytes);
   return std::move(block.bytes);
@@ -59,6 +64,7 @@ std::vector<uint8_t> write_nodes(const HeapGraph& graph, NodeRange range) {
 struct UnpackedNodes {
   AddressMap addresses;
   std::vector<EntryCount> entry_counts;
+  std::vector<NativeHolding> native;
   std::vector<std::pair<NodeId, Bytes>> huge_nodes;
   bool valid = false;
 };
@@ -70,8 +76,19 @@ struct TypeBrief {
   bool is_array;
 };
 
-[[gnu::flatten]] UnpackedNodes read_nodes(ByteView content, NodeRange range, EdgeId edge, EdgeId end_edge,
-                                          std::span<const TypeBrief> briefs, HeapGraph& graph) {
+bool read_native_column(Reader column, NodeRange range, std::vector<NativeHolding>& out) {
+  for (NativeHolding holding{range.first}; column.ok() && !column.finished();) {
+    NodeId distance = 0;
+    column(distance, holding.blocks, holding.bytes);
+    if (distance >= range.end - holding.node || holding.bytes > kLargestNode) return false;
+    holding.node += distance;
+    out.push_back(holding);
+  }
+  return column.finished();
+}
+
+[[gnu::flatten]] UnpackedNodes read_nodes(ByteView content, uint32_t version, NodeRange range, EdgeId edge,
+                                          EdgeId end_edge, std::span<const TypeBrief> briefs, HeapGraph& graph) {
   Reader block(content);
   Reader types(block.blob());
   Reader sizes(block.blob());
@@ -120,9 +137,18 @@ struct TypeBrief {
     entry.node += distance;
     out.entry_counts.push_back(entry);
   }
+  if (version >= kNativeVersion && !read_native_column(Reader(block.blob()), range, out.native)) return out;
   out.valid = edge == end_edge && block.finished() && types.finished() && sizes.finished() && gaps.finished() &&
               degrees.finished() && targets.finished() && labels.finished() && entries.finished();
   return out;
+}
+
+bool is_valid_account(const MemoryAccount& account) {
+  const MallocAccount& malloc = account.malloc;
+  std::vector<uint64_t> figures = {malloc.used, malloc.free,       malloc.held, malloc.awaiting_finalizers,
+                                   malloc.lost, account.assemblies};
+  figures.insert(figures.end(), account.parts.begin(), account.parts.end());
+  return account.basis <= MemoryBasis::InDump && std::ranges::max(figures) <= kLargestNode;
 }
 
 bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t edges,
@@ -152,7 +178,7 @@ bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t
   return outline.nodes + graph.roots.size() < UINT32_MAX - 1 && std::has_single_bit(outline.alignment) &&
          (graph.pointer_size == 4 || graph.pointer_size == 8) && std::ranges::all_of(graph.roots, is_valid_root) &&
          std::ranges::is_sorted(graph.roots, {}, &Root::tier) && std::ranges::all_of(graph.types, is_valid_type) &&
-         (!graph.sampling || is_valid_sampling(*graph.sampling));
+         (!graph.sampling || is_valid_sampling(*graph.sampling)) && (!graph.memory || is_valid_account(*graph.memory));
 }
 
 }  // namespace
@@ -167,7 +193,7 @@ std::vector<PackedBlock> pack_graph(const HeapGraph& graph, const Work& work) {
     blocks[1 + block] = PackedBlock::pack(write_nodes(graph, range));
   });
   Writer writer;
-  writer(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling);
+  writer(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling, graph.memory);
   blocks.front() = PackedBlock::pack(writer.bytes);
   return blocks;
 }
@@ -190,6 +216,7 @@ Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t ver
   GraphOutline outline;
   Reader reader(buffers.front(), version);
   reader(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling);
+  if (version >= kNativeVersion) reader(graph.memory);
   std::vector<uint64_t> first_edges = {0};
   for (const EdgeId count : outline.block_edges) first_edges.push_back(first_edges.back() + count);
   blocks = blocks.subspan(1);
@@ -207,13 +234,14 @@ Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t ver
   work.for_each("Reading the snapshot", blocks.size(), [&](size_t block, unsigned worker) {
     if (!blocks[block].unpack(buffers[worker])) return;
     parts[block] =
-        read_nodes(buffers[worker], nodes_of_block(block, outline.nodes), static_cast<EdgeId>(first_edges[block]),
-                   static_cast<EdgeId>(first_edges[block + 1]), briefs, graph);
+        read_nodes(buffers[worker], version, nodes_of_block(block, outline.nodes),
+                   static_cast<EdgeId>(first_edges[block]), static_cast<EdgeId>(first_edges[block + 1]), briefs, graph);
   });
   for (const UnpackedNodes& part : parts) {
     if (!part.valid) return damaged_snapshot("its objects make no sense");
     graph.addresses.append(part.addresses);
     graph.entry_counts.insert(graph.entry_counts.end(), part.entry_counts.begin(), part.entry_counts.end());
+    graph.native.insert(graph.native.end(), part.native.begin(), part.native.end());
     for (const auto& [node, size] : part.huge_nodes) graph.sizes.set(node, size);
   }
   return graph;

@@ -8,6 +8,8 @@ namespace heaproot {
 
 /// The version that brought the table of assemblies, and with it libraries and readonly fields.
 inline constexpr uint32_t kOriginsVersion = 3;
+/// The one that brought the account of the whole process, and native blocks.
+inline constexpr uint32_t kNativeVersion = 4;
 
 /// The part of a graph that is not per node.
 struct GraphOutline {
@@ -49,6 +51,20 @@ void transfer(auto& archive, Root& it) {
 }
 void transfer(auto& archive, Sampling& it) {
   archive(it.kept, it.counts, it.size_deviations, it.edge_weights, it.retained_by_type, it.scaled);
+}
+void transfer(auto& archive, NamedCount& it) { archive(it.name, it.count, it.bytes); }
+void transfer(auto& archive, LostBlocks& it) {
+  archive(it.block_size, it.library, it.symbol, it.is_kept, it.count, it.bytes);
+}
+void transfer(auto& archive, MallocAccount& it) {
+  archive(it.allocator, it.blocks_read, it.used, it.free, it.unreadable, it.trimmable, it.blocks, it.arenas,
+          it.damaged_arenas, it.held, it.awaiting_finalizers, it.lost);
+}
+void transfer(auto& archive, MemoryAccount& it) {
+  archive(it.basis);
+  for (Bytes& part : it.parts) archive(part);
+  archive(it.swapped, it.limit, it.server_gc, it.gc_heaps, it.gc_hard_limit, it.malloc, it.awaiting_finalizers, it.lost,
+          it.threads, it.generated_assemblies, it.generated_methods, it.assemblies);
 }
 void transfer(auto& archive, GraphOutline& it) { archive(it.nodes, it.alignment, it.block_edges); }
 

@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-inline constexpr uint32_t kSnapshotVersion = 3;
+inline constexpr uint32_t kSnapshotVersion = 4;
 
 struct Snapshot {
   ProcessFacts facts;

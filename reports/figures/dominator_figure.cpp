@@ -17,6 +17,7 @@ void name_group(const HeapGraph& graph, const DominatorTree& tree, const Dominat
                 TreeFigure::Node& node) {
   const NodeId largest = group.largest;
   node.note = "Retains " + format_count(group.retained_objects, "object");
+  if (group.weight > group.retained) node.note += " and " + format_bytes(group.retained_native) + " of native memory";
   if (largest == tree.top()) {
     node.name = "Live heap";
     return;
@@ -35,11 +36,11 @@ TreeFigure dominator_figure(const HeapGraph& graph, const DominatorTree& tree) {
 TreeFigure dominator_figure(const HeapGraph& graph, const DominatorTree& tree, std::span<const DominatorGroup> groups) {
   TreeFigure whole{"What retains the live heap"};
   std::vector<uint32_t> order = {0};
-  whole.nodes.push_back({.value = static_cast<double>(groups.front().retained)});
+  whole.nodes.push_back({.value = static_cast<double>(groups.front().weight)});
   for (uint32_t done = 0; done < order.size(); ++done) {
     for (const uint32_t child : groups[order[done]].children) {
       order.push_back(child);
-      whole.nodes.push_back({.parent = done, .value = static_cast<double>(groups[child].retained)});
+      whole.nodes.push_back({.parent = done, .value = static_cast<double>(groups[child].weight)});
     }
   }
   return cut_tree(whole, kMostFigureNodes,

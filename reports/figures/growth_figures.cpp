@@ -14,7 +14,7 @@
 namespace heaproot {
 namespace {
 
-/// With the live heap's, as many lines as the page has colours.
+/// With the live heap's, as many lines as the page has bright colours.
 constexpr size_t kMostGrowthLines = 7;
 
 std::string objects_text(BeforeAfter count) {
@@ -59,7 +59,10 @@ TreeFigure ownership_figure(const OwnershipTree& tree) {
   const std::vector<BeforeAfter> sizes = subtree_sizes(tree);
   std::vector<OwnerPathId> paths = tree.subtree(kTopPath);
   std::erase_if(paths, [&](OwnerPathId path) { return path != kTopPath && sizes[path] == BeforeAfter{}; });
-  TreeFigure whole{tree.sampled ? "What holds the live heap, estimated from a sample" : "What holds the live heap"};
+  const bool has_native =
+      std::ranges::any_of(tree.paths, [](const OwnerPath& path) { return path.measures.back().native > 0; });
+  TreeFigure whole{fmt::format("What holds the live heap{}{}", has_native ? " and its native memory" : "",
+                               tree.sampled ? ", estimated from a sample" : "")};
   std::vector<uint32_t> position(tree.paths.size());
   for (const OwnerPathId path : paths) {
     position[path] = static_cast<uint32_t>(whole.nodes.size());
@@ -76,8 +79,8 @@ ChartFigure series_figure(const GrowthDiff& diff) {
   chart.lines.push_back(growth_line("Net change", diff.live_bytes));
   for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), kMostGrowthLines))) {
     // Anything less would lie on the axis.
-    if (change_of(root.bytes) * 100 >= change_of(diff.growth.front().bytes))
-      chart.lines.push_back(growth_line(root.name, root.bytes));
+    if (root.change() * 100 >= diff.growth.front().change())
+      chart.lines.push_back(growth_line(root.name, root.weight()));
   }
   return chart;
 }

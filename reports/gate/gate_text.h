@@ -16,6 +16,12 @@ std::string format_limit(uint64_t most, BudgetUnit unit);
 /// The end of a sentence that starts "This is not certain:".
 std::string_view doubt_text(Doubt doubt);
 std::string violation_message(const Check& check, const Violation& found);
+/// May be empty.
+std::string violation_advice(const Violation& found);
+
+/// The summary of a pass: what was judged, and what grew beside it.
+std::string pass_sentences(const HeapSeries& series, const Judgement& judgement);
+
 /// The message, and the path and the advice where there are any.
 std::vector<std::string> violation_lines(const Check& check, const Violation& found);
 

@@ -104,7 +104,7 @@ std::string render_sarif(const Report& report) {
   // As results, because viewers take a run without any for a clean one.
   for (const Warning& obstacle : gate.obstacles()) run.add("inconclusive", "error", {obstacle.message}, 0);
   for (const JudgedSeries& series : gate.series) {
-    for (const auto& [allowance, bytes, used] : series.judgement.allowances) {
+    for (const auto& [allowance, bytes, used, native] : series.judgement.allowances) {
       if (!used)
         run.add("unused_allowance", "note", {fmt::format("The allowance for {} excused nothing.", allowance.path)},
                 allowance.line);

@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/figures/growth_figures.h"
+#include "reports/figures/memory_figure.h"
 #include "reports/gate/gate_text.h"
+#include "reports/native/account_view.h"
 #include "reports/path_text.h"
 #include "reports/queries/growth_root_view.h"
 
@@ -26,6 +28,11 @@ Item violation_item(const Check& check, const Violation& found, const ViewOption
   item.figures = (found.error > 0 ? "~" : "") + format_amount(found.measured, found.unit, true);
   item.name = found.subject.empty() ? "Live heap" : found.subject;
   item.path = shown_path(found.path, options);
+  if (found.note) {
+    item.details = found.note->evidence;
+    item.details.push_back(found.note->advice);
+  }
+  if (found.doubt == Doubt::NotMeasured) item.figures.clear();
   item.details.insert(item.details.begin(),
                       fmt::format("budget: {} ({}{})", format_limit(found.budget, found.unit), check.rule,
                                   check.line == 0 ? "" : fmt::format(", line {}", check.line)));
@@ -34,6 +41,17 @@ Item violation_item(const Check& check, const Violation& found, const ViewOption
         "A local variable may live until its method returns. Do the work in a method of its own.");
   if (!found.is_certain()) item.details.push_back(fmt::format("Not certain: {}.", doubt_text(found.doubt)));
   return item;
+}
+
+/// A root may be over the limits on managed and on native memory. The larger figure is the one to tell.
+bool is_told_by_another(const Judgement& judgement, const Violation& found) {
+  return std::ranges::any_of(judgement.checks, [&](const Check& check) {
+    return check.resource == Limit::Resource::Native &&
+           std::ranges::any_of(check.violations, [&](const Violation& other) {
+             return found.root != nullptr && other.root == found.root && other.subject == found.subject &&
+                    other.unit == found.unit && other.outcome() >= found.outcome() && other.measured > found.measured;
+           });
+  });
 }
 
 Json optional_text(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -47,7 +65,8 @@ class VerdictView {
   Report finish(const GateAnswer& answer);
 
  private:
-  void add_check(const std::string& series_name, const Check& check, ItemList& items, Table& table);
+  void add_check(const std::string& series_name, const Judgement& judgement, const Check& check, ItemList& items,
+                 Table& table);
   void add_growth(const SeriesInputs& inputs, const HeapSeries& series);
 
   const ViewOptions& options_;
@@ -60,8 +79,10 @@ class VerdictView {
 VerdictView::VerdictView(const std::string& command, const Budget& budget, const ViewOptions& options)
     : options_(options), report_{.command = command} {
   report_.result = {{"verdict", nullptr}, {"budget_file", optional_text(budget.file)}};
-  for (const char* list : {"violations", "doubts", "obstacles", "checks", "allowances", "series", "growth_roots"})
+  for (const char* list :
+       {"violations", "doubts", "obstacles", "checks", "unjudged", "allowances", "series", "growth_roots"})
     report_.result[list] = Json::array();
+  report_.result["memory"] = nullptr;
   report_.records.columns = {"outcome", "rule", "subject", "measured", "budget",
                              "unit",    "root", "path",    "series",   "message"};
 }
@@ -72,7 +93,8 @@ void VerdictView::add_obstacle(const Warning& obstacle) {
   report_.add_warnings({obstacle});
 }
 
-void VerdictView::add_check(const std::string& series_name, const Check& check, ItemList& items, Table& table) {
+void VerdictView::add_check(const std::string& series_name, const Judgement& judgement, const Check& check,
+                            ItemList& items, Table& table) {
   const Outcome outcome = check.outcome();
   const Json row = {{"outcome", outcome_name(outcome)},
                     {"rule", check.rule},
@@ -90,7 +112,7 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
 
   for (const Violation& found : check.violations) {
     const Outcome own = found.outcome();
-    const std::string_view advice = found.root != nullptr ? found.root->advice() : "";
+    const std::string advice = violation_advice(found);
     const std::string message = violation_message(check, found);
     Json entry = row;
     entry.update({{"outcome", outcome_name(own)},
@@ -107,6 +129,7 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
                   {"check", index}});
     report_.records.rows.push_back(entry);
     report_.result[own == Outcome::Leak ? "violations" : "doubts"].push_back(std::move(entry));
+    if (is_told_by_another(judgement, found)) continue;
     headlines_.try_emplace(own, message);
     if (items.items.size() < options_.top) items.items.push_back(violation_item(check, found, options_));
   }
@@ -115,13 +138,17 @@ void VerdictView::add_check(const std::string& series_name, const Check& check, 
 void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& series) {
   const GrowthDiff& diff = series.diff;
   if (options_.figures) {
+    if (series.memory) report_.figures.emplace_back(memory_figure(*series.memory));
     if (series.rounds() > 1) report_.figures.emplace_back(series_figure(diff));
     report_.figures.emplace_back(ownership_figure(series.tree));
   }
   report_.result["series"].push_back({{"name", optional_text(inputs.name)},
                                       {"inputs", inputs.paths},
                                       {"live_bytes", diff.live_bytes},
-                                      {"live_bytes_delta", change_of(diff.live_bytes)}});
+                                      {"live_bytes_delta", change_of(diff.live_bytes)},
+                                      {"memory", memory_json(series.memory)}});
+  if (report_.result["series"].size() == 1) report_.result["memory"] = memory_json(series.memory);
+  if (series.memory) report_.blocks.emplace_back(Paragraph{process_line(*series.memory)});
   for (const GrowthRoot& root : std::span(diff.growth).first(std::min(diff.growth.size(), options_.top))) {
     if (root.growth() >= kSmallestListedGrowth)
       report_.result["growth_roots"].emplace_back(growth_root_json(root))["series_name"] = optional_text(inputs.name);
@@ -141,8 +168,9 @@ void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, cons
   Table checks{{{"Result", Text}, {"Rule", Name}, {"Measured"}, {"Budget"}, {"For", Name}}};
   size_t violations = 0;
   for (const Check& check : judgement.checks) {
-    add_check(inputs.name, check, items, checks);
-    violations += check.violations.size();
+    add_check(inputs.name, judgement, check, items, checks);
+    violations += std::ranges::count_if(check.violations,
+                                        [&](const Violation& found) { return !is_told_by_another(judgement, found); });
   }
   const size_t hidden = violations - items.items.size();
   if (violations > 0) report_.blocks.emplace_back(std::move(items));
@@ -154,20 +182,28 @@ void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, cons
   report_.blocks.emplace_back(std::move(checks));
 
   Table allowed{{{"Allowed"}, {"Path", Name}, {"Reason", Text}}};
-  for (const auto& [allowance, bytes, used] : judgement.allowances) {
+  for (const auto& [allowance, bytes, used, native] : judgement.allowances) {
     report_.result["allowances"].push_back({{"path", allowance.path},
                                             {"reason", allowance.reason},
                                             {"used", used},
                                             {"bytes_delta", bytes},
+                                            {"native_bytes_delta", series.tree.knows_native ? Json(native) : Json()},
                                             {"line", allowance.line == 0 ? Json() : Json(allowance.line)},
                                             {"series", optional_text(inputs.name)}});
-    allowed.rows.push_back({used ? format_bytes_change(bytes) : "unused", allowance.path, allowance.reason});
+    allowed.rows.push_back({used ? format_bytes_change(bytes + native) : "unused", allowance.path, allowance.reason});
   }
   if (!allowed.rows.empty()) report_.blocks.emplace_back(std::move(allowed));
 
-  headlines_.try_emplace(Outcome::Pass, fmt::format("The live heap changed by {} over {}, within the budget.",
-                                                    format_bytes_change(change_of(series.diff.live_bytes)),
-                                                    format_count(series.rounds(), "round")));
+  for (const Check& check : judgement.unjudged) {
+    for (const Violation& found : check.violations) {
+      report_.result["unjudged"].push_back({{"rule", check.rule},
+                                            {"subject", optional_text(found.subject)},
+                                            {"measured", found.measured},
+                                            {"unit", unit_name(found.unit)},
+                                            {"series", optional_text(inputs.name)}});
+    }
+  }
+  headlines_.try_emplace(Outcome::Pass, pass_sentences(series, judgement));
   if (judgement.outcome() != Outcome::Pass && judgement.inputs_complete() && inputs.paths.size() > 1) {
     std::vector<std::string> words = inputs.paths;
     words.insert(words.begin(), "diff");

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "analysis/native/memory_notes.h"
 #include "base/text.h"
 #include "reports/figures/growth_figures.h"
+#include "reports/figures/memory_figure.h"
+#include "reports/native/account_view.h"
 #include "reports/queries/growth_root_view.h"
 
 namespace heaproot {
@@ -26,7 +29,7 @@ void add_data(const GrowthDiff& diff, Report& report) {
   Records& records = report.records;
   records.columns = {"kind",          "name",   "bytes_delta", "objects_delta", "entries_before",
                      "entries_after", "shape",  "trend",       "root_kind",     "application_type",
-                     "path",          "owners", "estimated",   "error_bytes"};
+                     "path",          "owners", "estimated",   "error_bytes",   "native_bytes_delta"};
   report.result = {{"live_bytes_before", diff.live_bytes.front()},
                    {"live_bytes_after", diff.live_bytes.back()},
                    {"live_bytes_delta", change_of(diff.live_bytes)},
@@ -54,6 +57,31 @@ void add_list(const std::vector<GrowthRoot>& roots, const char* title, int64_t a
   report.blocks.emplace_back(std::move(list));
 }
 
+/// Whether most of the growth is of a kind that has no growth root.
+bool grew_elsewhere(const MemoryGrowth& memory) {
+  using enum MemoryCause;
+  return memory.cause != None && memory.cause != Managed && memory.cause != NativeHeld && memory.cause != Pools;
+}
+
+/// The account comes first. Its causes come before the growth roots if they matter more.
+void add_account(const MemoryGrowth& memory, Report& report) {
+  std::vector<Block> before = {Paragraph{process_line(memory)}};
+  ItemList causes = memory_items(memory);
+  // Garbage says less than the field that grew beside it.
+  if (grew_elsewhere(memory) && memory.cause != MemoryCause::GcReserve) {
+    before.emplace_back(std::move(causes));
+  } else if (!causes.items.empty()) {
+    report.blocks.insert(report.blocks.end(), {Paragraph{"Beside live objects:"}, std::move(causes)});
+  }
+  report.blocks.insert(report.blocks.begin(), before.begin(), before.end());
+  if (std::string remark = account_remark(memory); !remark.empty())
+    report.blocks.emplace_back(Paragraph{std::move(remark)});
+  if (!grew_elsewhere(memory)) return;
+  const std::string sentence = fmt::format("The process grew most in {}, by {}.", cause_text(memory.cause),
+                                           format_bytes(static_cast<Bytes>(memory.share_of(memory.cause).bytes)));
+  report.summary = is_reserve(memory.cause) ? report.summary + " " + sentence : sentence + " " + report.summary;
+}
+
 void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewOptions& options,
                std::span<const Annotation> annotations, Report& report) {
   const int64_t change = change_of(diff.live_bytes);
@@ -77,7 +105,8 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewO
     return;
   }
   const GrowthRoot& first = diff.growth.front();
-  report.summary = fmt::format("{}; {} grew most, by {}.", changed, first.name, format_bytes(first.growth()));
+  report.summary = fmt::format("{}; {} grew most, by {}{}.", changed, first.name, format_bytes(first.growth()),
+                               first.is_mostly_native() ? " with its native memory" : "");
   if (first.types.empty()) return;
   const std::string& type = first.application_type && first.application_type->objects > 0
                                 ? first.application_type->source_name
@@ -96,6 +125,13 @@ Report diff_report(const DiffAnswer& answer, const ViewOptions& options, std::sp
   }
   add_prose(answer.diff, answer.inputs.back(), options, annotations, report);
   if (options.figures) report.figures = {ownership_figure(answer.tree), series_figure(answer.diff)};
+  report.result["memory"] = memory_json(answer.memory);
+  if (answer.memory) {
+    add_account(*answer.memory, report);
+    if (options.figures) report.figures.emplace_back(memory_figure(*answer.memory));
+  } else {
+    report.blocks.emplace_back(Paragraph{"Only the managed heap was compared, since an input knows nothing else."});
+  }
   return report;
 }
 

@@ -15,7 +15,9 @@ namespace {
 class DominatorWriter {
  public:
   explicit DominatorWriter(const TopDominators& answer)
-      : answer_(answer), graph_(answer.heap->graph), tree_(*answer.tree) {}
+      : answer_(answer), graph_(answer.heap->graph), tree_(*answer.tree) {
+    if (tree_.native_matters()) table.columns.insert(table.columns.begin() + 1, {"Native"});
+  }
 
   /// Adds the row's children to `parent`, under `key`.
   // NOLINTNEXTLINE(misc-no-recursion): the query's depth bounds it.
@@ -25,7 +27,7 @@ class DominatorWriter {
       const TopDominators::Row& child = answer_.rows[index];
       const DominatorGroup& group = group_of(child);
       const bool has_address = tree_.is_object(group.largest) && !graph_.is_folded(group.largest);
-      add_line(group.retained, format_count(group.retained_objects), group.depth,
+      add_line(group.retained, group.retained_native, format_count(group.retained_objects), group.depth,
                dominator_label(graph_, tree_, group, child.link),
                has_address ? address_text(graph_, group.largest) : "");
       Json node = json_of(child);
@@ -33,8 +35,8 @@ class DominatorWriter {
       write_children(child, node, "children");
       children.push_back(std::move(node));
     }
-    if (row.omitted_bytes >= answer_.smallest && row.omitted_bytes > 0) {
-      add_line(row.omitted_bytes, "", group_of(row).depth + 1,
+    if (weight(row.omitted_bytes, row.omitted_native) >= answer_.smallest && row.omitted_bytes > 0) {
+      add_line(row.omitted_bytes, row.omitted_native, "", group_of(row).depth + 1,
                fmt::format("[{} more]", format_count(row.omitted_groups)), "");
     }
     parent[key] = std::move(children);
@@ -54,7 +56,7 @@ class DominatorWriter {
                {"Address", Table::Content::Text},
                {"Held by, and type", Table::Content::Name}}};
   Records records{{"depth", "name", "via", "root_kind", "address", "count", "bytes", "retained", "retained_objects",
-                   "estimated", "error_bytes"}};
+                   "estimated", "error_bytes", "retained_native"}};
 
  private:
   const Root& root_of(const DominatorGroup& group) const { return graph_.roots[tree_.root_index(group.largest)]; }
@@ -75,15 +77,21 @@ class DominatorWriter {
                  {"retained", group.retained},
                  {"retained_objects", group.retained_objects},
                  {"estimated", group.uncertain > 0},
-                 {"error_bytes", group.uncertain}});
+                 {"error_bytes", group.uncertain},
+                 {"retained_native", graph_.knows_native_blocks() ? Json(group.retained_native) : Json()}});
     return json;
   }
 
-  void add_line(Bytes retained, const std::string& objects, uint32_t depth, const std::string& label,
+  Bytes weight(Bytes managed, Bytes native) const { return managed + (tree_.native_matters() ? native : 0); }
+
+  void add_line(Bytes retained, Bytes native, const std::string& objects, uint32_t depth, const std::string& label,
                 const std::string& address) {
-    table.rows.push_back({format_bytes(retained),
-                          format_share(static_cast<double>(retained), static_cast<double>(tree_.live_bytes())), objects,
-                          address, std::string(size_t{2} * (depth - 1), ' ') + label});
+    table.rows.push_back(
+        {format_bytes(retained),
+         format_share(static_cast<double>(weight(retained, native)), static_cast<double>(tree_.weight_of(tree_.top()))),
+         objects, address, std::string(size_t{2} * (depth - 1), ' ') + label});
+    if (tree_.native_matters())
+      table.rows.back().insert(table.rows.back().begin() + 1, native == 0 ? "" : format_bytes(native));
   }
 
   const TopDominators& answer_;
@@ -103,13 +111,16 @@ Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
   DominatorWriter writer(answer);
   writer.write_children(top, report.result, "dominators");
 
-  const std::string live =
+  std::string live =
       fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
+  if (tree.native_matters())
+    live +=
+        fmt::format(", which by inference hold {} of native memory", format_bytes(tree.retained_native()[tree.top()]));
   report.summary = live + ".";
   if (answer.first_level_count > 0) {
     const DominatorGroup& largest = answer.groups[writer.group_of(top).children.front()];
     report.summary =
-        fmt::format("{}; {} retains most, {}.", live, writer.name_of(largest), format_bytes(largest.retained));
+        fmt::format("{}; {} retains most, {}.", live, writer.name_of(largest), format_bytes(largest.weight));
   }
   report.blocks = {Paragraph{live + "."}, std::move(writer.table)};
   report.records = std::move(writer.records);

@@ -19,11 +19,12 @@ constexpr int64_t kMinorTypeOneIn = 50;
 /// A cut that frees under half of the growth is not the whole fix.
 constexpr int64_t kLittleFreedOneIn = 2;
 
-Json type_json(const TypeChange& type) {
+Json type_json(const TypeChange& type, bool knows_native) {
   return {{"name", type.name},
           {"source_name", type.source_name},
           {"objects_delta", type.objects},
-          {"bytes_delta", type.bytes}};
+          {"bytes_delta", type.bytes},
+          {"native_bytes_delta", knows_native ? Json(type.native) : Json()}};
 }
 
 /// The application's type first, then those that matter by size.
@@ -31,25 +32,27 @@ std::string holdings(const GrowthRoot& root) {
   std::vector<const TypeChange*> chosen;
   for (const TypeChange& type : root.types) {
     const bool is_lead = root.application_type && type.source_name == root.application_type->source_name;
-    if (is_lead || std::abs(type.bytes) * kMinorTypeOneIn >= std::abs(change_of(root.bytes)))
+    if (is_lead || std::abs(type.bytes + type.native) * kMinorTypeOneIn >= std::abs(root.change()))
       chosen.insert(is_lead ? chosen.begin() : chosen.end(), &type);
   }
   std::vector<std::string> parts;
   for (const TypeChange* type : std::span(chosen).first(std::min(chosen.size(), kTypesInText))) {
     const bool is_lead = root.application_type && type->source_name == root.application_type->source_name;
     const std::string name = is_lead ? type->source_name : short_type_name(type->source_name);
-    parts.push_back(type->objects != 0 ? fmt::format("{} {}", format_count_change(type->objects), name)
-                                       : fmt::format("{} of {}", format_bytes_change(type->bytes), name));
+    parts.push_back(type->objects != 0
+                        ? fmt::format("{} {}", format_count_change(type->objects), name)
+                        : fmt::format("{} of {}", format_bytes_change(type->bytes + type->native), name));
   }
   return parts.empty() ? "" : fmt::format("holds {}", fmt::join(parts, ", "));
 }
 
 std::string cut_sentence(const GrowthRoot& root) {
   const Cut& cut = *root.cut;
-  const std::string freed = (root.error_bytes ? "about " : "") + format_bytes(cut.freed_bytes);
+  const std::string freed = (root.error_bytes ? "about " : "") + format_bytes(cut.freed.weight());
   const std::string what = cut.is_own_field ? "it" : fmt::to_string(fmt::join(cut.fields, " and "));
-  if (static_cast<int64_t>(cut.freed_bytes) * kLittleFreedOneIn >= change_of(root.bytes))
-    return fmt::format("Clearing {} frees {}.", what, freed);
+  if (static_cast<int64_t>(cut.freed.weight()) * kLittleFreedOneIn >= root.change())
+    return fmt::format("Clearing {} frees {}{}.", what, freed,
+                       root.is_mostly_native() ? ", if the native memory is released too" : "");
   return fmt::format("Clearing {} frees only {}: other fields hold the rest.", what, freed);
 }
 
@@ -70,7 +73,7 @@ Json growth_root_json(const GrowthRoot& root) {
   }
   Json types = Json::array();
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
-    types.push_back(type_json(type));
+    types.push_back(type_json(type, !root.native.empty()));
   const bool counted = !root.entries.empty();
   return {{"name", root.name},
           {"field", root.field.empty() ? Json() : Json(root.field.full())},
@@ -84,6 +87,7 @@ Json growth_root_json(const GrowthRoot& root) {
           {"shape", root.shape->code},
           {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()},
           {"bytes_delta", change_of(root.bytes)},
+          {"native_bytes_delta", root.native.empty() ? Json() : Json(root.native_change())},
           {"objects_delta", change_of(root.objects)},
           {"estimated", root.error_bytes.has_value()},
           {"error_bytes", root.error_bytes.value_or(0)},
@@ -91,6 +95,7 @@ Json growth_root_json(const GrowthRoot& root) {
           {"entries_after", counted ? Json(root.entries.back()) : Json()},
           {"capacity", root.capacity ? Json(root.capacity->slots) : Json()},
           {"series", root.bytes},
+          {"native_series", root.native.empty() ? Json() : Json(root.native)},
           {"objects_series", root.objects},
           {"entries_series", counted ? Json(root.entries) : Json()},
           {"trend", trend_name(root.trend)},
@@ -98,7 +103,8 @@ Json growth_root_json(const GrowthRoot& root) {
           {"types", std::move(types)},
           {"advice", root.advice().empty() && root.growth() <= 0 ? Json() : Json(root.advice())},
           {"cut", root.cut ? Json(root.cut->fields) : Json()},
-          {"freed_bytes", root.cut ? Json(root.cut->freed_bytes) : Json()}};
+          {"freed_bytes", root.cut ? Json(root.cut->freed.managed) : Json()},
+          {"freed_native_bytes", root.cut && !root.native.empty() ? Json(root.cut->freed.native) : Json()}};
 }
 
 Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOptions& options,
@@ -115,6 +121,9 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
   if (root.capacity)
     item.note += fmt::format(" of {}, about {} when full", format_count(root.capacity->slots),
                              format_bytes(root.capacity->bytes_when_full));
+  if (std::abs(root.native_change()) * kMinorTypeOneIn > std::abs(root.change()))
+    item.note += fmt::format("; {} of it native, by inference",
+                             format_bytes(static_cast<Bytes>(std::abs(root.native_change()))));
   if (root.shape->is_look_alike()) item.note += ": " + std::string(root.shape->advice);
   if (change < 0 || root.shape->is_look_alike()) return item;
 
@@ -128,7 +137,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
   if (root.owners.size() > kOwnersInText)
     item.details.push_back("and by " + format_count(root.owners.size() - kOwnersInText, "other"));
   if (root.trend != Trend::Unknown)
-    item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.bytes, format_bytes)));
+    item.details.push_back(fmt::format("{}: {}", trend_name(root.trend), format_series(root.weight(), format_bytes)));
   if (root.growth_since_restart)
     item.details.emplace_back(
         "It lost its growth at once, as when its owner is replaced. The figure is what it has gained since.");

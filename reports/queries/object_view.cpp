@@ -49,6 +49,13 @@ class ObjectWriter {
                 {{"Object", fmt::format("{} at {}", type.name, address_text(graph_, object.node))},
                  {"Size", size},
                  {"Retains", object.retained ? format_bytes(*object.retained) : "nothing: it is garbage"}}};
+    const NativeHolding own = graph_.native_of(object.node);
+    result["native_bytes"] = graph_.knows_native_blocks() ? Json(own.bytes) : Json();
+    if (object.retained_native > 0) {
+      table.rows.push_back(
+          {"Native", fmt::format("by inference it holds {} in {}, and retains {}", format_bytes(own.bytes),
+                                 format_count(own.blocks, "block"), format_bytes(object.retained_native))});
+    }
     if (const auto& dominator = details_.dominator) {
       const std::string name = name_of(*dominator);
       result["dominator"] = {{"name", name},
@@ -137,7 +144,8 @@ class ObjectWriter {
             {"count", graph_.count_of(object.node)},
             {"type", graph_.type_of(object.node).name},
             {"size", graph_.sizes[object.node]},
-            {"retained", object.retained ? Json(*object.retained) : Json()}};
+            {"retained", object.retained ? Json(*object.retained) : Json()},
+            {"retained_native", graph_.knows_native_blocks() ? Json(object.retained_native) : Json()}};
   }
 
   std::string name_of(const ObjectDetails::Dominator& dominator) const {

@@ -17,6 +17,7 @@ Json type_group_json(const TypePaths::Group& group) {
   return {{"type", group.type},
           {"count", group.objects},
           {"bytes", group.bytes},
+          {"native_bytes", group.native ? Json(*group.native) : Json()},
           {"root_kind", root_kind_name(root.root_kind)},
           {"conservative", root.tier == RootTier::Conservative},
           {"path", labels_of(group.path)},
@@ -28,6 +29,8 @@ Json type_group_json(const TypePaths::Group& group) {
 Item type_group_item(const TypePaths::Group& group, const ViewOptions& options) {
   Item item{fmt::format("{}  {}", format_count(group.objects, "object"), format_bytes(group.bytes)), group.source_name,
             group.example ? "such as " + format_address(*group.example) : "", shown_path(group.path, options)};
+  if (group.native > 0U)
+    item.details.push_back(fmt::format("by inference they hold {} of native memory", format_bytes(*group.native)));
   for (const TypePaths::OtherHolder& holder : group.other_holders) {
     item.other_paths.push_back(shown_path(holder.path, options));
     item.details.push_back(fmt::format("also {} from {}", format_count(holder.references, "reference"),

@@ -15,8 +15,15 @@ Table types_table(const TypeCounts& counts) {
     table.rows.push_back({format_count(rest.objects), format_bytes(rest.bytes), "",
                           fmt::format("[{}]", format_count(rest.types, "other type"))});
   }
+  constexpr ptrdiff_t kRetainedColumn = 2;
+  if (counts.native_to_show) {
+    table.columns.insert(table.columns.begin() + kRetainedColumn + 1, {"Native"});
+    for (size_t row = 0; row < table.rows.size(); ++row) {
+      const Bytes native = row < counts.types.size() ? counts.types[row].retained_native : 0;
+      table.rows[row].insert(table.rows[row].begin() + kRetainedColumn + 1, native == 0 ? "" : format_bytes(native));
+    }
+  }
   if (counts.query.all) {
-    constexpr ptrdiff_t kRetainedColumn = 2;
     table.columns.erase(table.columns.begin() + kRetainedColumn);
     for (auto& row : table.rows) row.erase(row.begin() + kRetainedColumn);
   }
@@ -29,6 +36,7 @@ Records types_records(const TypeCounts& counts) {
   for (const TypeTotal& type : counts.types) {
     records.rows.push_back({{"name", type.name}, {"count", type.count}, {"bytes", type.bytes}});
     if (!counts.query.all) records.rows.back()["retained"] = type.retained;
+    if (counts.knows_native) records.rows.back()["retained_native"] = type.retained_native;
   }
   return records;
 }
@@ -54,6 +62,9 @@ Report types_report(const TypeCounts& counts) {
     if (counts.query.pattern.empty())
       headline += fmt::format(" Another {} is garbage.", format_bytes(counts.garbage_bytes));
   }
+  if (counts.native_to_show && counts.query.pattern.empty())
+    headline +=
+        fmt::format(" By inference, live objects also hold {} of native memory.", format_bytes(*counts.native_to_show));
   report.blocks.emplace_back(Paragraph{headline});
   if (counts.types.empty()) return report;
   report.blocks.emplace_back(types_table(counts));

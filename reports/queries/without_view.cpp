@@ -10,8 +10,11 @@ void add_cleared_paths(const std::optional<ClearedPaths>& cleared, Report& repor
   if (!cleared) return;
   report.result["without"] = cleared->patterns;
   report.result["freed_bytes"] = cleared->freed_bytes;
-  const std::string freed = fmt::format("Without {}, {} would be freed.", fmt::join(cleared->patterns, " and "),
-                                        format_bytes(cleared->freed_bytes));
+  report.result["freed_native_bytes"] = cleared->freed_native ? Json(*cleared->freed_native) : Json();
+  const std::string native =
+      cleared->freed_native > 0U ? ", with " + format_bytes(*cleared->freed_native) + " of native memory" : "";
+  const std::string freed = fmt::format("Without {}, {} would be freed{}.", fmt::join(cleared->patterns, " and "),
+                                        format_bytes(cleared->freed_bytes), native);
   report.blocks.emplace(report.blocks.begin(), Paragraph{freed + " This is what would be left:"});
   report.summary = freed + " " + report.summary;
 }

@@ -33,8 +33,9 @@ Json details_json(const SuspectDetails& details) {
                {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()}};
   if (root.cut) {
     json["cut"] = root.cut->fields;
-    json["freed_bytes"] = root.cut->freed_bytes;
+    json["freed_bytes"] = root.cut->freed.managed;
   }
+  json["native_bytes"] = root.native.empty() ? Json() : Json(root.native.back());
   if (details.retention) {
     json["retained"] = details.retention->retained;
     json["address"] = address_or_null(details.retention->largest);
@@ -73,7 +74,7 @@ Json finding_json(const Finding& finding) {
 /// Without the advice, which stays last whatever is added.
 Item finding_item(const Finding& finding, const ViewOptions& options) {
   Item item{.figures = fmt::format("{:<8} {:>8}", kSeverityNames[static_cast<size_t>(finding.severity)],
-                                   finding.bytes > 0 ? format_bytes(finding.bytes) : ""),
+                                   finding.bytes > 0 ? format_bytes(finding.bytes + finding.native) : ""),
             .name = finding.subject,
             .note = fmt::format("{}, {}", finding_code_name(finding.code),
                                 kConfidenceNames[static_cast<size_t>(finding.confidence)]),
@@ -90,6 +91,11 @@ std::string_view finding_code_name(FindingCode code) {
     case FindingCode::Crash: return "crash";
     case FindingCode::NativeMemory: return "native_memory";
     case FindingCode::ManyThreads: return "many_threads";
+    case FindingCode::AwaitingFinalizers: return "awaiting_finalizers";
+    case FindingCode::NativeLost: return "native_lost";
+    case FindingCode::MallocRetention: return "malloc_retention";
+    case FindingCode::GcReserve: return "gc_reserve";
+    case FindingCode::GeneratedCode: return "generated_code";
     case FindingCode::LeakSuspect: return "leak_suspect";
     case FindingCode::LookAlike: return "look_alike";
     case FindingCode::UncollectedGarbage: return "uncollected_garbage";

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/figures/dominator_figure.h"
+#include "reports/figures/memory_figure.h"
+#include "reports/native/account_view.h"
 #include "reports/native/native_view.h"
 #include "reports/triage/findings_view.h"
 #include "reports/triage/memory_view.h"
@@ -72,6 +74,7 @@ Json holders_json(const std::vector<GrowthRoot>& holders) {
   for (const GrowthRoot& root : holders)
     rows.push_back({{"name", root.name},
                     {"bytes", root.bytes.back()},
+                    {"native_bytes", root.native.empty() ? Json() : Json(root.native.back())},
                     {"shape", root.shape->code},
                     {"path", labels_of(root.path)}});
   return rows;
@@ -93,12 +96,20 @@ Json damage_json(const std::vector<DumpDamage>& damage) {
 /// What comes before the findings: where the memory is, and what the input cannot show.
 std::vector<Block> overview_blocks(const TriageAnswer& answer) {
   std::vector<Block> blocks;
+  if (answer.memory) blocks.emplace_back(Paragraph{process_line(*answer.memory)});
   if (answer.heap_usage) blocks.emplace_back(heap_usage_table(*answer.heap_usage));
-  if (answer.process_memory) blocks.emplace_back(process_memory_table(*answer.process_memory));
+  if (answer.memory) {
+    blocks.emplace_back(parts_table(*answer.memory));
+    if (std::string remark = account_remark(*answer.memory); !remark.empty())
+      blocks.emplace_back(Paragraph{std::move(remark)});
+  } else if (answer.process_memory) {
+    blocks.emplace_back(process_memory_table(*answer.process_memory));
+  }
   if (answer.missing == MissingInput::AllButGraph) {
     blocks.emplace_back(
-        Paragraph{"This input is a graph alone. Generations, native memory, a crash, strings, disposed objects and "
-                  "load contexts need the dump."});
+        Paragraph{fmt::format("This input is a graph alone. Generations, {}a crash, strings, disposed objects and load "
+                              "contexts need the dump.",
+                              answer.memory ? "" : "native memory, ")});
   } else if (answer.missing == MissingInput::NativeMemory) {
     blocks.emplace_back(Paragraph{
         "This input omits the memory outside the managed heap, so it cannot show a native leak. A full dump can."});
@@ -122,6 +133,7 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
                    {"findings", report.records.rows},
                    {"heap", answer.heap_usage ? heap_usage_json(*answer.heap_usage) : Json()},
                    {"process", answer.process_memory ? process_memory_json(*answer.process_memory) : Json()},
+                   {"memory", memory_json(answer.memory)},
                    {"holders", holders_json(answer.holders)},
                    {"crash", crash_with_exception_json(answer)},
                    {"threads", thread_groups_json(answer.positions.groups, view.top)},
@@ -139,6 +151,7 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
   if (view.figures && answer.heap)
     report.figures.emplace_back(dominator_figure(answer.heap->graph, answer.heap->dominators({})));
 
+  if (view.figures && answer.memory) report.figures.emplace_back(memory_figure(*answer.memory));
   report.add_warnings(answer.warnings);
   if (std::ranges::count(answer.findings, FindingCode::LeakSuspect, &Finding::code) > 0) {
     report.hints.push_back({"Take another dump later: a leak will have grown, and a cache will not.",

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "heapgraph/framework/inspected_members.h"
+#include "dumpreader/native/memory_map.h"
 
 namespace heaproot {
 namespace {
@@ -30,7 +30,7 @@ enum ClaimRank : uint8_t { kObjects, kCommitted, kStack, kCode, kImage, kUnclaim
 std::vector<Claim> claims_of(const Target& target, const ProcessDetails* details, ProcessMemory& memory) {
   std::vector<Claim> claims;
   for (const FileMapping& mapping : target.mappings) {
-    const bool is_code = contains(mapping.path, well_known::kCompiledCodeFile);
+    const bool is_code = contains(mapping.path, kCompiledCodeFile);
     const bool is_anonymous =
         mapping.path.starts_with("/memfd:") || mapping.path.starts_with("/dev/") || mapping.path.starts_with("/SYSV");
     if (is_code || !is_anonymous) claims.push_back({mapping.range, is_code ? kCode : kImage});

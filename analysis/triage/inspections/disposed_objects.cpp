@@ -2,7 +2,7 @@
 
 #include "analysis/triage/inspections/inspections.h"
 #include "base/text.h"
-#include "heapgraph/framework/inspected_members.h"
+#include "heapgraph/framework/native_wrappers.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -12,19 +12,6 @@ namespace {
 constexpr uint64_t kManyOwnDisposed = 100;
 /// Higher, because the framework keeps some in pools, and behind each finished request.
 constexpr uint64_t kManyFrameworkDisposed = 2000;
-
-/// The field in which, by convention, a type notes that it was disposed.
-const ValueField* disposed_flag(const TypeInfo& type) {
-  for (const ValueField& field : type.value_fields) {
-    std::string name = ascii_lowercase(source_field_name(field.path));
-    name.erase(0, name.starts_with(well_known::kMemberPrefix) ? well_known::kMemberPrefix.size()
-                                                              : name.find_first_not_of('_'));
-    if ((field.type == well_known::kBooleanField || field.type == well_known::kInt32Field) &&
-        std::ranges::count(well_known::kDisposedFlags, name) > 0)
-      return &field;
-  }
-  return nullptr;
-}
 
 }  // namespace
 

@@ -17,6 +17,11 @@ enum class FindingCode : uint8_t {
   Crash,
   NativeMemory,
   ManyThreads,
+  AwaitingFinalizers,
+  NativeLost,
+  MallocRetention,
+  GcReserve,
+  GeneratedCode,
   LeakSuspect,
   LookAlike,
   UncollectedGarbage,
@@ -105,6 +110,8 @@ struct Finding {
   /// The largest first. Only suspects and look-alikes list them.
   std::vector<HeldType> types;
   std::variant<std::monostate, SuspectDetails, ExceptionDetails, CrashDetails> details;
+  /// What the objects of a suspect hold beside `bytes`.
+  Bytes native = 0;
 };
 
 using Findings = std::vector<Finding>;

@@ -8,6 +8,7 @@
 #include "analysis/triage/context/process_memory.h"
 #include "analysis/triage/inspections/finding.h"
 #include "analysis/triage/inspections/object_tally.h"
+#include "heapgraph/diff/memory_growth.h"
 
 namespace heaproot {
 
@@ -27,6 +28,8 @@ Findings inspect_strings(const InspectionContext& context);
 Findings inspect_disposed_objects(const InspectionContext& context);
 Findings inspect_load_contexts(const InspectionContext& context);
 
+Findings inspect_account(const MemoryGrowth& memory);
+/// For a dump that has no account, as when it is cut off.
 Findings inspect_process_memory(const ProcessMemory& memory, Bytes live_bytes);
 
 /// `context` is null if the dump has no heap that can be read.

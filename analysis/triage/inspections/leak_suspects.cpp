@@ -28,7 +28,7 @@ bool is_suspect_by_count(const GrowthRoot& root) {
 
 Severity suspect_severity(const GrowthRoot& root, Bytes live) {
   if (root.shape->is_look_alike()) return Severity::Note;
-  const Bytes bytes = root.bytes.back();
+  const Bytes bytes = root.weight().back();
   return bytes >= kSmallestCritical && bytes * kCriticalPartOfLive >= live ? Severity::Critical : Severity::Warning;
 }
 
@@ -43,13 +43,12 @@ std::optional<SuspectRetention> measure_retention(const InspectionContext& conte
     if (context.owner_paths[node] == held_at) held.push_back(node);
   }
   if (held.empty()) return std::nullopt;
-  const NodeId largest =
-      std::ranges::max(held, {}, [&](NodeId node) { return context.dominators.retained_size(node); });
+  const NodeId largest = std::ranges::max(held, {}, [&](NodeId node) { return context.dominators.weight_of(node); });
   const Bytes retained = context.retained_by(held);
   if (context.dominators.retained_size(largest) * 2 > retained) {
     evidence.push_back(fmt::format(
         "gathers in {} at {}, which retains {}", short_type_name(context.graph.type_of(largest).source_name),
-        address_text(context.graph, largest), format_bytes(context.dominators.retained_size(largest))));
+        address_text(context.graph, largest), format_bytes(context.dominators.weight_of(largest))));
   }
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kMostExamples)))
     evidence.push_back("also held by " + owner.name);
@@ -57,8 +56,8 @@ std::optional<SuspectRetention> measure_retention(const InspectionContext& conte
 }
 
 Finding describe_suspect(const InspectionContext& context, GrowthRoot root) {
-  const Bytes bytes = root.bytes.back();
-  const Bytes live = context.dominators.live_bytes();
+  const Bytes bytes = root.weight().back();
+  const Bytes live = context.dominators.weight_of(context.dominators.top());
   const LeakShape& shape = *root.shape;
   const uint64_t entries = root.entries.empty() ? 0 : root.entries.back();
   const std::string kind = entries == 0
@@ -70,20 +69,25 @@ Finding describe_suspect(const InspectionContext& context, GrowthRoot root) {
                                     ? Confidence::Likely
                                     : Confidence::Possible,
                   .subject = root.name,
-                  .message = fmt::format("{} holds {} of the live heap ({}){}.", root.name,
-                                         format_share(static_cast<double>(bytes), static_cast<double>(live)), kind,
+                  .message = fmt::format("{} holds {} of the live heap{} ({}){}.", root.name,
+                                         format_share(static_cast<double>(bytes), static_cast<double>(live)),
+                                         context.dominators.native_matters() ? " and its native memory" : "", kind,
                                          shape.is_look_alike() ? ", and is no leak" : ""),
-                  .bytes = bytes,
+                  .bytes = root.bytes.back(),
                   .count = entries,
                   .path = root.path,
-                  .advice = std::string(root.advice())};
+                  .advice = root.advice(),
+                  .native = bytes - root.bytes.back()};
   std::vector<std::string> holdings;
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kMostExamples))) {
     finding.types.push_back({type.name, type.source_name, type.objects, type.bytes});
-    if (static_cast<Bytes>(type.bytes) * kSmallestPartInEvidence >= bytes)
+    if (static_cast<Bytes>(type.bytes + type.native) * kSmallestPartInEvidence >= bytes)
       holdings.push_back(fmt::format("{} {}", format_count(type.objects), short_type_name(type.source_name)));
   }
   if (!holdings.empty()) finding.evidence.push_back(fmt::format("holds {}", fmt::join(holdings, ", ")));
+  if (finding.native * kSmallestPartInEvidence >= bytes)
+    finding.evidence.push_back(format_bytes(finding.native) +
+                               " of it is native, by inference from pointers in those objects");
   const std::optional<SuspectRetention> retention = measure_retention(context, root, finding.evidence);
   finding.details = SuspectDetails{std::move(root), retention};
   return finding;
@@ -92,11 +96,13 @@ Finding describe_suspect(const InspectionContext& context, GrowthRoot root) {
 }  // namespace
 
 Findings find_leak_suspects(const InspectionContext& context, const GrowthDiff& holdings) {
-  const Bytes least = std::max(kSmallestSuspect, context.dominators.live_bytes() / kSuspectPartOfLive);
+  const Bytes least =
+      std::max(kSmallestSuspect, context.dominators.weight_of(context.dominators.top()) / kSuspectPartOfLive);
   Findings findings;
   for (const auto* list : {&holdings.growth, &holdings.look_alikes}) {
     for (const GrowthRoot& root : *list) {
-      if (root.bytes.back() >= least || is_suspect_by_count(root)) findings.push_back(describe_suspect(context, root));
+      if (root.weight().back() >= least || is_suspect_by_count(root))
+        findings.push_back(describe_suspect(context, root));
     }
   }
   return findings;

@@ -39,6 +39,22 @@ Result<CopySpace> CopySpace::reserve(Bytes bytes, Bytes memory_limit, const Work
 }
 
 Status FrozenMemory::copy(const std::vector<AddressRange>& ranges, CopySpace space, unsigned threads) {
+  return add_copy(ranges, std::move(space), threads, deadline_);
+}
+
+bool FrozenMemory::copy_if_in_time(const RangeSet& ranges, RangeSet untouched, CopySpace space, unsigned threads,
+                                   Clock::time_point deadline) {
+  if (!add_copy(ranges.ranges(), std::move(space), threads, deadline)) return false;
+  if (Clock::now() > deadline) {
+    copies_.back().extents.clear();  // Freeing its space would lengthen the pause.
+    return false;
+  }
+  untouched_ = std::move(untouched);
+  return true;
+}
+
+Status FrozenMemory::add_copy(const std::vector<AddressRange>& ranges, CopySpace space, unsigned threads,
+                              Clock::time_point deadline) {
   std::vector<Extent> pieces;
   Bytes total = 0;
   for (const AddressRange range : ranges) {
@@ -51,7 +67,8 @@ Status FrozenMemory::copy(const std::vector<AddressRange>& ranges, CopySpace spa
   }
   // What could not be read is left out, so that it is not taken for zeros.
   const auto fetch = [&](Extent& piece, uint8_t* out) {
-    piece.range.end = piece.range.start + (is_late() ? 0 : live_->read(piece.range.start, {out, piece.range.size()}));
+    piece.range.end =
+        piece.range.start + (Clock::now() > deadline ? 0 : live_->read(piece.range.start, {out, piece.range.size()}));
   };
   if (space.file_) {
     std::vector<uint8_t> buffer(kPiece);
@@ -66,8 +83,7 @@ Status FrozenMemory::copy(const std::vector<AddressRange>& ranges, CopySpace spa
       fetch(pieces[piece], space.buffer_.data() + pieces[piece].offset);
     });
   }
-  space_ = std::move(space);
-  extents_ = std::move(pieces);
+  copies_.push_back({std::move(space), std::move(pieces)});
   return {};
 }
 
@@ -75,21 +91,30 @@ size_t FrozenMemory::read(Address address, ByteBuffer out) const {
   size_t done = 0;
   while (done < out.size()) {
     const Address position = address + done;
-    const auto extent =
-        std::ranges::upper_bound(extents_, position, {}, [](const Extent& item) { return item.range.end; });
-    size_t count = 0;
-    if (extent != extents_.end() && extent->range.contains(position)) {
-      const ByteBuffer part = out.subspan(done, std::min<Bytes>(out.size() - done, extent->range.end - position));
-      const Bytes offset = extent->offset + (position - extent->range.start);
-      count = space_.file_ ? space_.file_->read(offset, part)
-                           : std::copy_n(space_.buffer_.data() + offset, part.size(), part.data()) - part.data();
-    } else {
+    size_t count = read_copied(position, out.subspan(done));
+    if (count == 0)
       count = read_page(position, out.subspan(done, std::min<Bytes>(out.size() - done, kPage - position % kPage)));
-    }
     if (count == 0) break;
     done += count;
   }
   return done;
+}
+
+size_t FrozenMemory::read_copied(Address address, ByteBuffer out) const {
+  for (const auto& [space, extents] : copies_) {
+    const auto extent =
+        std::ranges::upper_bound(extents, address, {}, [](const Extent& item) { return item.range.end; });
+    if (extent == extents.end() || !extent->range.contains(address)) continue;
+    const ByteBuffer part = out.first(std::min<Bytes>(out.size(), extent->range.end - address));
+    const Bytes offset = extent->offset + (address - extent->range.start);
+    if (space.file_) return space.file_->read(offset, part);
+    std::copy_n(space.buffer_.data() + offset, part.size(), part.data());
+    return part.size();
+  }
+  const AddressRange zeros = untouched_.range_at(address);
+  const ByteBuffer part = out.first(zeros.size() == 0 ? 0 : std::min<Bytes>(out.size(), zeros.end - address));
+  std::ranges::fill(part, 0);
+  return part.size();
 }
 
 size_t FrozenMemory::read_page(Address address, ByteBuffer out) const {

@@ -1,6 +1,6 @@
-// A running process's memory as it was during one pause. What is read during the pause is kept, and so is a copy of the
-// heap. Anything else comes from the process as it is now, which is right only for what never changes: type records
-// and metadata.
+// A running process's memory as it was during one pause. What is read during the pause is kept, and so are copies of
+// the heaps. Anything else comes from the process as it is now, which is right only for what never changes: type
+// records and metadata.
 #pragma once
 
 #include <array>
@@ -35,6 +35,11 @@ class FrozenMemory final : public AddressSpace {
 
   /// `ranges` are sorted.
   Status copy(const std::vector<AddressRange>& ranges, CopySpace space, unsigned threads);
+
+  /// A further copy, which is kept only if it is done by `deadline`. `untouched` then reads as zeros for good.
+  bool copy_if_in_time(const RangeSet& ranges, RangeSet untouched, CopySpace space, unsigned threads,
+                       Clock::time_point deadline);
+
   /// Call before the process resumes.
   void thaw() { paused_ = false; }
 
@@ -48,14 +53,23 @@ class FrozenMemory final : public AddressSpace {
   /// A copied range, and its offset in the buffer or the file.
   using Extent = FileAddressSpace::Extent;
 
+  struct Copy {
+    CopySpace space;
+    std::vector<Extent> extents;
+  };
+
+  Status add_copy(const std::vector<AddressRange>& ranges, CopySpace space, unsigned threads,
+                  Clock::time_point deadline);
+  /// Each reads a start of `out`, and gives 0 if it lacks `address`.
+  size_t read_copied(Address address, ByteBuffer out) const;
   size_t read_page(Address address, ByteBuffer out) const;
   bool is_late() const { return Clock::now() > deadline_; }
 
   std::unique_ptr<AddressSpace> live_;
   Clock::time_point deadline_;
   bool paused_ = true;
-  CopySpace space_;
-  std::vector<Extent> extents_;
+  std::vector<Copy> copies_;
+  RangeSet untouched_;
   /// Changed only during the pause, and then by one thread.
   mutable std::unordered_map<Address, Page> pages_;
 };

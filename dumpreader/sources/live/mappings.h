@@ -11,6 +11,8 @@ namespace heaproot::procfs {
 struct Mapping {
   FileMapping file;
   bool readable = false;
+  bool writable = false;
+  bool executable = false;
   bool shared = false;
   /// 0 for anonymous memory.
   uint64_t inode = 0;

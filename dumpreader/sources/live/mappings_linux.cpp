@@ -21,6 +21,8 @@ Mapping parse_mapping(std::string_view line) {
   mapping.file.range.start = take_number(line, 16);
   mapping.file.range.end = take_number(line, 16);
   mapping.readable = line.starts_with('r');
+  mapping.writable = line.size() > 1 && line[1] == 'w';
+  mapping.executable = line.size() > 2 && line[2] == 'x';
   mapping.shared = line.size() > 3 && line[3] == 's';
   line.remove_prefix(std::min<size_t>(5, line.size()));
   mapping.file.offset = take_number(line, 16);

@@ -156,6 +156,7 @@ Result<Target> open_live_process(uint32_t pid) {
   Target target{.format = "live", .pid = pid};
   for (const procfs::Mapping& mapping : *mappings) {
     if (mapping.inode != 0) target.mappings.push_back(mapping.file);
+    if (mapping.readable) target.regions.push_back({mapping.file.range, mapping.writable, mapping.executable});
   }
   if (target.mappings.empty()) return fail(ErrorCode::NoClr, fmt::format("process {} is a kernel thread", pid));
   // Listing the mappings needs less permission than reading them does.

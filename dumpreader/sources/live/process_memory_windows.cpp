@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dumpreader/sources/live/live_process.h"
+#include "dumpreader/sources/windows_regions.h"
 
 namespace heaproot {
 namespace {
@@ -83,6 +84,8 @@ Result<Target> open_live_process(uint32_t pid) {
        start += region.RegionSize) {
     const AddressRange range{start, start + region.RegionSize};
     if (is_readable(region)) add_overlap(readable, range, range);
+    if (const auto committed = windows_region(range, region.State, region.Protect, region.Type))
+      target.regions.push_back(*committed);
     if (region.State == MEM_FREE || region.Type != MEM_IMAGE) continue;
     if (region.AllocationBase == region.BaseAddress) {
       target.modules.push_back({mapped_file(process.get(), region.BaseAddress), range});

@@ -21,6 +21,11 @@ Result<uint32_t> find_dotnet_process(const std::string& name) {
               {list});
 }
 
+tl::unexpected<Error> ended_while_read(uint32_t pid) {
+  return fail(ErrorCode::NoSuchProcess, fmt::format("process {} ended while it was being read", pid),
+              {{"If it runs out of memory, take snapshots before that.", "heaproot watch -p PID --threshold 80%"}});
+}
+
 tl::unexpected<Error> no_such_process(uint32_t pid) {
   return fail(ErrorCode::NoSuchProcess, fmt::format("there is no process {}, or it has ended", pid),
               {{"List the .NET processes. One in a container has another id here than inside.", "heaproot ps"}});

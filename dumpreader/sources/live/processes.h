@@ -30,5 +30,6 @@ std::optional<uint64_t> process_start_time(uint32_t pid);
 std::optional<Bytes> resident_size(uint32_t pid);
 
 tl::unexpected<Error> no_such_process(uint32_t pid);
+tl::unexpected<Error> ended_while_read(uint32_t pid);
 
 }  // namespace heaproot

@@ -16,11 +16,13 @@ struct AccessFacts {
   uint64_t tracer = 0;
   /// kernel.yama.ptrace_scope, or 0 without Yama.
   uint64_t yama_scope = 0;
+  /// Whether `tracer` is another heaproot.
+  bool is_being_captured = false;
 };
 
 Error explain_refusal(const AccessFacts& facts);
 
-/// For a call that failed on `pid`: it has ended, or access is denied.
-tl::unexpected<Error> access_failure(uint32_t pid);
+/// For a call that failed on `pid`, or on that thread of it: it has ended, or access is denied.
+tl::unexpected<Error> access_failure(uint32_t pid, uint32_t thread = 0);
 
 }  // namespace heaproot

@@ -19,6 +19,12 @@ Error explain_refusal(const AccessFacts& facts) {
                  fmt::format("cannot attach to process {}: {}", facts.pid, cause),
                  {cure, by_runtime}};
   };
+  if (facts.is_being_captured) {
+    return {
+        ErrorCode::PermissionDenied,
+        fmt::format("another heaproot, process {}, is capturing process {} at this moment", facts.tracer, facts.pid),
+        {{"Try again when it has finished.", ""}}};
+  }
   if (facts.tracer != 0) {
     return {ErrorCode::PermissionDenied,
             fmt::format("cannot attach to process {}: a debugger or tracer, process {}, is already attached", facts.pid,
@@ -47,18 +53,22 @@ Error explain_refusal(const AccessFacts& facts) {
                  {"Allow ptrace and process_vm_readv in that policy.", ""});
 }
 
-tl::unexpected<Error> access_failure(uint32_t pid) {
+tl::unexpected<Error> access_failure(uint32_t pid, uint32_t thread) {
   if (!process_start_time(pid)) return no_such_process(pid);
   const auto text = [](const std::string& path) { return procfs::read_text(path).value_or(""); };
-  const std::string status = text(procfs::path_of(pid, "status"));
+  const std::string status = text(procfs::path_of(thread != 0 ? thread : pid, "status"));
   const uint64_t capabilities = procfs::number_after(text("/proc/self/status"), "CapEff:", 16).value_or(0);
-  return tl::unexpected(explain_refusal(
-      {.pid = pid,
-       .own_user = ::geteuid(),
-       .target_user = procfs::number_after(status, "Uid:").value_or(0),
-       .has_ptrace_capability = (capabilities >> CAP_SYS_PTRACE & 1) != 0,
-       .tracer = procfs::number_after(status, "TracerPid:").value_or(0),
-       .yama_scope = procfs::number_after(text("/proc/sys/kernel/yama/ptrace_scope"), "").value_or(0)}));
+  // The kernel names the tracing thread, whose id no list of processes shows.
+  const auto tracing_thread = static_cast<uint32_t>(procfs::number_after(status, "TracerPid:").value_or(0));
+  const std::string tracer = text(procfs::path_of(tracing_thread, "status"));
+  return tl::unexpected(
+      explain_refusal({.pid = pid,
+                       .own_user = ::geteuid(),
+                       .target_user = procfs::number_after(status, "Uid:").value_or(0),
+                       .has_ptrace_capability = (capabilities >> CAP_SYS_PTRACE & 1) != 0,
+                       .tracer = procfs::number_after(tracer, "Tgid:").value_or(tracing_thread),
+                       .yama_scope = procfs::number_after(text("/proc/sys/kernel/yama/ptrace_scope"), "").value_or(0),
+                       .is_being_captured = tracer.starts_with("Name:\theaproot")}));
 }
 
 }  // namespace heaproot

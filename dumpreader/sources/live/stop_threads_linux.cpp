@@ -88,13 +88,19 @@ class Tracer {
 
   Status seize(pid_t thread) {
     if (threads_.contains(thread)) return {};
-    if (::ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) {
-      threads_[thread] = {};
-      ::ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
-      return {};
+    // Another tracer may let go between the refusal and the look at its cause, so a refusal must come twice.
+    Status refusal;
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      if (::ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) {
+        threads_[thread] = {};
+        ::ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+        return {};
+      }
+      // A thread that is ending is refused like one that is forbidden.
+      if (errno == ESRCH || !process_start_time(thread)) break;
+      if (!refusal) return refusal;
+      refusal = access_failure(pid_, thread);
     }
-    // A thread that is ending is refused like one that is forbidden.
-    if (errno != ESRCH && process_start_time(thread)) return access_failure(pid_);
     threads_[thread] = {.gone = true};
     return {};
   }

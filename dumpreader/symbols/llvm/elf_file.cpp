@@ -125,10 +125,12 @@ class ElfFile final : public DebugFile {
     std::vector<SourceFrame> frames = facts_.has_debug_info ? dwarf_frames(address) : std::vector<SourceFrame>();
     // Code written in assembly has lines but no function.
     if (frames.empty()) frames.emplace_back();
-    if (frames.back().function.empty()) frames.back().function = covering_symbol(address);
+    if (frames.back().function.empty()) frames.back().function = covering_symbol(address, false);
     if (std::ranges::count(frames, "", &SourceFrame::function) > 0) frames.clear();
     return frames;
   }
+
+  std::string symbol_at(uint64_t offset) override { return covering_symbol(base_ + offset, true); }
 
   std::vector<TypeRecord> definitions_of(const std::string& name) override {
     if (!types_) types_.emplace(context());
@@ -172,12 +174,13 @@ class ElfFile final : public DebugFile {
   }
 
   /// Of several names for one function the shortest is taken, which in the C library is the documented one.
-  std::string covering_symbol(Address address) const {
+  std::string covering_symbol(Address address, bool with_variables) const {
     const auto& image = llvm::cast<llvm::object::ELFObjectFileBase>(*object_);
     llvm::StringRef best;
     for (const auto& table : {image.symbols(), image.getDynamicSymbolIterators()}) {
       for (const llvm::object::ELFSymbolRef& symbol : table) {
-        if (symbol.getELFType() != llvm::ELF::STT_FUNC) continue;
+        const bool is_variable = symbol.getELFType() == llvm::ELF::STT_OBJECT;
+        if (symbol.getELFType() != llvm::ELF::STT_FUNC && !(with_variables && is_variable)) continue;
         const auto start = llvm::expectedToOptional(symbol.getAddress());
         if (!start || *start == 0 || address < *start || address - *start >= symbol.getSize()) continue;
         const llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("").split('@').first;

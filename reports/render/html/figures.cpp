@@ -156,10 +156,11 @@ std::string markup_of(const ChartFigure& whole) {
                                  ? ""
                                  : fmt::format("{} of {} points are drawn: the lowest and the highest of each stretch.",
                                                format_count(drawn), format_count(points));
-  return figure_markup("chart", whole.title, remark, table,
-                       fmt::format(R"({{"xTitle":{},"xUnit":"{}","yUnit":"{}","pointsOnly":{},"lines":[{}]}})",
-                                   Json(label_of(whole.x_title)).dump(), unit_name(whole.x_unit),
-                                   unit_name(whole.y_unit), whole.points_only, fmt::join(lines_json, ",")));
+  return figure_markup(
+      "chart", whole.title, remark, table,
+      fmt::format(R"({{"xTitle":{},"xUnit":"{}","yUnit":"{}","pointsOnly":{},"stacked":{},"lines":[{}]}})",
+                  Json(label_of(whole.x_title)).dump(), unit_name(whole.x_unit), unit_name(whole.y_unit),
+                  whole.points_only, whole.stacked, fmt::join(lines_json, ",")));
 }
 
 }  // namespace heaproot::html

@@ -1,6 +1,6 @@
 /* exported Chart */
 
-const LINE_COLOURS = 8;
+const LINE_COLOURS = 10;
 const SHORTEST_DRAG_PIXELS = 6;
 const MOST_ZOOM = 1e6;
 
@@ -98,7 +98,8 @@ class Chart {
   draw() {
     const lines = this.data.lines.filter((line) => this.shown.has(line));
     this.plot = new Plot(this.data, lines, this.range, this.view.clientWidth);
-    const drawn = this.plot.clipped(lines.map((line) => this.plot.drawLine(line, this.colourOf(line))));
+    const draw = (this.data.stacked ? this.plot.drawBars : this.plot.drawLine).bind(this.plot);
+    const drawn = this.plot.clipped(lines.map((line) => draw(line, this.colourOf(line))));
     // The view box lets the picture shrink on paper, where no script draws it again.
     const viewBox = `0 0 ${this.view.clientWidth} ${PLOT_HEIGHT}`;
     const picture = makeSvg("svg", { viewBox, "aria-hidden": "true" }, this.plot.drawAxes(), drawn, this.marks);
@@ -131,7 +132,8 @@ class Chart {
     for (const { line, x, y } of nearest) {
       const colour = this.colourOf(line);
       const where = x === this.cursor ? "" : ` at ${formatQuantity(x, xUnit)}`;
-      this.marks.append(makeSvg("circle", { class: colour, cx: this.plot.x(x), cy: this.plot.y(y), r: 4.5 }));
+      const dot = makeSvg("circle", { class: colour, cx: this.plot.x(x), cy: this.plot.y(y), r: 4.5 });
+      if (!this.data.stacked) this.marks.append(dot);
       const amount = make("b", "", formatQuantity(y, yUnit));
       this.readout.append(" ", make("span", `key ${colour}`, `${line.name} `, amount, where));
     }

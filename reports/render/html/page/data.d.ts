@@ -23,5 +23,6 @@ interface ChartData {
   xUnit: Unit;
   yUnit: Unit;
   pointsOnly: boolean;
+  stacked: boolean;
   lines: LineData[];
 }

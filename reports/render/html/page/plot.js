@@ -4,6 +4,8 @@ const PLOT_HEIGHT = 280;
 const PLOT_MARGIN = { top: 14, right: 32, bottom: 44, left: 76 };
 const PIXELS_PER_TICK = 110;
 const MOST_MARKED_POINTS = 60;
+const BAR_SHARE = 0.7;
+const WIDEST_BAR_PIXELS = 160;
 
 /** Where the values of some lines lie in a picture, between two values of x. */
 class Plot {
@@ -15,18 +17,30 @@ class Plot {
    */
   constructor(data, lines, [from, to], width) {
     this.data = data;
-    this.from = from < to ? from : from - 1;
-    this.to = from < to ? to : to + 1;
+    this.lines = lines;
+    const margin = data.stacked ? 0.5 : from < to ? 0 : 1;
+    this.from = from - margin;
+    this.to = to + margin;
     this.left = PLOT_MARGIN.left;
     this.right = Math.max(width - PLOT_MARGIN.right, this.left + 1);
     this.top = PLOT_MARGIN.top;
     this.bottom = PLOT_HEIGHT - PLOT_MARGIN.bottom;
-    const values = lines.flatMap((line) => line.y.slice(...this.indicesOf(line)));
+    const values = lines.flatMap((line) => d3.range(...this.indicesOf(line)).map((at) => this.topOf(line, at)));
     const lowest = Math.min(d3.min(values) ?? 0, 0);
     const highest = Math.max(d3.max(values) ?? 0, 0);
     const round = d3.nice(lowest, highest > lowest ? highest : 1, 5);
     this.lowest = round[0];
     this.highest = round[1];
+  }
+
+  /**
+   * The height of a point: its value, or in a stack the sum with the lines before it.
+   * @param {LineData} line
+   * @param {number} index
+   */
+  topOf(line, index) {
+    const stack = this.data.stacked ? this.lines.slice(0, this.lines.indexOf(line) + 1) : [line];
+    return stack.reduce((sum, part) => sum + part.y[index], 0);
   }
 
   /** @param {number} value */
@@ -93,6 +107,20 @@ class Plot {
       group.append(makeSvg("path", { class: few ? "dots" : "dots many", d: dots }));
     }
     return group;
+  }
+
+  /**
+   * @param {LineData} line
+   * @param {string} colour A class.
+   */
+  drawBars(line, colour) {
+    const width = Math.min((this.x(1) - this.x(0)) * BAR_SHARE, WIDEST_BAR_PIXELS);
+    const bars = d3.range(...this.indicesOf(line)).map((index) => {
+      const top = this.topOf(line, index);
+      const height = this.y(top - line.y[index]) - this.y(top);
+      return makeSvg("rect", { x: this.x(line.x[index]) - width / 2, y: this.y(top), width, height });
+    });
+    return makeSvg("g", { class: `bars ${colour}` }, ...bars);
   }
 
   /** @param {SVGElement[]} lines Cut off just outside the axes, so that a dot on the edge stays whole. */

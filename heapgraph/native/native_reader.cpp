@@ -1,0 +1,155 @@
+#include "heapgraph/native/native_reader.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "dumpreader/clr/handles.h"
+#include "heapgraph/native/generated_code.h"
+#include "heapgraph/native/lost_blocks.h"
+#include "heapgraph/native/memory_parts.h"
+#include "heapgraph/native/named_counts.h"
+#include "heapgraph/native/native_roots.h"
+#include "heapgraph/native/thread_groups.h"
+
+namespace heaproot {
+namespace {
+
+constexpr size_t kMostWrapperTypes = 200;
+
+MallocAccount malloc_figures(const MemoryMap& map, const RangeSet& counted) {
+  if (!map.malloc) return {.allocator = map.allocator, .used = (map.unclaimed & counted).bytes()};
+  const MallocHeap& heap = *map.malloc;
+  return {.allocator = map.allocator,
+          .blocks_read = true,
+          .used = (heap.owned - heap.free - heap.unreadable).bytes(),
+          .free = heap.free.bytes(),
+          .unreadable = heap.unreadable.bytes(),
+          .trimmable = (heap.trimmable & counted).bytes(),
+          .blocks = heap.blocks.size(),
+          .arenas = heap.arenas,
+          .damaged_arenas = heap.damaged_arenas};
+}
+
+/// One entry for each of the `pointers`' objects, in their order.
+std::vector<NativeHolding> holdings_of(std::span<const AddressRange> blocks, std::span<const BlockOwner> owners,
+                                       std::span<const ManagedPointer> pointers) {
+  std::vector<NativeHolding> holdings;
+  for (const ManagedPointer& pointer : pointers) {
+    if (holdings.empty() || holdings.back().node != pointer.node) holdings.push_back({pointer.node});
+  }
+  auto holding = holdings.begin();
+  for (size_t block = 0; block < blocks.size(); ++block) {
+    if (owners[block].kind != BlockOwner::Kind::Object) continue;
+    // Objects and their blocks are mostly made in the same order.
+    const NodeId node = owners[block].id;
+    if (holding->node != node && (++holding == holdings.end() || holding->node != node))
+      holding = std::ranges::lower_bound(holdings, node, {}, &NativeHolding::node);
+    ++holding->blocks;
+    holding->bytes += blocks[block].size();
+  }
+  std::erase_if(holdings, [](const NativeHolding& one) { return one.blocks == 0; });
+  return holdings;
+}
+
+}  // namespace
+
+std::unique_ptr<NativeReader> NativeReader::open(ManagedHeap& heap, std::vector<std::string> binaries,
+                                                 const Work& work) {
+  const Target& target = heap.target;
+  // What a cut took away would look like memory that the process did not have.
+  if (!target.has_native_memory || target.regions.empty() || target.missing_bytes > 0) return nullptr;
+  return std::make_unique<NativeReader>(heap, std::move(binaries), work);
+}
+
+NativeReader::NativeReader(ManagedHeap& heap, std::vector<std::string> binaries, const Work& work)
+    : heap_(heap), binaries_(std::move(binaries)), work_(work), map_(map_memory(heap)) {
+  if (map_.malloc) index_.emplace(map_.malloc->blocks);
+}
+
+void NativeReader::mark_finalizable(const HeapGraph& graph, const ObjectIndex& objects, Bitset& marked) {
+  ObjectIndex::Reader nodes(objects);
+  std::vector<NodeId> finalizable;
+  for (const Address object : read_registered_for_finalization(heap_.memory, heap_.gc)) {
+    const NodeId node = nodes.at(object);
+    if (node != kNoNode && !marked.test(node) && !is_finalizer_suppressed(heap_.memory, object))
+      finalizable.push_back(node);
+  }
+  graph.mark_from(finalizable, marked);
+}
+
+void NativeReader::charge_blocks(HeapGraph& graph, std::span<const ManagedPointer> pointers, const Bitset& in_use,
+                                 MemoryAccount& account) {
+  const BlockIndex& index = index_.value();
+  const BlockGraph edges(*heap_.target.memory, index, work_);
+  const std::vector<BlockOwner> owners =
+      find_block_owners(index, edges, pointers, graph.node_types, read_native_roots(heap_, map_, index));
+
+  NamedCounter wrappers;
+  for (const NativeHolding& holding : holdings_of(index.blocks(), owners, pointers)) {
+    if (in_use.test(holding.node)) {
+      graph.native.push_back(holding);
+      account.malloc.held += holding.bytes;
+    } else {
+      wrappers.add(graph.type_of(holding.node).source_name, 1, holding.bytes);
+      account.malloc.awaiting_finalizers += holding.bytes;
+    }
+  }
+  account.awaiting_finalizers = wrappers.largest_first(&NamedCount::bytes);
+  account.awaiting_finalizers.resize(std::min(account.awaiting_finalizers.size(), kMostWrapperTypes));
+
+  for (size_t block = 0; block < owners.size(); ++block) {
+    if (owners[block].kind == BlockOwner::Kind::Nobody || owners[block].kind == BlockOwner::Kind::Library)
+      account.malloc.lost += index.blocks()[block].size();
+  }
+  account.lost = group_lost_blocks(heap_, index, edges, owners, binaries_);
+}
+
+void NativeReader::add_to(HeapGraph& graph, const ObjectIndex& objects, std::vector<ManagedPointer> pointers,
+                          Warnings& warnings) {
+  // The finalization queue is a root, but the program has let go of what only that reaches.
+  Bitset in_use(graph.node_count());
+  for (const Root& root : graph.roots) {
+    if (root.kind != RootKind::Finalizer) graph.mark_from(root.targets, in_use);
+  }
+  Bitset live = in_use.copy();
+  for (const Root& root : graph.roots) {
+    if (root.kind == RootKind::Finalizer) graph.mark_from(root.targets, live);
+  }
+
+  const CountedPages counted = count_pages(heap_.target, map_, work_);
+  const ObjectTotals totals = add_up_objects(graph, live);
+  MemoryAccount account{.basis = counted.basis,
+                        .server_gc = heap_.gc.server,
+                        .gc_heaps = heap_.gc.heap_count,
+                        .gc_hard_limit = map_.gc_hard_limit,
+                        .malloc = malloc_figures(map_, counted.pages),
+                        .threads = group_threads(heap_, graph, map_, counted.pages),
+                        .generated_assemblies = count_generated_assemblies(heap_),
+                        .generated_methods = count_generated_methods(graph.types, totals.live_by_type),
+                        .assemblies = heap_.runtime.modules.size()};
+  divide_memory(graph, live, totals, map_, counted.pages, account);
+  if (const std::optional<Residency>& residency = heap_.target.residency) {
+    account[MemoryPart::Other] += residency->total - std::min(residency->total, account.total());
+    account.swapped = residency->swapped;
+    account.limit = residency->limit;
+  }
+
+  if (index_) {
+    // The pointers of other garbage are stale, or lead to blocks that are lost for good.
+    mark_finalizable(graph, objects, live);
+    std::erase_if(pointers, [&](const ManagedPointer& pointer) { return !live.test(pointer.node); });
+    charge_blocks(graph, pointers, in_use, account);
+  }
+  if (account.malloc.damaged_arenas > 0) {
+    warnings.push_back(
+        {std::string(kDamagedArena),
+         fmt::format("{} of malloc's {} could not be walked, so the blocks in {} have no owner; a thread was inside "
+                     "malloc, or native code has corrupted its heap",
+                     account.malloc.damaged_arenas, format_count(account.malloc.arenas, "arena"),
+                     format_bytes(account.malloc.unreadable)),
+         false});
+  }
+  graph.memory = std::move(account);
+}
+
+}  // namespace heaproot

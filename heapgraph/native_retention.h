@@ -1,0 +1,26 @@
+// The native bytes that each node of a dominator tree retains. Few do, so only those take room.
+#pragma once
+
+#include "heapgraph/heap_graph.h"
+
+namespace heaproot {
+
+class NativeRetention {
+ public:
+  NativeRetention() = default;
+  /// `parents` are the immediate dominators: kNoNode for garbage, and the top is its own. O(n log n) in those that do.
+  NativeRetention(std::span<const NativeHolding> holdings, std::span<const NodeId> parents);
+
+  /// Ascending.
+  std::span<const NodeId> nodes() const { return nodes_; }
+  Bytes operator[](NodeId node) const { return nodes_.empty() || !retains_.test(node) ? 0 : bytes_[index_of(node)]; }
+
+ private:
+  size_t index_of(NodeId node) const { return std::ranges::lower_bound(nodes_, node) - nodes_.begin(); }
+
+  Bitset retains_;
+  std::vector<NodeId> nodes_;
+  std::vector<Bytes> bytes_;
+};
+
+}  // namespace heaproot
