@@ -9,6 +9,7 @@ namespace {
 constexpr uint64_t kSizeNoiseOneIn = 20;
 /// Each stale word on a stack holds a few objects. A local variable that gathers them holds more than this.
 constexpr int64_t kManyObjectsOnStacks = 100;
+constexpr int64_t kStaleBuffersFactor = 8;
 
 bool is_size_noise(const GrowthRoot& root) {
   const bool no_more = change_of(root.objects) <= 0 && (root.entries.empty() || change_of(root.entries) <= 0);
@@ -32,7 +33,10 @@ SustainedGrowth sustained_growth_of(const GrowthRoot& root, Bytes per_round) {
   const bool beyond_one_off = growth > static_cast<int64_t>(one_off);
   if (root.bytes.size() == 2) return {beyond_one_off ? Course::Sustained : Course::Settled, growth, one_off};
 
-  if (growth > 0 && (is_size_noise(root) || (!beyond_one_off && may_be_stale_words(root))))
+  // The buffers of requests that have ended are large, and ever more pool threads have a stale word for one.
+  const bool may_be_buffers = root.shape == &shapes::kInFlight && change_of(root.objects) > 0 &&
+                              growth / kStaleBuffersFactor <= static_cast<int64_t>(one_off);
+  if (growth > 0 && (is_size_noise(root) || ((!beyond_one_off || may_be_buffers) && may_be_stale_words(root))))
     return {Course::Settled, 0, per_round};
   const GrowthCourse judged = judge_course(root.bytes, root.entries, per_round);
   return {judged.course, judged.per_round, per_round};

@@ -14,6 +14,10 @@ constexpr int64_t kMinorGroupOneIn = 20;
 /// One arena for each of a few threads costs little.
 constexpr uint32_t kManyArenas = 4;
 
+/// An assembly costs about as much as this many dynamic methods, of which a program generates dozens as it warms up.
+constexpr int64_t kMethodsPerAssembly = 10;
+constexpr int64_t kManyMoreMethods = kMethodsPerAssembly * kManyMore;
+
 class NoteWriter {
  public:
   NoteWriter(const MemoryGrowth& growth, MemoryCause cause)
@@ -118,9 +122,9 @@ class NoteWriter {
 
   void write_code() {
     const auto assemblies = largest_of(growth_.assemblies, &GroupChange<NamedCount>::count);
-    const auto methods = largest_of(growth_.methods, &GroupChange<NamedCount>::count);
-    // An assembly costs several times as much as a method.
-    constexpr int64_t kMethodsPerAssembly = 10;
+    auto methods = largest_of(growth_.methods, &GroupChange<NamedCount>::count);
+    // A maker that is known by name generates several dynamic methods each time, and so explains them.
+    if (methods.size() > 1 && methods.front().group.name == kDynamicMethods) methods = methods.subspan(1);
     const bool methods_first =
         !methods.empty() && (assemblies.empty() || change_of(methods.front().count) >
                                                        kMethodsPerAssembly * change_of(assemblies.front().count));
@@ -129,28 +133,29 @@ class NoteWriter {
         add_group(group.name, counts,
                   fmt::format("{} {}{}", count(counts), of_methods ? "" : "assemblies: ", group.name));
     }
-    // A maker that is known by name generates dynamic methods too, so it explains them.
-    const auto named = std::ranges::find_if(methods, [](const auto& one) { return one.group.name != kDynamicMethods; });
-    if (methods_first && named != methods.end())
-      std::tie(note_.largest, note_.count) = std::pair(named->group.name, change_of(named->count));
 
-    // Methods are generated as a program warms up. Assemblies seldom are.
-    if (note_.count < (growth_.is_single() ? kManyInOneAccount : methods_first ? kManyMore : 2)) {
-      note_.evidence.clear();
-      note_.largest.clear();
-      note_.advice =
-          "The runtime loads and compiles code as it is first used, and again once it is hot. That ends by itself.";
+    const int64_t many = methods_first ? kManyMoreMethods : kManyMore;
+    if (note_.count < (growth_.is_single() ? kManyInOneAccount : methods_first ? many : 2)) {
+      note_ = {.cause = note_.cause,
+               .bytes = note_.bytes,
+               .advice =
+                   "The runtime loads and compiles code as it is first used, and again once it is hot. That ends by "
+                   "itself."};
       return;
     }
-    if (note_.bytes > 0 && note_.count >= kManyMore && !growth_.is_single())
+    if (note_.bytes > 0 && note_.count >= many && !growth_.is_single())
       note_.evidence.front() +=
-          fmt::format(", at about {} each", format_bytes(static_cast<Bytes>(note_.bytes / note_.count)));
+          fmt::format(", at up to {} each", format_bytes(static_cast<Bytes>(note_.bytes / note_.count)));
     note_.advice = advice_for_maker(note_.largest);
   }
 
   void write_threads() {
-    for (const auto& [group, counts, bytes] : largest_of(growth_.threads, &GroupChange<NamedCount>::count))
+    const auto groups = largest_of(growth_.threads, &GroupChange<NamedCount>::count);
+    for (const auto& [group, counts, bytes] : groups)
       add_group(group.name, counts, fmt::format("{} threads: {}", count(counts), group.name));
+    // Optimised code leaves fewer objects on a stack, so those that have none are likely more of the same.
+    if (note_.largest == kOtherManagedThreads && groups.size() > 1 && change_of(groups[1].count) >= kManyMore)
+      note_.largest = groups[1].group.name;
     note_.advice =
         note_.largest == kPoolThreads
             ? "The pool adds threads while its workers block. Use await instead of .Result, .Wait() and Sleep."

@@ -128,7 +128,15 @@ bool is_native_image(const Target& target, std::string_view path) {
 }
 
 RangeSet variables_of(const Target& target, const NativeModule& module) {
-  return RangeSet(elf::writable_ranges(*target.memory, module.range.start));
+  std::vector<AddressRange> ranges = elf::writable_ranges(*target.memory, module.range.start);
+  // A dump may lack the headers. The variables that start as zeros are then anonymous memory.
+  for (const MemoryRegion& region : target.regions) {
+    if (!region.writable || !module.range.contains(region.range.start)) continue;
+    const FileMapping* mapping = target.mapping_at(region.range.start);
+    if (mapping != nullptr && mapping->path == module.path)
+      ranges.push_back({region.range.start, std::min(region.range.end, module.range.end)});
+  }
+  return RangeSet(std::move(ranges));
 }
 
 MemoryMap map_memory(ManagedHeap& heap) {

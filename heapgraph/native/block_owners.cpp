@@ -1,47 +1,63 @@
 #include "heapgraph/native/block_owners.h"
 
+#include <deque>
 #include <map>
 #include <unordered_map>
 
 namespace heaproot {
 namespace {
 
-/// Among this many blocks of one size and wrapper type, a real pointer is in at least a quarter, at the same place.
+/// Among this many blocks of one kind, a real pointer is in at least a quarter, at the same place.
 constexpr size_t kFewestAlikeBlocks = 20;
 constexpr size_t kRealPointerOneIn = 4;
 
+/// Which words of a block a search follows, from the most trusted on. Each includes those before it.
+enum class Trust : uint8_t {
+  Exact,
+  Interior,
+  /// At a place where few blocks of its kind have a pointer. That is right for a hash table, and wrong for a buffer.
+  Unusual,
+};
+
 class OwnerSearch {
  public:
-  OwnerSearch(const BlockIndex& index, const BlockGraph& edges, std::span<const ManagedPointer> pointers)
-      : blocks_(index.blocks()), edges_(edges), pointers_(pointers), owners_(blocks_.size()), kinds_(blocks_.size()) {
+  OwnerSearch(const BlockIndex& index, const BlockGraph& edges, std::span<const ManagedPointer> pointers,
+              std::span<const TypeId> node_types)
+      : blocks_(index.blocks()),
+        edges_(edges),
+        pointers_(pointers),
+        node_types_(node_types),
+        owners_(blocks_.size()),
+        kinds_(blocks_.size()) {
     claimed_.reserve(blocks_.size());
   }
 
-  std::vector<BlockOwner> run(std::span<const TypeId> node_types, const NativeRoots& roots) {
+  std::vector<BlockOwner> run(const NativeRoots& roots) {
     claim_for_objects(PointerKind::Field, true);
     claim_for_objects(PointerKind::Element, true);
     claim_for_objects(PointerKind::Field, false);
-    count_positions(node_types);
-
+    const size_t directly_held = claimed_.size();
     for (const auto& [owner, pointers] : roots.variables) claim_all(pointers, owner, true);
     claim_all(roots.anonymous, {BlockOwner::Kind::Runtime}, true);
-    spread(0, true);
-    spread(0, false);
+    spread(0, Trust::Exact);
+    spread(0, Trust::Interior);
 
     size_t settled = claimed_.size();
     claim_for_objects(PointerKind::Number, true);
     claim_for_objects(PointerKind::Element, false);
     for (const auto& [owner, pointers] : roots.variables) claim_all(pointers, owner, false);
-    spread(settled, false);
+    spread(settled, Trust::Interior);
+    // What an object points at is most often a buffer, so its unusual words never count.
+    spread(directly_held, Trust::Unusual);
 
     settled = claimed_.size();
     claim_all(roots.stacks, {BlockOwner::Kind::Runtime}, true);
-    spread(settled, true);
+    spread(settled, Trust::Exact);
     return std::move(owners_);
   }
 
  private:
-  /// Blocks that objects of one type point at, of one size.
+  /// Blocks of one size, as many steps from objects of one type.
   struct AlikeBlocks {
     size_t count = 0;
     std::unordered_map<uint32_t, size_t> pointers_at;
@@ -66,31 +82,38 @@ class OwnerSearch {
     }
   }
 
-  void count_positions(std::span<const TypeId> node_types) {
-    std::pair<TypeId, Bytes> latest{};
-    AlikeBlocks* alike = nullptr;
-    for (const BlockId block : claimed_) {
-      const std::pair key(node_types[owners_[block].id], blocks_[block].size());
-      if (alike == nullptr || key != latest) alike = &alike_[latest = key];
-      kinds_[block] = alike;
-      ++alike->count;
-      for (const BlockEdge edge : edges_.edges_of(block)) ++alike->pointers_at[edge.position];
+  /// For the blocks that were claimed since the last call.
+  void count_positions() {
+    const auto fresh = std::span(claimed_).subspan(std::exchange(counted_, claimed_.size()));
+    if (fresh.size() < kFewestAlikeBlocks) return;
+    std::map<std::pair<TypeId, Bytes>, AlikeBlocks*> by_key;
+    auto latest = by_key.end();
+    for (const BlockId block : fresh) {
+      if (owners_[block].kind != BlockOwner::Kind::Object) continue;
+      const std::pair key(node_types_[owners_[block].id], blocks_[block].size());
+      if (latest == by_key.end() || latest->first != key) latest = by_key.try_emplace(key).first;
+      if (latest->second == nullptr) latest->second = &alike_.emplace_back();
+      kinds_[block] = latest->second;
+      ++latest->second->count;
+      for (const BlockEdge edge : edges_.edges_of(block)) ++latest->second->pointers_at[edge.position];
     }
   }
 
-  bool is_stale(BlockId block, BlockEdge edge) const {
+  Trust trust_in(BlockId block, BlockEdge edge) const {
     const AlikeBlocks* alike = kinds_[block];
-    return alike != nullptr && alike->count >= kFewestAlikeBlocks &&
-           alike->pointers_at.at(edge.position) * kRealPointerOneIn < alike->count;
+    if (alike != nullptr && alike->count >= kFewestAlikeBlocks &&
+        alike->pointers_at.at(edge.position) * kRealPointerOneIn < alike->count)
+      return Trust::Unusual;
+    return edge.is_exact != 0 ? Trust::Exact : Trust::Interior;
   }
 
   /// Breadth first from `claimed_[first]` on, so that the nearest root wins, and of two as near the earlier.
-  void spread(size_t first, bool only_exact) {
+  void spread(size_t first, Trust least) {
     for (size_t next = first; next < claimed_.size(); ++next) {
+      if (next >= counted_) count_positions();
       const BlockId block = claimed_[next];
       for (const BlockEdge edge : edges_.edges_of(block)) {
-        if ((edge.is_exact != 0 || !only_exact) && owners_[edge.target].kind == BlockOwner::Kind::Nobody &&
-            !is_stale(block, edge))
+        if (owners_[edge.target].kind == BlockOwner::Kind::Nobody && trust_in(block, edge) <= least)
           claim(edge.target, owners_[block]);
       }
     }
@@ -99,11 +122,13 @@ class OwnerSearch {
   std::span<const AddressRange> blocks_;
   const BlockGraph& edges_;
   std::span<const ManagedPointer> pointers_;
+  std::span<const TypeId> node_types_;
   std::vector<BlockOwner> owners_;
   /// In the order in which they were claimed, which is also the queue of the search.
   std::vector<BlockId> claimed_;
-  std::map<std::pair<TypeId, Bytes>, AlikeBlocks> alike_;
-  /// By block. Null unless an object points at it.
+  size_t counted_ = 0;
+  std::deque<AlikeBlocks> alike_;
+  /// By block. May be null.
   std::vector<const AlikeBlocks*> kinds_;
 };
 
@@ -112,7 +137,7 @@ class OwnerSearch {
 std::vector<BlockOwner> find_block_owners(const BlockIndex& index, const BlockGraph& edges,
                                           std::span<const ManagedPointer> pointers, std::span<const TypeId> node_types,
                                           const NativeRoots& roots) {
-  return OwnerSearch(index, edges, pointers).run(node_types, roots);
+  return OwnerSearch(index, edges, pointers, node_types).run(roots);
 }
 
 }  // namespace heaproot

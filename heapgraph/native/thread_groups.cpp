@@ -14,7 +14,6 @@ namespace {
 constexpr std::string_view kPoolType = "System.Threading.PortableThreadPool";
 constexpr std::string_view kPoolQueueType = "System.Threading.ThreadPoolWorkQueue";
 constexpr std::string_view kStartHelperType = "System.Threading.Thread+StartHelper";
-constexpr std::string_view kOtherManagedThreads = "other managed threads";
 constexpr std::string_view kRuntimeThreads = "the runtime";
 /// A thread's start routine is in the record that ends its stack, or in its first frames.
 constexpr Bytes kStackBaseSearched = 16 * kKiB;
