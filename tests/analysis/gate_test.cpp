@@ -24,6 +24,33 @@ TEST(SustainedGrowth, AFewObjectsUnderStackWordsAreNoLeak) {
   EXPECT_EQ(sustained_growth_of(root, 4000).course, Course::Settled);
 }
 
+TEST(SustainedGrowth, StaleBuffersOnMoreStacksAreNoLeakButOneThatGrowsIs) {
+  GrowthRoot root = root_of({5, 100, 200, 300, 400}, RootTier::Conservative);
+  root.shape = &shapes::kInFlight;
+  root.objects = {10, 11, 12, 14, 15};
+  EXPECT_EQ(sustained_growth_of(root, 4000).course, Course::Settled);
+  root.objects = {1, 1, 1, 1, 1};
+  EXPECT_EQ(sustained_growth_of(root, 4000).course, Course::Sustained);
+}
+
+Outcome outcome_of_threads(const Series& own, const Series& pool) {
+  HeapSeries series = series_of_tree(assign_graphs(own.size(), [](size_t) { return GraphSketch().build(); }));
+  std::vector<MemoryAccount> accounts;
+  for (size_t heap = 0; heap < own.size(); ++heap)
+    accounts.push_back({.threads = {{"Shop.Poller", own[heap]}, {std::string(kPoolThreads), pool[heap]}}});
+  series.memory = explain_growth(accounts, 0, 0);
+  return judge(series, {})->outcome();
+}
+
+TEST(Gate, ThreadsAreALeakIfEachLateRoundAddsSomeOutsideThePool) {
+  EXPECT_EQ(outcome_of_threads({1, 2, 3, 4, 5}, {4, 4, 4, 4, 4}), Outcome::Leak);
+  EXPECT_EQ(outcome_of_threads({1, 1, 1, 1, 1}, {4, 8, 12, 16, 20}), Outcome::Pass);
+  EXPECT_EQ(outcome_of_threads({1, 5, 8, 8, 9}, {4, 4, 4, 4, 4}), Outcome::Pass);
+  EXPECT_EQ(outcome_of_threads({1, 2, 3}, {4, 4, 4}), Outcome::Inconclusive);
+  EXPECT_EQ(outcome_of_threads({1, 20}, {4, 4}), Outcome::Pass);
+  EXPECT_EQ(outcome_of_threads({1, 21}, {4, 4}), Outcome::Leak);
+}
+
 TEST(SustainedGrowth, TwoHeapsNeedMoreThanAOneOff) {
   EXPECT_EQ(sustained_growth_of(root_of({0, 256}), 4000).course, Course::Settled);
   EXPECT_EQ(sustained_growth_of(root_of({0, 257}), 4000).course, Course::Sustained);

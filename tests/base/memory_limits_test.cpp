@@ -24,6 +24,18 @@ TEST(MemoryLimits, TightestCgroupAboveCounts) {
   EXPECT_EQ(available_memory(root.path()), 3000);
 }
 
+TEST(MemoryLimits, TheCeilingLeavesTheApplicationWhatItUses) {
+  const ScratchFolder root;
+  put(root, "proc/meminfo", "MemAvailable: 8000 kB\nSwapFree: 9000 kB\n");
+  put(root, "proc/self/status", "RssAnon: 10 kB\n");
+  EXPECT_EQ(memory_ceiling(root.path()).limit, 17'010 * kKiB);
+
+  put(root, "proc/self/cgroup", "0::/\n");
+  put(root, "sys/fs/cgroup/memory.max", std::to_string(500 * kKiB));
+  put(root, "sys/fs/cgroup/memory.current", std::to_string(460 * kKiB));
+  EXPECT_EQ(memory_ceiling(root.path()).limit, 50 * kKiB);
+}
+
 TEST(MemoryLimits, VersionOneInsideAContainer) {
   const ScratchFolder root;
   put(root, "proc/7/cgroup", "5:cpu:/x\n4:memory:/docker/abc\n");

@@ -20,6 +20,7 @@ from product import HEAPROOT, result, run
 CUSTOMERS = 300_000
 HUGE_CUSTOMERS = 2_750_000
 CAPTURE_CUSTOMERS = 88_700
+NATIVE_BLOCKS = 500_000
 CHAIN_NODES = 5_000_000
 RUNS = 5
 
@@ -157,12 +158,41 @@ def capture(folder: Path) -> None:
         print(f"{ours(command, core).seconds:.2f} s from the core.")
 
 
+def native(folder: Path) -> None:
+    core, snapshot = folder / "app.core", folder / "app.hrsnap"
+    with harness.start("BenchHeap", "native", NATIVE_BLOCKS, "heartbeat", CAPTURE_CUSTOMERS) as app:
+        collect = ["collect", "-p", app.pid, "-o", snapshot]
+        stalls = {
+            "`heaproot collect --managed-only`": longest_stall(app, lambda: result(*collect, "--managed-only")),
+            "`heaproot collect`": longest_stall(app, lambda: result(*collect)),
+            "`createdump --withheap`": longest_stall(app, lambda: app.dump(core)),
+        }
+    malloc = result("triage", snapshot)["memory"]["malloc"]
+    print(f"{result('info', snapshot)['objects']:,} objects, {malloc['blocks']:,} blocks", end=" ")
+    print(f"of {malloc['used_bytes'] / 1e6:.0f} MB\n\n| Capture | Longest stall |\n|---|--:|")
+    for name, stall in stalls.items():
+        print(f"| {name} | {stall:,.0f} ms |")
+
+    cores = dump_pair(folder, "native", NATIVE_BLOCKS, CAPTURE_CUSTOMERS)
+    pairs = {"cores": (cores, [*cores, "--managed-only"])}
+    pairs["snapshots"] = tuple(
+        [result("convert", one, "-o", f"{one}{len(flags)}.hrsnap", *flags)["output"] for one in cores]
+        for flags in ([], ["--managed-only"])
+    )
+    print("\n| `diff` of two | With native memory | With `--managed-only` | Ratio |\n|---|--:|--:|--:|")
+    for name, pair in pairs.items():
+        whole, managed = (ours("diff", *inputs).seconds for inputs in pair)
+        print(f"| {name} | {whole:.2f} s | {managed:.2f} s | {whole / managed:.2f} |")
+    print()
+
+
 def main() -> None:
     parts = {
         "analysis": analysis,
         "scaling": scaling,
         "huge": huge,
         "capture": capture,
+        "native": native,
         "soak": lambda _: soak_tally(),
         "traces": traces,
     }

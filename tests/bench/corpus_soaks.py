@@ -17,9 +17,9 @@ VERDICTS = ["pass", "inconclusive", "leak"]
 SOAKS_PER_INCONCLUSIVE = 25
 
 
-def soak(seed: int, folder: Path) -> tuple[str, str]:
+def soak(seed: int, folder: Path, apps: list[str]) -> tuple[str, str]:
     """The application and the verdict. Consecutive seeds take the applications in turn."""
-    app = corpus.APPS[seed % len(corpus.APPS)]
+    app = apps[seed % len(apps)]
     draw = random.Random(seed)
     pace, users, pause_ms = draw.choice([1, 1, 2, 3]), draw.choice([0, 1, 4, 8]), draw.choice([5, 20, 100])
     kept = folder / f"{seed}-{app}"
@@ -43,13 +43,14 @@ def main() -> int:
     parser.add_argument(
         "--keep", type=Path, default=REPO / "build/corpus-soaks", metavar="DIR", help="for soaks that do not pass"
     )
+    parser.add_argument("--app", choices=[*corpus.APPS, corpus.GALLERY], help="soak only this one")
     options = parser.parse_args()
     if options.count < 1:
         parser.error("the count must be at least 1")
 
     by_app: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for seed in range(options.first, options.first + options.count):
-        app, verdict = soak(seed, options.keep)
+        app, verdict = soak(seed, options.keep, [options.app] if options.app else corpus.APPS)
         by_app[app][verdict] += 1
     total = sum(by_app.values(), Counter())
     print(f"\n{'application':<12}" + "".join(f"{verdict:>14}" for verdict in VERDICTS))

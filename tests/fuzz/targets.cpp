@@ -99,6 +99,11 @@ Snapshot seed_snapshot(unsigned seed, bool sampled) {
   sketch.add("System.String", 30);
   std::mt19937 random(seed);
   HeapGraph graph = seed == 0 ? sketch.build() : testing::random_graph(random, 30);
+  graph.memory = MemoryAccount{.parts = {5000, 30, 0, 0, 40'000'000},
+                               .malloc = {"glibc", true, 40'000'000},
+                               .lost = {{32'000, "libz.so", "", false, 1000, 32'000'000}},
+                               .threads = {{"Shop.Poller", 300, 9000}}};
+  if (graph.node_count() > 0) graph.native = {{0, 2, 2'000'000}};
   return {.facts = {.os = "linux", .arch = "x64", .runtime = RuntimeFacts{.major = 8}},
           .totals = {.types = {{"Shop.Order", 6, 144}}, .objects = graph.node_count()},
           .warnings = {{"truncated", "cut off"}},

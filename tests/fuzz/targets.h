@@ -25,6 +25,7 @@ struct Target {
 
 Target containers_target();
 Target clr_target();
+Target malloc_target();
 Target metadata_target();
 Target deps_file_target();
 Target snapshot_target();
@@ -35,7 +36,7 @@ Target settings_target();
 
 inline std::vector<Target> all_targets() {
   return {containers_target(), clr_target(),      metadata_target(), deps_file_target(), snapshot_target(),
-          gcdump_target(),     nettrace_target(), etl_target(),      settings_target()};
+          gcdump_target(),     nettrace_target(), etl_target(),      settings_target(),  malloc_target()};
 }
 
 /// The path of a file in memory that holds `bytes`, until the next call.

@@ -50,6 +50,7 @@ inline Target altered_target(const Target& real, std::map<Address, uint8_t> flip
           .threads = real.threads,
           .mappings = real.mappings,
           .modules = real.modules,
+          .regions = real.regions,
           .missing_bytes = missing_bytes};
 }
 

@@ -15,7 +15,7 @@ from product import run
 
 from . import powershell
 from .fixture import Fixture
-from .toolchain import REPO, RUNTIMES, HarnessError, environment
+from .toolchain import REPO, RUNTIMES, HarnessError, environment, fixture_dll
 
 SOUND = "none"
 # Enough to fill the bounded caches and pools, but not the fixed telemetry buffer.
@@ -31,6 +31,8 @@ _ASSEMBLIES = {
     "Review": "Lintel.Review",
 }
 APPS = [*_ASSEMBLIES, "Script"]
+# fixtures/Gallery is driven in the same way. Its faults are outside the managed heap.
+GALLERY = "Gallery"
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def start(app: str, leak: str = SOUND, gc: str = "workstation") -> Application:
     if app == "Script":
         script = _SOURCES / "Script/Watch-Inventory.ps1"
         return Application([*powershell.COMMAND, "-File", script, leak], powershell.ENVIRONMENT, powershell.CREATEDUMP)
-    dll = REPO / "build/corpus/bin" / app / f"{_ASSEMBLIES[app]}.dll"
+    dll = fixture_dll(app) if app == GALLERY else REPO / "build/corpus/bin" / app / f"{_ASSEMBLIES[app]}.dll"
     if not dll.exists():
         raise HarnessError(f"{dll} is missing; run scripts/install-dotnet and scripts/build-corpus")
     host = RUNTIMES[10]
