@@ -107,6 +107,5 @@ inline uint64_t total_count(const std::vector<NamedCount>& groups) {
 
 /// The name of the group of the thread pool's workers, whose number the runtime adjusts by itself.
 inline constexpr std::string_view kPoolThreads = "thread pool";
-inline constexpr std::string_view kOtherManagedThreads = "other managed threads";
 
 }  // namespace heaproot

@@ -14,8 +14,6 @@ constexpr int64_t kMinorGroupOneIn = 20;
 /// One arena for each of a few threads costs little.
 constexpr uint32_t kManyArenas = 4;
 
-/// An assembly costs about as much as this many dynamic methods, of which a program generates dozens as it warms up.
-constexpr int64_t kMethodsPerAssembly = 10;
 constexpr int64_t kManyMoreMethods = kMethodsPerAssembly * kManyMore;
 
 class NoteWriter {
@@ -153,9 +151,6 @@ class NoteWriter {
     const auto groups = largest_of(growth_.threads, &GroupChange<NamedCount>::count);
     for (const auto& [group, counts, bytes] : groups)
       add_group(group.name, counts, fmt::format("{} threads: {}", count(counts), group.name));
-    // Optimised code leaves fewer objects on a stack, so those that have none are likely more of the same.
-    if (note_.largest == kOtherManagedThreads && groups.size() > 1 && change_of(groups[1].count) >= kManyMore)
-      note_.largest = groups[1].group.name;
     note_.advice =
         note_.largest == kPoolThreads
             ? "The pool adds threads while its workers block. Use await instead of .Result, .Wait() and Sleep."

@@ -216,6 +216,12 @@ bool Metadata::is_readonly_field(uint32_t row) const {
 
 ByteView Metadata::field_signature(uint32_t row) const { return blob_cell(kField, row, 2).value_or(ByteView()); }
 
+std::optional<std::string_view> Metadata::method_name(uint32_t type_row, uint32_t row) const {
+  const auto first = cell(kTypeDef, type_row, 5);
+  const auto end = type_row == row_counts_[kTypeDef] ? row_counts_[kMethodDef] + 1 : cell(kTypeDef, type_row + 1, 5);
+  return first && end && row >= *first && row < *end ? string_cell(kMethodDef, row, 3) : std::nullopt;
+}
+
 std::vector<std::string_view> Metadata::method_names(uint32_t type_row) const {
   std::vector<std::string_view> names;
   const bool indirect = row_counts_[kMethodPtr] != 0;

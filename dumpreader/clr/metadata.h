@@ -56,6 +56,8 @@ class Metadata {
   bool is_readonly_field(uint32_t row) const;
   /// Empty if unknown.
   ByteView field_signature(uint32_t row) const;
+  /// Nothing unless `row` is one of that type's methods.
+  std::optional<std::string_view> method_name(uint32_t type_row, uint32_t row) const;
   std::vector<std::string_view> method_names(uint32_t type_row) const;
 
  private:

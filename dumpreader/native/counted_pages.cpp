@@ -60,7 +60,7 @@ RangeSet written_stacks(const AddressSpace& memory, const MemoryMap& map) {
 
 CountedPages count_pages(const Target& target, const MemoryMap& map, const Work& work) {
   if (target.residency) return {MemoryBasis::Resident, target.residency->pages};
-  if (target.os == Os::Windows) {
+  if (target.regions_are_committed) {
     RangeSet committed;
     for (const MemoryRegion& region : target.regions) committed.append(region.range);
     return {MemoryBasis::Committed, std::move(committed)};

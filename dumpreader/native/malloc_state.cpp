@@ -44,26 +44,28 @@ Address unmangled(Address link, Address stored_at) { return link ^ stored_at >> 
 }  // namespace
 
 std::optional<MallocState> read_malloc_state(WindowReader& memory, Address address) {
+  // Other bins may be empty too, so the farthest place is tried first.
   for (const Bytes offset : kTopOffsets) {
-    // Other bins may be empty too, but no bin follows the last.
-    const Address bin = address + offset + kTopToLastBin;
-    if (is_unused_bin(memory, bin) && !is_unused_bin(memory, bin + 16))
+    if (is_unused_bin(memory, address + offset + kTopToLastBin))
       return state_with_top_at(memory, address + offset, offset > 8 * kFastbinCount);
   }
   return std::nullopt;
 }
 
 std::optional<MallocState> find_main_state(WindowReader& memory, const RangeSet& variables) {
+  Address last_bin = 0;
   for (const AddressRange range : variables) {
     const Address end = range.start + std::min(range.size(), kMostLibcVariables);
     for (Address bin = range.start + kTopToLastBin; bin < end; bin += 8) {
-      if (!is_unused_bin(memory, bin) || is_unused_bin(memory, bin + 16)) continue;
-      // Words that are no fastbins lead to no chunk, so they do no harm.
-      MallocState state = state_with_top_at(memory, bin - kTopToLastBin, true);
-      if (state.top != 0 && state.top % kChunkHeader == 0 && !variables.contains(state.top)) return state;
+      if (is_unused_bin(memory, bin)) last_bin = bin;
     }
   }
-  return std::nullopt;
+  // A dump may have only the start of the record.
+  if (last_bin == 0 || !memory.word(last_bin - kTopToLastBin + kTopToEnd - 8)) return std::nullopt;
+  // Words that are no fastbins lead to no chunk, so they do no harm.
+  MallocState state = state_with_top_at(memory, last_bin - kTopToLastBin, true);
+  if (state.top == 0 || state.top % kChunkHeader != 0 || variables.contains(state.top)) return std::nullopt;
+  return state;
 }
 
 FreedChunks::FreedChunks(const AddressSpace& memory, std::span<const AddressRange> chunks)

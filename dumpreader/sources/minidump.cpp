@@ -241,6 +241,11 @@ class MinidumpReader {
       const uint32_t protect = record.u32();
       if (const auto region = windows_region(range, state, protect, record.u32())) target_.regions.push_back(*region);
     }
+    target_.regions_are_committed = !target_.regions.empty();
+    // Without that stream, a full dump's ranges are the regions, with unknown rights.
+    if (target_.regions.empty() && streams_[static_cast<uint32_t>(StreamType::Memory64List)].size > 0) {
+      for (const FileAddressSpace::Extent& extent : extents_) target_.regions.push_back({extent.range, true});
+    }
     std::ranges::sort(target_.regions, {}, [](const MemoryRegion& region) { return region.range.start; });
   }
 

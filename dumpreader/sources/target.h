@@ -90,6 +90,8 @@ struct Target {
   std::vector<NativeModule> modules;
   /// Sorted by address. Empty if the input does not list them.
   std::vector<MemoryRegion> regions;
+  /// Whether those are all that Windows has committed, and not just what a dump holds.
+  bool regions_are_committed = false;
   std::optional<Residency> residency;
   /// False for a running process of which only the runtime's own memory was copied.
   bool has_native_memory = true;

@@ -19,6 +19,10 @@ constexpr int64_t kNotableSwing = 4'000'000;
 constexpr int64_t kNotableSize = 10'000'000;
 constexpr int64_t kNotableCodeSize = 50'000'000;
 
+/// The GC's reserve and the JIT's output grow with any work. They are the cause only if they are this many times a
+/// leak.
+constexpr int64_t kSideEffectFactor = 5;
+
 /// The runtime takes about this much from malloc for a thread, and up to this multiple of the code that it makes.
 constexpr int64_t kMallocPerThread = 16'000;
 constexpr int64_t kMallocPerCode = 8;
@@ -71,8 +75,7 @@ class CauseFinder {
       growth_.shares.push_back({cause, bytes_[index], bytes_[index] >= least_notable(cause)});
     }
     std::ranges::stable_sort(growth_.shares, std::greater(), &CauseShare::bytes);
-    const auto first = std::ranges::find_if(growth_.shares, &CauseShare::is_notable);
-    if (first != growth_.shares.end()) growth_.cause = first->cause;
+    growth_.cause = main_cause();
   }
 
  private:
@@ -87,8 +90,9 @@ class CauseFinder {
     return growth_.change_in([&](const MemoryAccount& account) { return std::invoke(figure, account.malloc); });
   }
 
-  bool are_many(const NamedChanges& groups) const {
-    return !groups.empty() && change_of(groups.front().count) >= (growth_.is_single() ? kManyInOneAccount : kManyMore);
+  bool are_many(const NamedChanges& groups, int64_t factor = 1) const {
+    return !groups.empty() &&
+           change_of(groups.front().count) >= factor * (growth_.is_single() ? kManyInOneAccount : kManyMore);
   }
 
   void add_blocks() {
@@ -110,18 +114,32 @@ class CauseFinder {
     const int64_t threads =
         growth_.change_in([](const MemoryAccount& account) { return total_count(account.threads); });
     give(MemoryCause::Threads, std::min(threads, left / kMallocPerThread + 1) * kMallocPerThread);
-    const bool generates = are_many(growth_.assemblies) || are_many(growth_.methods);
-    give(MemoryCause::LoadedCode, generates ? left : part(MemoryPart::LoadedCode) * kMallocPerCode);
+    give(MemoryCause::LoadedCode,
+         piles_up(MemoryCause::LoadedCode) ? left : part(MemoryPart::LoadedCode) * kMallocPerCode);
     add(MemoryCause::Unknown, left);
   }
 
+  /// Whether only a leak makes it grow.
+  bool piles_up(MemoryCause cause) const {
+    if (cause == MemoryCause::LoadedCode)
+      return are_many(growth_.assemblies) || are_many(growth_.methods, kMethodsPerAssembly);
+    return cause == MemoryCause::Threads ? are_many(growth_.threads) : cause <= MemoryCause::NativeLost;
+  }
+
   int64_t least_notable(MemoryCause cause) const {
-    using enum MemoryCause;
-    const bool piles_up = cause == LoadedCode ? are_many(growth_.assemblies) || are_many(growth_.methods)
-                          : cause == Threads  ? are_many(growth_.threads)
-                                              : cause <= NativeLost;
-    if (!growth_.is_single()) return piles_up ? kNotableLeak : kNotableSwing;
-    return cause == LoadedCode && !piles_up ? kNotableCodeSize : kNotableSize;
+    if (!growth_.is_single()) return piles_up(cause) ? kNotableLeak : kNotableSwing;
+    return cause == MemoryCause::LoadedCode && !piles_up(cause) ? kNotableCodeSize : kNotableSize;
+  }
+
+  MemoryCause main_cause() const {
+    const auto largest = std::ranges::find_if(growth_.shares, &CauseShare::is_notable);
+    if (largest == growth_.shares.end()) return MemoryCause::None;
+    const auto leak = std::ranges::find_if(
+        growth_.shares, [&](const CauseShare& share) { return share.is_notable && piles_up(share.cause); });
+    const bool is_side_effect = largest->cause == MemoryCause::GcReserve || largest->cause == MemoryCause::LoadedCode;
+    const bool yields =
+        is_side_effect && leak != growth_.shares.end() && leak->bytes * kSideEffectFactor >= largest->bytes;
+    return (yields ? leak : largest)->cause;
   }
 
   MemoryGrowth& growth_;

@@ -26,6 +26,8 @@ enum class MemoryCause : uint8_t {
 /// So many more threads, assemblies or methods are no accident of warming up.
 inline constexpr int64_t kManyMore = 10;
 inline constexpr int64_t kManyInOneAccount = 100;
+/// An assembly costs about as much as this many dynamic methods, of which a program generates dozens as it warms up.
+inline constexpr int64_t kMethodsPerAssembly = 10;
 
 /// The spellings in JSON.
 std::string_view cause_name(MemoryCause cause);

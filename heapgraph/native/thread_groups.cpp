@@ -3,53 +3,50 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "heapgraph/framework/well_known.h"
-#include "heapgraph/names.h"
+#include "dumpreader/clr/compiled_methods.h"
 #include "heapgraph/native/named_counts.h"
 #include "heapgraph/native/native_roots.h"
+#include "heapgraph/origin/classifier.h"
 
 namespace heaproot {
 namespace {
 
 constexpr std::string_view kPoolType = "System.Threading.PortableThreadPool";
 constexpr std::string_view kPoolQueueType = "System.Threading.ThreadPoolWorkQueue";
-constexpr std::string_view kStartHelperType = "System.Threading.Thread+StartHelper";
+constexpr std::string_view kOtherManagedThreads = "other managed threads";
 constexpr std::string_view kRuntimeThreads = "the runtime";
 /// A thread's start routine is in the record that ends its stack, or in its first frames.
 constexpr Bytes kStackBaseSearched = 16 * kKiB;
+constexpr Bytes kStackSearched = 256 * kKiB;
 
-/// The target of the delegate that a thread was started with. kNoNode for a static method, or if it is out of sight.
-NodeId start_target(const HeapGraph& graph, NodeId node) {
-  for (const std::string_view field : {std::string_view("_start"), well_known::kDelegateTarget}) {
-    if (field == well_known::kDelegateTarget || graph.type_of(node).name == kStartHelperType) {
-      NodeId next = kNoNode;
-      for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
-        if (graph.link_of(node, edge).path == field) next = graph.targets[edge];
-      }
-      if (next == kNoNode) return kNoNode;
-      node = next;
-    }
+/// The outermost method that is not .NET's own and that the JIT compiled. Empty if the stack shows none.
+std::string outermost_method(const ManagedHeap& heap, const HeapGraph& graph, CompiledMethods& methods,
+                             AddressRange used) {
+  const std::vector<Address> words = heap.memory.words({used.end - std::min(used.size(), kStackSearched), used.end});
+  for (const Address word : std::views::reverse(words)) {
+    const CompiledMethod* method = methods.at(word);
+    const AssemblyOrigin* assembly = method != nullptr ? find_assembly(graph.assemblies, method->assembly) : nullptr;
+    if (assembly != nullptr && assembly->origin != Origin::Framework) return method->name;
   }
-  return node;
+  return {};
 }
 
-/// What the thread was started with comes before whatever else is on its stack, and the application before libraries.
-std::string_view managed_work_of(const HeapGraph& graph, const Root& stack) {
-  std::string_view best = kOtherManagedThreads;
-  int best_rank = 0;
+bool is_of_pool(const HeapGraph& graph, const Root& stack) {
+  return std::ranges::any_of(stack.targets, [&](NodeId node) {
+    const std::string& type = graph.type_of(node).name;
+    return type.starts_with(kPoolType) || type.starts_with(kPoolQueueType);
+  });
+}
+
+/// For precompiled code: an object on the stack, of the application rather than of a library.
+std::string_view type_on_stack(const HeapGraph& graph, const Root& stack) {
+  const TypeInfo* best = nullptr;
+  const auto rank = [](const TypeInfo& type) { return std::pair(origin_of(type), std::string_view(type.source_name)); };
   for (const NodeId node : stack.targets) {
-    const TypeInfo& direct = graph.type_of(node);
-    if (direct.name.starts_with(kPoolType) || direct.name.starts_with(kPoolQueueType)) return kPoolThreads;
-    if (direct.is_array) continue;
-    const NodeId target = start_target(graph, node);
-    const TypeInfo& type = target == kNoNode ? direct : graph.type_of(target);
-    const bool is_start =
-        target != kNoNode && (direct.name == kStartHelperType || contains(direct.name, "ThreadStart"));
-    const int rank = !is_outside_framework(type) ? 0 : 1 + (type.in_application ? 1 : 0) + (is_start ? 2 : 0);
-    if (rank > best_rank || (rank == best_rank && rank > 0 && type.source_name < best))
-      std::tie(best, best_rank) = std::pair<std::string_view, int>(type.source_name, rank);
+    const TypeInfo& type = graph.type_of(node);
+    if (!type.is_array && is_outside_framework(type) && (best == nullptr || rank(type) < rank(*best))) best = &type;
   }
-  return best;
+  return best != nullptr ? best->source_name : kOtherManagedThreads;
 }
 
 std::string native_work_of(const ManagedHeap& heap, AddressRange used) {
@@ -70,21 +67,25 @@ std::string native_work_of(const ManagedHeap& heap, AddressRange used) {
 
 }  // namespace
 
-std::vector<NamedCount> group_threads(const ManagedHeap& heap, const HeapGraph& graph, const MemoryMap& map,
+std::vector<NamedCount> group_threads(ManagedHeap& heap, const HeapGraph& graph, const MemoryMap& map,
                                       const RangeSet& counted) {
   std::map<uint32_t, const Root*> stacks;
   for (const Root& root : graph.roots) {
     if (root.kind == RootKind::Stack) stacks[root.thread_id] = &root;
   }
   const RangeSet counted_stacks = counted & map.stacks;
+  CompiledMethods methods(heap, map.code);
   NamedCounter groups;
   for (size_t index = 0; index < map.used_stacks.size(); ++index) {
     const AddressRange used = map.used_stacks[index];
     const auto stack = stacks.find(heap.target.threads[index].id);
+    std::string name = stack == stacks.end()               ? native_work_of(heap, used)
+                       : is_of_pool(graph, *stack->second) ? std::string(kPoolThreads)
+                                                           : outermost_method(heap, graph, methods, used);
+    if (name.empty()) name = type_on_stack(graph, *stack->second);
     // Stacks may lie end to end, but the unused rest of the next one comes between.
     const AddressRange touched = counted_stacks.range_at(used.start);
-    groups.add(stack != stacks.end() ? std::string(managed_work_of(graph, *stack->second)) : native_work_of(heap, used),
-               1, touched.size() == 0 ? 0 : used.end - touched.start);
+    groups.add(name, 1, touched.size() == 0 ? 0 : used.end - touched.start);
   }
   return groups.largest_first(&NamedCount::count);
 }

@@ -7,7 +7,7 @@
 namespace heaproot {
 
 /// The most numerous first. Their bytes are those of their stacks among `counted`.
-std::vector<NamedCount> group_threads(const ManagedHeap& heap, const HeapGraph& graph, const MemoryMap& map,
+std::vector<NamedCount> group_threads(ManagedHeap& heap, const HeapGraph& graph, const MemoryMap& map,
                                       const RangeSet& counted);
 
 }  // namespace heaproot

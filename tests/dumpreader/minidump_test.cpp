@@ -26,6 +26,20 @@ std::string memory_at(const Target& target, Address address, size_t size) {
   return std::string(as_text(bytes));
 }
 
+TEST(Minidump, KeepsTheCommittedRegionsOfTheMemoryInfoStream) {
+  const auto region = [](uint64_t start, uint32_t state, uint32_t protect, uint32_t type) {
+    return packed(start, start, 0U, 0U, uint64_t{0x2000}, state, protect, type, 0U);
+  };
+  BuiltDump dump;
+  dump.stream(16, packed(16U, 48U, uint64_t{3}) + region(0x30000, 0x1000, 0x20, 0x1000000) +
+                      region(0x20000, 0x2000, 0, 0x20000) + region(0x10000, 0x1000, 4, 0x20000));
+  const Target target = open_built(dump.bytes()).value();
+  ASSERT_EQ(target.regions.size(), 2);
+  EXPECT_TRUE(target.regions_are_committed && target.regions[1].executable && target.regions[1].is_view);
+  EXPECT_EQ(target.anonymous_memory().range_at(0x10000).end, 0x12000);
+  EXPECT_EQ(target.anonymous_memory().bytes(), 0x2000);
+}
+
 TEST(Minidump, ReadsEveryStreamOfACrashDump) {
   const Target target = open_built(crash_dump().bytes()).value();
   EXPECT_EQ(std::tuple(target.os, target.arch, target.pid, target.missing_bytes),

@@ -19,6 +19,8 @@ std::vector<std::string> container_seeds() {
   testing::BuiltDump with_runtime;
   with_runtime.modules({"C:\\app.exe", "C:\\shared\\Microsoft.NETCore.App\\8.0.1\\coreclr.dll"});
   with_runtime.stream(9, testing::packed(uint64_t{1}, uint64_t{32}, testing::kHigh - 0x10000, uint64_t{256}));
+  with_runtime.stream(16, testing::packed(16U, 48U, uint64_t{1}, testing::kHigh, testing::kHigh, 0U, 0U, uint64_t{4096},
+                                          0x1000U, 4U, 0x20000U, 0U));
   const std::string core = testing::small_core(3);
   return {core, testing::gzip(core), testing::zstd(core), testing::crash_dump().bytes(), with_runtime.bytes(2)};
 }

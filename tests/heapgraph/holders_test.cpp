@@ -77,7 +77,7 @@ TEST(Holders, ASingletonsRouteStartsAtItAndItsPathAtARoot) {
   EXPECT_EQ(label_of(root.path.front()), "static Lib.Listener.s_current");
   EXPECT_EQ(root.root_kind, RootKind::Static);
   EXPECT_THAT(root.cut->fields, ElementsAre("App.History._orders"));
-  EXPECT_EQ(root.cut->freed_bytes, 110 * kItemBytes + 32 + 24);
+  EXPECT_EQ(root.cut->freed.managed, 110 * kItemBytes + 32 + 24);
 }
 
 TEST(Holders, ACacheInAContainerIsNamedByItsOnlyUser) {
@@ -96,7 +96,7 @@ TEST(Holders, ACacheInAContainerIsNamedByItsOnlyUser) {
   EXPECT_EQ(one.name, "App.User1._cache");
   EXPECT_EQ(one.shape->code, "memory_cache");
   EXPECT_EQ(one.entries, (Series{10, 110}));
-  EXPECT_GE(one.cut->freed_bytes, 110 * kItemBytes);
+  EXPECT_GE(one.cut->freed.managed, 110 * kItemBytes);
   EXPECT_EQ(first_root(2).name, "singleton Microsoft.Extensions.Caching.Memory.MemoryCache (App.Invoice)");
 }
 
@@ -265,7 +265,7 @@ TEST(Cuts, EveryFieldThatHoldsTheObjectsIsInTheCutAndNoOther) {
   });
   const Cut& cut = diff.growth.at(0).cut.value();
   EXPECT_THAT(cut.fields, ElementsAre("App.Service._a", "App.Service._b", "App.Service._c"));
-  EXPECT_EQ(cut.freed_bytes, 1009 * 1024 + 3 * (32 + 24 + 8 * 1010));
+  EXPECT_EQ(cut.freed.managed, 1009 * 1024 + 3 * (32 + 24 + 8 * 1010));
 }
 
 TEST(Cuts, AReferenceToOneEntryCountsIfEntriesPointBack) {
@@ -278,7 +278,7 @@ TEST(Cuts, AReferenceToOneEntryCountsIfEntriesPointBack) {
                     add_holder(heap, "App.View", "_row", add_holder(heap, "App.Row", "_selected", items[0])));
   });
   EXPECT_THAT(diff.growth.at(0).cut->fields, ElementsAre("App.P.s_all", "App.Row._selected"));
-  EXPECT_GE(diff.growth.at(0).cut->freed_bytes, 120 * kItemBytes);
+  EXPECT_GE(diff.growth.at(0).cut->freed.managed, 120 * kItemBytes);
 }
 
 TEST(Cuts, MarkingManyClearingsAtOnceAgreesWithClearingEachAlone) {
@@ -305,12 +305,12 @@ TEST(Cuts, MarkingManyClearingsAtOnceAgreesWithClearingEachAlone) {
       for (size_t left = 1 + random() % 3; left > 0; --left)
         clearing.push_back(static_cast<OwnerPathId>(1 + random() % (series.tree.paths.size() - 1)));
     }
-    const std::vector<Bytes> freed = freed_by(series.tree, series.last(), RootTier::Conservative, clearings);
+    const std::vector<Freed> freed = freed_by(series.tree, series.last(), RootTier::Conservative, clearings);
     for (size_t index = 0; index < clearings.size(); ++index) {
       HeapGraph graph = build();
       clear_steps(series.tree, series.last_owner_paths, clearings[index], graph);
-      ASSERT_EQ(freed[index], live_bytes(*series.last_graph) - live_bytes(graph)) << "seed " << seed;
-      all_freed += freed[index];
+      ASSERT_EQ(freed[index].managed, live_bytes(*series.last_graph) - live_bytes(graph)) << "seed " << seed;
+      all_freed += freed[index].managed;
     }
   }
   EXPECT_GT(all_freed, 0);

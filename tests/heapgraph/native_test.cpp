@@ -119,6 +119,13 @@ TEST(NativeGrowth, RanksRootsButLeavesTheirBytesManaged) {
   EXPECT_TRUE(one.growth[1].native.empty());
 }
 
+TEST(MemoryGrowth, TheReserveThatALeakBringsIsNotItsCause) {
+  MemoryAccount last;
+  last[MemoryPart::GcFree] = 100'000'000;
+  EXPECT_EQ(explain_growth({{}, last}, 20'000'000, 0).cause, MemoryCause::Managed);
+  EXPECT_EQ(explain_growth({{}, last}, 19'000'000, 0).cause, MemoryCause::GcReserve);
+}
+
 TEST(MemoryGrowth, ACauseMustBeMoreThanTheUsualSwings) {
   const auto cause = [](MemoryPart part, Bytes bytes) {
     const MemoryAccount first{.malloc = {.blocks_read = true}};

@@ -88,12 +88,12 @@ def test_hung_process_is_read_and_left_as_it_was(dumps):
         assert_runs_on(app)
 
 
-def start_and_catch_in_the_pause(app, folder):
+def start_and_catch_in_the_pause(app, folder, **options):
     """A heaproot that holds the process stopped, as far as polling can tell."""
     for _ in range(50):
         command = [HEAPROOT, "collect", "-p", str(app.pid), "-o", folder / "live.hrsnap", "--threads", "1"]
         # A shell's background job ignores SIGINT, and its children would too.
-        tool = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        tool = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
         while tool.poll() is None:
             if status(app.pid, "State") == "t":
                 return tool
@@ -122,6 +122,27 @@ def test_signal_during_the_pause_is_delivered(kill_heaproot, dumps):
             tool.kill()
         tool.wait()
         assert app.child.wait(timeout=30) == -signal.SIGUSR2
+
+
+def test_a_target_that_dies_in_the_pause_is_reported_as_that(dumps):
+    with harness.start("BenchHeap", 20_000) as app:
+        with start_and_catch_in_the_pause(app, dumps, stderr=subprocess.PIPE, text=True) as tool:
+            app.child.kill()
+            assert f"process {app.pid} ended while it was being read" in tool.stderr.read()
+    assert tool.returncode == 3
+
+
+def test_a_second_capture_is_told_of_the_first(dumps):
+    with harness.start("BenchHeap", 20_000) as app:
+        for _ in range(20):
+            with start_and_catch_in_the_pause(app, dumps) as first:
+                first.send_signal(signal.SIGSTOP)
+                second = run("types", f"pid:{app.pid}")
+                first.send_signal(signal.SIGCONT)
+            if second.returncode != 0:
+                break
+        assert f"another heaproot, process {first.pid}, is capturing" in second.stderr
+        assert_runs_on(app)
 
 
 def test_stream_of_signals(dumps):

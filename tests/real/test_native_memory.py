@@ -24,10 +24,12 @@ def parts_of(memory: dict) -> dict[str, int]:
     return {part["name"]: part["bytes"] for part in memory["parts"]}
 
 
-def assert_agrees_with_malloc(app: natives.Natives, path: Path) -> None:
-    malloc = result("triage", path)["memory"]["malloc"]
-    assert malloc["used_bytes"] == pytest.approx(app.figures()["used"], rel=0.01)
-    assert malloc["free_bytes"] == pytest.approx(app.figures()["free"], rel=0.01)
+def assert_agrees_with_malloc(app: natives.Natives, folder: Path) -> None:
+    app.round()  # The first report is written before the code that writes it has all been compiled.
+    for method in ("live", "heap", "full"):
+        malloc = result("triage", app.take(folder / "app", method))["memory"]["malloc"]
+        assert malloc["used_bytes"] == pytest.approx(app.figures()["used"], rel=0.01), method
+        assert malloc["free_bytes"] == pytest.approx(app.figures()["free"], rel=0.01), method
 
 
 @pytest.mark.parametrize(
@@ -36,15 +38,13 @@ def assert_agrees_with_malloc(app: natives.Natives, path: Path) -> None:
 )
 def test_used_and_free_bytes_agree_with_malloc(runtime, gc, dumps):
     with natives.start("churn", "fragments", "zlib", "sqlite", runtime=runtime, gc=gc) as app:
-        for method in ("live", "heap", "full"):
-            assert_agrees_with_malloc(app, app.take(dumps / "app", method))
+        assert_agrees_with_malloc(app, dumps)
 
 
 def test_another_version_of_glibc_is_read(dumps):
-    with natives.start("fragments", "raw", "zlib", launcher=natives.older_glibc(dumps)) as app:
+    with natives.start_on_older_glibc(dumps, "fragments", "raw", "zlib") as app:
         assert f"libc-{natives.OLDER_GLIBC}.so" in Path(f"/proc/{app.pid}/maps").read_text()
-        for method in ("live", "heap", "full"):
-            assert_agrees_with_malloc(app, app.take(dumps / "app", method))
+        assert_agrees_with_malloc(app, dumps)
 
 
 @pytest.mark.parametrize("gc", ["workstation", "server"])
@@ -107,7 +107,7 @@ CAUSES = [
     ("garbage", "gc_reserve", "workstation GC"),
     ("pools", "pools", "ArrayPool"),
     ("serializers", "loaded_code", "assemblies: XmlSerializer"),
-    ("threads", "threads", "Unheld+Poller"),
+    ("threads", "threads", "threads: Natives.Unheld+Poller.Run"),
     ("mapped", "unknown", "mapped files"),
 ]
 # Room for a round's garbage, whatever the size of the processor's cache.
@@ -134,6 +134,13 @@ def test_each_cause_is_named_inside_a_service(case, cause, words, dumps):
         last = collect(app, dumps / "1.hrsnap")
     assert result("diff", first, last)["memory"]["cause"] == cause
     assert words in run("diff", first, last).stdout
+
+
+@pytest.mark.parametrize(("runtime", "method"), [(8, "live"), (9, "heap"), (10, "full")])
+def test_threads_are_grouped_by_the_method_that_they_run(runtime, method, dumps):
+    with natives.start("threads", runtime=runtime) as app:
+        first = result("triage", app.take(dumps / "app", method))["memory"]["threads"]["groups"][0]
+    assert (first["name"], first["count"]) == ("Natives.Unheld+Poller.Run", 80)
 
 
 def test_lost_blocks_are_named_by_the_symbol_that_they_point_at(dumps):
@@ -243,5 +250,5 @@ def test_a_preloaded_allocator_gets_its_total_and_no_guess(dumps):
 
 def test_a_windows_dump_is_accounted_for_by_region():
     memory = result("triage", harness.REPO / "fixtures/dumps/zoo-win-x64.dmp.zst")["memory"]
-    assert (memory["basis"], memory["malloc"]) == ("committed", {"allocator": "Windows heap", "blocks_read": False})
+    assert (memory["basis"], memory["malloc"]) == ("in_dump", {"allocator": "Windows heap", "blocks_read": False})
     assert all(parts_of(memory)[name] > 0 for name in ("gc_live", "malloc_used", "loaded_code", "stacks", "images"))

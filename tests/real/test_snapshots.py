@@ -56,13 +56,18 @@ def test_secrets_stay_behind(dumps):
             assert secret.encode() not in content and secret.encode("utf-16-le") not in content
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_every_version_always_opens(version):
     stored = harness.REPO / f"fixtures/dumps/shop-v{version}.hrsnap"
     assert struct.unpack_from("<I", stored.read_bytes(), 8) == (version,)
     assert type_table(stored)["Shop.CartSession"][0] == 2000
     root = result("diff", stored, SAMPLE[1])["growth_roots"][0]
     assert (root["name"], root["entries_before"]) == ("Shop.PriceFeed.PriceChanged", 2000)
+
+
+def test_stored_account_is_that_of_its_dump():
+    stored = result("triage", harness.REPO / "fixtures/dumps/shop-v4.hrsnap")["memory"]
+    assert stored["malloc"]["blocks"] == result("triage", SAMPLE[0])["memory"]["malloc"]["blocks"] > 1000
 
 
 def test_newer_or_damaged_file_is_refused_by_name(dumps):

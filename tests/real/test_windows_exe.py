@@ -109,7 +109,9 @@ def test_ps_collect_diff_and_watch(wine, dumps):
         assert listed["name"] == "Leaks" and "8.0.31" in listed.values()
         exe_result(wine, "collect", "-n", "leaks.exe", "-o", dumps / "before.hrsnap")
         app.round(ROUNDS)
-        roots = exe_result(wine, "diff", dumps / "before.hrsnap", f"pid:{app.windows_pid}")["growth_roots"]
+        diff = exe_result(wine, "diff", dumps / "before.hrsnap", f"pid:{app.windows_pid}")
+        roots = diff["growth_roots"]
+        assert (diff["memory"]["basis"], diff["memory"]["malloc"]["allocator"]) == ("committed", "Windows heap")
         assert_names(roots[0], app.declared["leaks"][0])
         exe_result(wine, "watch", "-p", app.windows_pid, "--interval", "1s", "--count", 2, "-o", dumps / "watched")
         assert len(list((dumps / "watched").iterdir())) == 2

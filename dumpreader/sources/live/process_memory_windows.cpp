@@ -93,6 +93,7 @@ Result<Target> open_live_process(uint32_t pid) {
       target.modules.back().range.end = range.end;
     }
   }
+  target.regions_are_committed = true;
   target.memory = std::make_unique<ProcessMemory>(std::move(process), std::move(readable));
   return target;
 }

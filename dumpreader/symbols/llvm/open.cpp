@@ -50,6 +50,9 @@ class GuardedFile final : public DebugFile {
   std::vector<SourceFrame> frames_at(uint64_t offset) override {
     return guarded([&] { return file_->frames_at(offset); });
   }
+  std::string symbol_at(uint64_t offset) override {
+    return guarded([&] { return file_->symbol_at(offset); });
+  }
   std::vector<TypeRecord> definitions_of(const std::string& name) override {
     return guarded([&] { return file_->definitions_of(name); });
   }

@@ -42,22 +42,23 @@ class Natives(Fixture):
         return inputs
 
 
-def start(*cases: str, runtime: int = 10, gc: str = "workstation", env: dict | None = None, launcher=()) -> Natives:
+def start(*cases: str, runtime: int = 10, gc: str = "workstation", env: dict | None = None, dotnet=None) -> Natives:
     host = RUNTIMES[runtime]
     # The JIT's background thread would change malloc's figures after the program has read them.
     settings = {"NATIVES_REPORT": "malloc.json", "DOTNET_TieredCompilation": "0"} | (env or {})
-    command = [*launcher, host.dotnet, fixture_dll("Natives"), *cases]
+    command = [dotnet or host.dotnet, fixture_dll("Natives"), *cases]
     return Natives(command, environment(runtime, gc) | settings, host.folder / "createdump")
 
 
-def older_glibc(folder: Path, runtime: int = 10) -> list:
-    """A launcher: the other C library's loader. The host takes the running program for `dotnet`, and looks beside it."""
+def start_on_older_glibc(folder: Path, *cases: str) -> Natives:
+    """With a copy of the host that has the other C library's loader, and the runtime beside it."""
     prefix = TOOLS / f"glibc-{OLDER_GLIBC}"
     libraries = next(prefix.glob("*/sysroot/lib64"))
-    shutil.copy(libraries / "ld-linux-x86-64.so.2", folder / "dotnet")
+    shutil.copy(RUNTIMES[10].dotnet, folder / "dotnet")
+    run(["patchelf", "--set-interpreter", libraries / "ld-linux-x86-64.so.2", folder / "dotnet"])
     for name in ("host", "shared"):
-        (folder / name).symlink_to(RUNTIMES[runtime].root / name)
-    return [folder / "dotnet", "--library-path", f"{libraries}:{prefix / 'lib'}"]
+        (folder / name).symlink_to(RUNTIMES[10].root / name)
+    return start(*cases, env={"LD_LIBRARY_PATH": f"{libraries}:{prefix / 'lib'}"}, dotnet=folder / "dotnet")
 
 
 def readers_library(folder: Path) -> dict:
