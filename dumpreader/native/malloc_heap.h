@@ -12,7 +12,7 @@ namespace heaproot {
 
 inline constexpr Bytes kChunkHeader = 16;
 
-/// More blocks than this are not read: they have 32-bit ids, and take 30 bytes each while owners are found.
+/// More blocks than this are not read: they have 32-bit ids, and take about 50 bytes each while owners are found.
 inline constexpr size_t kMostMallocBlocks = 500'000'000;
 
 struct MallocHeap {

@@ -91,6 +91,7 @@ std::string pass_sentences(const HeapSeries& series, const Judgement& judgement)
                         format_amount(found.measured, found.unit, true));
   }
   if (!series.memory) return text + " Only the managed heap was judged, since an input knows nothing else.";
+  if (!series.memory->knows_blocks()) text += " The allocator's blocks were not read.";
   const MemoryCause cause = series.memory->cause;
   if (is_reserve(cause) || cause == MemoryCause::Unknown || cause == MemoryCause::AwaitingFinalizers) {
     text += fmt::format(" The process grew most in {}, by {}{}.", cause_text(cause),
