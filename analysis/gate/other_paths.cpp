@@ -79,10 +79,16 @@ bool OtherPaths::passes_near(const PathPattern& pattern, const GrowthRoot& root)
 
   // Each entry has the number of fields that lie between it and the container.
   std::deque<std::pair<FieldGraph::Node, size_t>> pending;
-  std::vector<bool> seen(graph_->size());
+  std::vector<size_t> nearest(graph_->size(), SIZE_MAX);
   for (const OwnerPathId source : root.sources) {
     if (tree_.paths[source].main_type() == kNoName) continue;
     for (const OwnerPathId field : fields_referring_to(source)) pending.emplace_back(FieldGraph::step_node(field), 0);
+  }
+  // A second collection of the same entries is a bystander too, but the fields that lead to that are not.
+  for (const OwnerPathId entries : tree_.paths[root.accumulation].children) {
+    const OwnerPath& path = tree_.paths[entries];
+    if (change_of(ends_of(path, &Measure::direct_objects)) > 0)
+      pending.emplace_back(graph_->objects_node(entries, path.main_type()), kMostStepsFromBystander);
   }
   for (; !pending.empty(); pending.pop_front()) {
     const auto [node, distance] = pending.front();
@@ -91,8 +97,8 @@ bool OtherPaths::passes_near(const PathPattern& pattern, const GrowthRoot& root)
       return true;
     if (is_field && distance == kMostStepsFromBystander) continue;
     for (const FieldGraph::Node source : graph_->sources(node)) {
-      if (!seen[source]) pending.emplace_back(source, distance + (is_field ? 1 : 0));
-      seen[source] = true;
+      const size_t further = distance + (is_field ? 1 : 0);
+      if (further < nearest[source]) pending.emplace_back(source, nearest[source] = further);
     }
   }
   return false;

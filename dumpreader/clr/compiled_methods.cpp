@@ -48,12 +48,14 @@ std::optional<CompiledMethod> CompiledMethods::describe(Address method_desc) {
   const std::optional<MethodTable> type = heap_.types.read(heap_.memory.pointer(chunk).value_or(0));
   if (!type) return std::nullopt;
   const Assembly& assembly = heap_.names.assembly_of(*type);
-  CompiledMethod method{heap_.names.source_name(type->address), assembly.name};
+  // Not through `names`, which would report the stubs that have no metadata as names that are missing.
+  if (!assembly.metadata || assembly.is_emitted) return CompiledMethod();
+  CompiledMethod method{source_definition_name(*assembly.metadata, type->type_def_row).value_or(""), assembly.name};
+  if (method.name.empty()) return CompiledMethod();
   for (const unsigned bits : kTokenRemainderBits) {
     const uint32_t low = heap_.memory.u16(method_desc).value_or(0) & ((1U << bits) - 1);
     const uint32_t high = heap_.memory.u16(chunk, kChunkTokenRange).value_or(0) & ((1U << (24 - bits)) - 1);
-    const auto name =
-        assembly.metadata ? assembly.metadata->method_name(type->type_def_row, high << bits | low) : std::nullopt;
+    const auto name = assembly.metadata->method_name(type->type_def_row, high << bits | low);
     if (!name) continue;
     // The type that the compiler makes for a lambda or an async method is named after its source already.
     if (!contains(method.name, " ")) method.name.append(".").append(*name);

@@ -9,7 +9,8 @@
 namespace heaproot {
 
 struct CompiledMethod {
-  /// The source name of its type, and its own name if that is known: "Shop.Poller.Run".
+  /// The source name of its type, and its own name if that is known: "Shop.Poller.Run". Both are empty for generated
+  /// code.
   std::string name;
   std::string assembly;
 };

@@ -11,6 +11,11 @@ namespace {
 constexpr size_t kFewestAlikeBlocks = 20;
 constexpr size_t kRealPointerOneIn = 4;
 
+/// A large block without such company may be a buffer in what the runtime has freed, whose words lead to the runtime's
+/// other blocks. Its first words are those that a program writes first.
+constexpr Bytes kSmallestBuffer = 2 * kKiB;
+constexpr uint32_t kWordsOfBufferHeader = 2;
+
 /// Which words of a block a search follows, from the most trusted on. Each includes those before it.
 enum class Trust : uint8_t {
   Exact,
@@ -28,7 +33,8 @@ class OwnerSearch {
         pointers_(pointers),
         node_types_(node_types),
         owners_(blocks_.size()),
-        kinds_(blocks_.size()) {
+        kinds_(blocks_.size()),
+        runtime_reaches_(blocks_.size()) {
     claimed_.reserve(blocks_.size());
   }
 
@@ -37,6 +43,7 @@ class OwnerSearch {
     claim_for_objects(PointerKind::Element, true);
     claim_for_objects(PointerKind::Field, false);
     const size_t directly_held = claimed_.size();
+    mark_reach_of_runtime(roots);
     for (const auto& [owner, pointers] : roots.variables) claim_all(pointers, owner, true);
     claim_all(roots.anonymous, {BlockOwner::Kind::Runtime}, true);
     spread(0, Trust::Exact);
@@ -99,11 +106,33 @@ class OwnerSearch {
     }
   }
 
+  /// Up to the blocks that objects point at.
+  void mark_reach_of_runtime(const NativeRoots& roots) {
+    std::vector<BlockId> pending;
+    const auto reach = [&](BlockId block, bool is_exact) {
+      if (is_exact && owners_[block].kind == BlockOwner::Kind::Nobody && runtime_reaches_.insert(block))
+        pending.push_back(block);
+    };
+    for (const auto& [owner, pointers] : roots.variables) {
+      for (const BlockPointer pointer : pointers)
+        reach(pointer.block, pointer.is_exact && owner.kind == BlockOwner::Kind::Runtime);
+    }
+    for (const BlockPointer pointer : roots.anonymous) reach(pointer.block, pointer.is_exact);
+    while (!pending.empty()) {
+      const BlockId block = pending.back();
+      pending.pop_back();
+      for (const BlockEdge edge : edges_.edges_of(block)) reach(edge.target, edge.is_exact != 0);
+    }
+  }
+
   Trust trust_in(BlockId block, BlockEdge edge) const {
     const AlikeBlocks* alike = kinds_[block];
-    if (alike != nullptr && alike->count >= kFewestAlikeBlocks &&
-        alike->pointers_at.at(edge.position) * kRealPointerOneIn < alike->count)
+    if (alike != nullptr && alike->count >= kFewestAlikeBlocks) {
+      if (alike->pointers_at.at(edge.position) * kRealPointerOneIn < alike->count) return Trust::Unusual;
+    } else if (owners_[block].kind != BlockOwner::Kind::Runtime && blocks_[block].size() >= kSmallestBuffer &&
+               edge.position >= kWordsOfBufferHeader && runtime_reaches_.test(edge.target)) {
       return Trust::Unusual;
+    }
     return edge.is_exact != 0 ? Trust::Exact : Trust::Interior;
   }
 
@@ -130,6 +159,7 @@ class OwnerSearch {
   std::deque<AlikeBlocks> alike_;
   /// By block. May be null.
   std::vector<const AlikeBlocks*> kinds_;
+  Bitset runtime_reaches_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ constexpr size_t kGroupsInJson = 20;
 constexpr size_t kCausesInLine = 3;
 /// A cause with under a twentieth of the largest one's bytes, or under this many, goes under "other".
 constexpr int64_t kMinorCauseOneIn = 20;
+constexpr Bytes kMinorPartOneIn = 50;
 constexpr int64_t kSmallestCauseInLine = 100'000;
 
 constexpr std::array<std::string_view, kMemoryPartCount> kPartTexts = {
@@ -212,11 +213,14 @@ Table parts_table(const MemoryGrowth& memory) {
     remarks[MemoryPart::MallocFree] = "malloc_trim would return " + format_bytes(malloc.trimmable);
   }
   Table table{{{"Process", Text}, {"Size"}, {"", Text}}};
-  for (size_t index = 0; index < kMemoryPartCount; ++index) {
+  Bytes rest = account.total();
+  for (size_t index = 0; index < static_cast<size_t>(MemoryPart::Other); ++index) {
     const auto part = static_cast<MemoryPart>(index);
-    if (account[part] > 0)
-      table.rows.push_back({std::string(part_text(part)), format_bytes(account[part]), remarks[part]});
+    if (account[part] * kMinorPartOneIn <= account.total()) continue;
+    table.rows.push_back({std::string(part_text(part)), format_bytes(account[part]), remarks[part]});
+    rest -= account[part];
   }
+  table.rows.push_back({"the rest", format_bytes(rest), ""});
   return table;
 }
 

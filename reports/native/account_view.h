@@ -18,7 +18,7 @@ std::string account_remark(const MemoryGrowth& memory);
 /// The notable causes that no growth root stands for. May have no items.
 ItemList memory_items(const MemoryGrowth& memory);
 
-/// The parts of the last account.
+/// The parts of the last account that have a fiftieth of it, and the rest.
 Table parts_table(const MemoryGrowth& memory);
 
 /// For people: "malloc, in use".

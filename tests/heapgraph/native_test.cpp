@@ -10,10 +10,10 @@
 namespace heaproot::testing {
 namespace {
 
-/// Blocks of 128 bytes. Objects all have one type, and the same number as the block that they point at.
+/// Blocks of one size. Objects all have one type, and the same number as the block that they point at.
 class SketchedBlocks {
  public:
-  explicit SketchedBlocks(size_t count) : memory_(std::string(128 * count + 8, '\0')), types_(count) {
+  explicit SketchedBlocks(size_t count) : memory_(std::string(kSize * count + 8, '\0')), types_(count) {
     for (size_t block = 0; block < count; ++block) blocks_.push_back({start_of(block), start_of(block + 1)});
   }
 
@@ -34,7 +34,9 @@ class SketchedBlocks {
   }
 
  private:
-  static Address start_of(size_t block) { return FlatMemory::kStart + 128 * block; }
+  static Address start_of(size_t block) { return FlatMemory::kStart + kSize * block; }
+
+  static constexpr Bytes kSize = 2048;
 
   FlatMemory memory_;
   std::vector<AddressRange> blocks_;
@@ -65,6 +67,16 @@ TEST(BlockOwners, AStrayWordInOneOfManyBuffersClaimsNothing) {
   const std::vector<int> owners = blocks.owners();
   EXPECT_EQ(owners[37], 7);
   EXPECT_EQ(owners[60], -1);
+}
+
+TEST(BlockOwners, ALoneBufferTakesNothingThatTheRuntimeLeadsTo) {
+  SketchedBlocks blocks(5);
+  blocks.hold(0);
+  blocks.point(0, 100, 3);
+  blocks.point(0, 101, 4);
+  blocks.point(1, 0, 2);
+  blocks.point(2, 0, 3);
+  EXPECT_EQ(blocks.owners({.anonymous = {{1, true}}}), (std::vector{0, -2, -2, -2, 0}));
 }
 
 HeapGraph with_random_native(std::mt19937& random) {

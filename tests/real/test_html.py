@@ -72,7 +72,15 @@ def test_diff_shows_the_leaks_and_colours_what_grew(browser, pages):
     share = diff["growth_roots"][0]["bytes_delta"] / diff["growth_bytes"]
     widths = [cell(browser, name).rect["width"] for name in ("static PriceFeed.PriceChanged", "Live heap")]
     assert widths[0] / widths[1] == pytest.approx(share, abs=0.005)
-    assert browser.texts(".chart .readout .key b") == ["28.0 MB", "15.8 MB", "12.2 MB"]
+    figures = browser.texts(".chart .readout .key b")
+    assert figures[:3] == ["28.0 MB", "15.8 MB", "12.2 MB"]
+    assert (figures[3], len(figures)) == ("49.1 MB", 3 + len(diff["memory"]["parts"]))
+
+    # The bars of the parts stand on each other, and are as high as the parts are large.
+    bars = [bar.rect for bar in browser.all(".bars rect:last-child")]
+    assert bars[2]["y"] + bars[2]["height"] == pytest.approx(bars[0]["y"], abs=1)
+    parts = [part["bytes"] for part in diff["memory"]["parts"]]
+    assert bars[0]["height"] / bars[2]["height"] == pytest.approx(parts[0] / parts[2], rel=0.02)
 
 
 def test_icicle_zooms_by_mouse_and_finds_names(browser, pages):

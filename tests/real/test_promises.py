@@ -141,10 +141,18 @@ def test_budget_drafted_through_a_containers_disposables_admits_its_cache(dumps)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("leak", ["memory-cache", "ef-change-tracker", "linked-token"])
-def test_budget_drafted_for_a_real_service_admits_its_leak(leak, dumps):
-    corpus_series.record(dumps, "Storefront", leak, ("idle",))
-    assert_admits(f"storefront-{leak}", corpus_series.series(dumps, "Storefront", leak, "idle"))
+@pytest.mark.parametrize(
+    ("app", "leak"),
+    [
+        *(("Storefront", leak) for leak in ["memory-cache", "ef-change-tracker", "linked-token", "http-client-names"]),
+        ("Chat", "hub-groups"),
+        ("Notes", "collection-changed"),
+        ("Script", "script-variable"),
+    ],
+)
+def test_budget_drafted_for_a_real_service_admits_its_leak(app, leak, dumps):
+    corpus_series.record(dumps, app, leak, ("idle",))
+    assert_admits(f"{app.lower()}-{leak}", corpus_series.series(dumps, app, leak, "idle"))
 
 
 def judge(folder, content: bytes, status: int = 0) -> dict:

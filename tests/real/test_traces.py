@@ -107,7 +107,7 @@ def test_one_diff_names_the_field_and_the_allocating_method(traced):
         "type",
     )
     assert site["stacks"][0]["method"] == "Traced.Checkout.PrintReceipt"
-    first_root = run("diff", traced.before, traced.after, "--trace", traced.trace).stdout.split("\n\n")[1]
+    first_root = run("diff", traced.before, traced.after, "--trace", traced.trace).stdout.split("\n\n")[2]
     for words in ("s_receipts", "sampled, matched by type", "Traced.Checkout.PrintReceipt <- Checkout.KeepReceipts"):
         assert words in first_root
 

@@ -44,6 +44,8 @@ def test_each_inspection_finds_its_case(case, runtime, dumps):
     found = [(finding["code"], finding["subject"], finding["count"]) for finding in triage["findings"]]
     if case == "oversized":
         found.remove(("leak_suspect", "Ailments.Holders.s_upload", 0))
+    if case == "native":
+        assert found.pop(0) == ("native_lost", "blocks of 50,000 bytes", pytest.approx(3000, abs=20))
     assert found == [CASES[case]]
     assert triage["findings"][0]["advice"] and triage["findings"][0]["message"]
     assert "s3cret" not in json.dumps(triage)
