@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "base/text.h"
 #include "dumpreader/clr/handles.h"
 #include "heapgraph/native/generated_code.h"
@@ -15,6 +17,26 @@ namespace heaproot {
 namespace {
 
 constexpr size_t kMostWrapperTypes = 200;
+
+struct MarkedObjects {
+  /// The finalization queue is a root, but the program has let go of what only that reaches.
+  Bitset in_use;
+  Bitset live;
+  ObjectTotals totals;
+};
+
+MarkedObjects mark_objects(const HeapGraph& graph) {
+  MarkedObjects marked{Bitset(graph.node_count())};
+  for (const Root& root : graph.roots) {
+    if (root.kind != RootKind::Finalizer) graph.mark_from(root.targets, marked.in_use);
+  }
+  marked.live = marked.in_use.copy();
+  for (const Root& root : graph.roots) {
+    if (root.kind == RootKind::Finalizer) graph.mark_from(root.targets, marked.live);
+  }
+  marked.totals = add_up_objects(graph, marked.live);
+  return marked;
+}
 
 MallocAccount malloc_figures(const MemoryMap& map, const RangeSet& counted) {
   if (!map.malloc) return {.allocator = map.allocator, .used = (map.unclaimed & counted).bytes()};
@@ -51,6 +73,28 @@ std::vector<NativeHolding> holdings_of(std::span<const AddressRange> blocks, std
   return holdings;
 }
 
+void charge_blocks(std::span<const AddressRange> blocks, std::span<const BlockOwner> owners,
+                   std::span<const ManagedPointer> pointers, const Bitset& in_use, HeapGraph& graph,
+                   MemoryAccount& account) {
+  NamedCounter wrappers;
+  for (const NativeHolding& holding : holdings_of(blocks, owners, pointers)) {
+    if (in_use.test(holding.node)) {
+      graph.native.push_back(holding);
+      account.malloc.held += holding.bytes;
+    } else {
+      wrappers.add(graph.type_of(holding.node).source_name, 1, holding.bytes);
+      account.malloc.awaiting_finalizers += holding.bytes;
+    }
+  }
+  account.awaiting_finalizers = wrappers.largest_first(&NamedCount::bytes);
+  account.awaiting_finalizers.resize(std::min(account.awaiting_finalizers.size(), kMostWrapperTypes));
+
+  for (size_t block = 0; block < owners.size(); ++block) {
+    if (owners[block].kind == BlockOwner::Kind::Nobody || owners[block].kind == BlockOwner::Kind::Library)
+      account.malloc.lost += blocks[block].size();
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<NativeReader> NativeReader::open(ManagedHeap& heap, std::vector<std::string> binaries,
@@ -77,68 +121,45 @@ void NativeReader::mark_finalizable(const HeapGraph& graph, const ObjectIndex& o
   graph.mark_from(finalizable, marked);
 }
 
-void NativeReader::charge_blocks(HeapGraph& graph, std::span<const ManagedPointer> pointers, const Bitset& in_use,
-                                 MemoryAccount& account) {
-  const BlockIndex& index = index_.value();
-  const BlockGraph edges(*heap_.target.memory, index, work_);
-  const std::vector<BlockOwner> owners =
-      find_block_owners(index, edges, pointers, graph.node_types, read_native_roots(heap_, map_, index));
-
-  NamedCounter wrappers;
-  for (const NativeHolding& holding : holdings_of(index.blocks(), owners, pointers)) {
-    if (in_use.test(holding.node)) {
-      graph.native.push_back(holding);
-      account.malloc.held += holding.bytes;
-    } else {
-      wrappers.add(graph.type_of(holding.node).source_name, 1, holding.bytes);
-      account.malloc.awaiting_finalizers += holding.bytes;
-    }
-  }
-  account.awaiting_finalizers = wrappers.largest_first(&NamedCount::bytes);
-  account.awaiting_finalizers.resize(std::min(account.awaiting_finalizers.size(), kMostWrapperTypes));
-
-  for (size_t block = 0; block < owners.size(); ++block) {
-    if (owners[block].kind == BlockOwner::Kind::Nobody || owners[block].kind == BlockOwner::Kind::Library)
-      account.malloc.lost += index.blocks()[block].size();
-  }
-  account.lost = group_lost_blocks(heap_, index, edges, owners, binaries_);
-}
-
 void NativeReader::add_to(HeapGraph& graph, const ObjectIndex& objects, std::vector<ManagedPointer> pointers,
                           Warnings& warnings) {
-  // The finalization queue is a root, but the program has let go of what only that reaches.
-  Bitset in_use(graph.node_count());
-  for (const Root& root : graph.roots) {
-    if (root.kind != RootKind::Finalizer) graph.mark_from(root.targets, in_use);
-  }
-  Bitset live = in_use.copy();
-  for (const Root& root : graph.roots) {
-    if (root.kind == RootKind::Finalizer) graph.mark_from(root.targets, live);
-  }
-
+  // Marking takes one thread, so the others read the blocks meanwhile.
+  auto marking = std::async(work_.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                            mark_objects, std::cref(graph));
   const CountedPages counted = count_pages(heap_.target, map_, work_);
-  const ObjectTotals totals = add_up_objects(graph, live);
+  std::optional<BlockGraph> edges;
+  NativeRoots roots;
+  if (index_) {
+    edges.emplace(*heap_.target.memory, *index_, work_);
+    roots = read_native_roots(heap_, map_, *index_);
+  }
+  MallocAccount malloc = malloc_figures(map_, counted.pages);
+  std::vector<NamedCount> threads = group_threads(heap_, graph, map_, counted.pages);
+  MarkedObjects marked = marking.get();
+
   MemoryAccount account{.basis = counted.basis,
                         .server_gc = heap_.gc.server,
                         .gc_heaps = heap_.gc.heap_count,
                         .gc_hard_limit = map_.gc_hard_limit,
-                        .malloc = malloc_figures(map_, counted.pages),
-                        .threads = group_threads(heap_, graph, map_, counted.pages),
+                        .malloc = std::move(malloc),
+                        .threads = std::move(threads),
                         .generated_assemblies = count_generated_assemblies(heap_),
-                        .generated_methods = count_generated_methods(graph.types, totals.live_by_type),
+                        .generated_methods = count_generated_methods(graph.types, marked.totals.live_by_type),
                         .assemblies = heap_.runtime.modules.size()};
-  divide_memory(graph, live, totals, map_, counted.pages, account);
+  divide_memory(graph, marked.live, marked.totals, map_, counted.pages, account);
   if (const std::optional<Residency>& residency = heap_.target.residency) {
     account[MemoryPart::Other] += residency->total - std::min(residency->total, account.total());
     account.swapped = residency->swapped;
     account.limit = residency->limit;
   }
 
-  if (index_) {
+  if (index_ && edges) {
     // The pointers of other garbage are stale, or lead to blocks that are lost for good.
-    mark_finalizable(graph, objects, live);
-    std::erase_if(pointers, [&](const ManagedPointer& pointer) { return !live.test(pointer.node); });
-    charge_blocks(graph, pointers, in_use, account);
+    mark_finalizable(graph, objects, marked.live);
+    std::erase_if(pointers, [&](const ManagedPointer& pointer) { return !marked.live.test(pointer.node); });
+    const std::vector<BlockOwner> owners = find_block_owners(*index_, *edges, pointers, graph.node_types, roots);
+    charge_blocks(index_->blocks(), owners, pointers, marked.in_use, graph, account);
+    account.lost = group_lost_blocks(heap_, *index_, *edges, owners, binaries_);
   }
   if (account.malloc.damaged_arenas > 0) {
     warnings.push_back(

@@ -27,8 +27,6 @@ class NativeReader {
  private:
   /// Garbage whose finalizer will run, and what that can reach.
   void mark_finalizable(const HeapGraph& graph, const ObjectIndex& objects, Bitset& marked);
-  void charge_blocks(HeapGraph& graph, std::span<const ManagedPointer> pointers, const Bitset& in_use,
-                     MemoryAccount& account);
 
   ManagedHeap& heap_;
   std::vector<std::string> binaries_;

@@ -29,8 +29,9 @@ NativeRoots read_native_roots(const ManagedHeap& heap, const MemoryMap& map, con
     const auto kind = is_runtime_module(heap, module.path) ? BlockOwner::Kind::Runtime : BlockOwner::Kind::Library;
     roots.variables.push_back({{kind, id}, pointers_in(memory, variables_of(target, module), index)});
   }
+  RangeSet anonymous = (map.code & target.writable_memory()) | map.unclaimed;
   // What a damaged arena leads to is not lost.
-  RangeSet anonymous = (map.code & target.writable_memory()) | map.unclaimed | map.malloc.value().unreadable;
+  if (map.malloc) anonymous = anonymous | map.malloc->unreadable;
   if (target.residency && target.residency->swapped == 0) anonymous = anonymous & target.residency->pages;
   roots.anonymous = pointers_in(memory, anonymous, index);
   roots.stacks = pointers_in(memory, RangeSet(map.used_stacks), index);

@@ -34,7 +34,11 @@ def assert_agrees_with_malloc(app: natives.Natives, folder: Path) -> None:
 
 @pytest.mark.parametrize(
     ("runtime", "gc"),
-    [(8, "server"), (10, "workstation"), *(pytest.param(*case, marks=slow) for case in [(8, "workstation"), (10, "server")])],
+    [
+        (8, "server"),
+        (10, "workstation"),
+        *(pytest.param(*case, marks=slow) for case in [(8, "workstation"), (10, "server")]),
+    ],
 )
 def test_used_and_free_bytes_agree_with_malloc(runtime, gc, dumps):
     with natives.start("churn", "fragments", "zlib", "sqlite", runtime=runtime, gc=gc) as app:

@@ -21,7 +21,7 @@ constexpr int64_t kMuchLost = 16'000'000;
 /// A reserve is worth a note once it is a third of the process, and this large.
 constexpr int64_t kMuchReserve = 30'000'000;
 /// The GC of a sound process keeps a budget for new objects that depends on the processor's cache.
-constexpr int64_t kMuchGcReserve = 300'000'000;
+constexpr Bytes kMuchGcReserve = 300'000'000;
 constexpr int64_t kReservePartOfProcess = 3;
 
 Finding mostly_native(Bytes native, Bytes live) {
@@ -74,7 +74,8 @@ std::optional<Finding> finding_for(const MemoryGrowth& memory, const CauseShare&
     case MemoryCause::NativeLost: return when(share.bytes >= kMuchLost, FindingCode::NativeLost, Confidence::Possible);
     case MemoryCause::MallocRetention: return when(is_large_reserve, FindingCode::MallocRetention, Confidence::Certain);
     case MemoryCause::GcReserve:
-      return when(is_large_reserve && share.bytes >= kMuchGcReserve, FindingCode::GcReserve, Confidence::Certain);
+      return when(is_large_reserve && account[MemoryPart::GcFree] >= kMuchGcReserve, FindingCode::GcReserve,
+                  Confidence::Certain);
     case MemoryCause::LoadedCode:
       return when(note.count >= (note.largest == kDynamicMethods ? kManyDynamicMethods : kManyGenerated),
                   FindingCode::GeneratedCode, Confidence::Possible);
