@@ -14,7 +14,7 @@ BlockGraph::BlockGraph(const AddressSpace& memory, const BlockIndex& index, cons
     for (size_t block = number * kBlocksPerPiece; block < end; ++block) {
       const AddressRange content = content_of(blocks[block]);
       BlockPointer previous;
-      readers[worker].for_each_word(content, [&](Address address, uint64_t word) {
+      readers[worker].for_each_pointer(content, index.bounds(), [&](Address address, uint64_t word) {
         const BlockPointer found = index.find(word);
         if (found.block == kNoBlock || found.block == block) return;
         // A table of pointers into one buffer needs only its first.
@@ -34,7 +34,7 @@ std::vector<BlockPointer> pointers_in(const AddressSpace& memory, const RangeSet
   WindowReader reader(memory);
   for (const AddressRange range : ranges) {
     for (const AddressRange part : memory.captured(range)) {
-      reader.for_each_word({align_up(part.start, 8), part.end}, [&](Address, uint64_t word) {
+      reader.for_each_pointer({align_up(part.start, 8), part.end}, index.bounds(), [&](Address, uint64_t word) {
         if (const BlockPointer pointer = index.find(word); pointer.block != kNoBlock) found.push_back(pointer);
       });
     }

@@ -23,6 +23,7 @@ class BlockIndex {
   explicit BlockIndex(std::span<const AddressRange> blocks);
 
   std::span<const AddressRange> blocks() const { return blocks_; }
+  AddressRange bounds() const { return bounds_; }
 
   /// A pointer to a chunk's header counts as none: it is a stale link of a list of free chunks.
   BlockPointer find(Address address) const {

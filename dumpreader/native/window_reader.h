@@ -33,14 +33,18 @@ class WindowReader {
     return bytes.size() == 8 ? std::optional(load<uint64_t>(bytes.data())) : std::nullopt;
   }
 
-  /// Calls `visit(address, word)` for the words of `range`, up to the first that is missing.
+  /// Calls `visit(address, word)` for the words of `range` that point into `targets`, up to the first that is missing.
   template <typename Visit>
-  void for_each_word(AddressRange range, Visit visit) {
+  void for_each_pointer(AddressRange range, AddressRange targets, Visit visit) {
     while (range.start < range.end && range.size() >= 8) {
       const ByteView bytes = view(range);
       if (bytes.size() < 8) return;
-      for (size_t offset = 0; offset + 8 <= bytes.size(); offset += 8)
-        visit(range.start + offset, load<uint64_t>(bytes.data() + offset));
+      for (size_t offset = 0; offset + 8 <= bytes.size(); offset += 8) {
+        const auto value = load<uint64_t>(bytes.data() + offset);
+        if (value - targets.start < targets.size()) [[unlikely]] {
+          visit(range.start + offset, value);
+        }
+      }
       range.start += align_down(bytes.size(), 8);
     }
   }

@@ -46,20 +46,18 @@ class OwnerSearch {
     mark_reach_of_runtime(roots);
     for (const auto& [owner, pointers] : roots.variables) claim_all(pointers, owner, true);
     claim_all(roots.anonymous, {BlockOwner::Kind::Runtime}, true);
-    spread(0, Trust::Exact);
-    spread(0, Trust::Interior);
+    spread(Trust::Exact);
+    retry(0, Trust::Interior);
 
-    size_t settled = claimed_.size();
     claim_for_objects(PointerKind::Number, true);
     claim_for_objects(PointerKind::Element, false);
     for (const auto& [owner, pointers] : roots.variables) claim_all(pointers, owner, false);
-    spread(settled, Trust::Interior);
+    spread(Trust::Interior);
     // What an object points at is most often a buffer, so its unusual words never count.
-    spread(directly_held, Trust::Unusual);
+    retry(directly_held, Trust::Unusual);
 
-    settled = claimed_.size();
     claim_all(roots.stacks, {BlockOwner::Kind::Runtime}, true);
-    spread(settled, Trust::Exact);
+    spread(Trust::Exact);
     return std::move(owners_);
   }
 
@@ -136,16 +134,32 @@ class OwnerSearch {
     return edge.is_exact != 0 ? Trust::Exact : Trust::Interior;
   }
 
-  /// Breadth first from `claimed_[first]` on, so that the nearest root wins, and of two as near the earlier.
-  void spread(size_t first, Trust least) {
-    for (size_t next = first; next < claimed_.size(); ++next) {
-      if (next >= counted_) count_positions();
-      const BlockId block = claimed_[next];
-      for (const BlockEdge edge : edges_.edges_of(block)) {
-        if (owners_[edge.target].kind == BlockOwner::Kind::Nobody && trust_in(block, edge) <= least)
-          claim(edge.target, owners_[block]);
-      }
+  void follow(size_t position, Trust least) {
+    const BlockId block = claimed_[position];
+    bool has_doubts = false;
+    for (const BlockEdge edge : edges_.edges_of(block)) {
+      if (owners_[edge.target].kind != BlockOwner::Kind::Nobody) continue;
+      const bool is_trusted = trust_in(block, edge) <= least;
+      if (is_trusted) claim(edge.target, owners_[block]);
+      has_doubts = has_doubts || !is_trusted;
     }
+    if (has_doubts) in_doubt_.push_back(position);
+  }
+
+  /// Breadth first, so that the nearest root wins, and of two as near the earlier.
+  void spread(Trust least) {
+    for (; followed_ < claimed_.size(); ++followed_) {
+      if (followed_ >= counted_) count_positions();
+      follow(followed_, least);
+    }
+  }
+
+  /// Goes on from the words that were not trusted before, in the blocks from `claimed_[first]` on.
+  void retry(size_t first, Trust least) {
+    for (const size_t position : std::exchange(in_doubt_, {})) {
+      if (position >= first) follow(position, least);
+    }
+    spread(least);
   }
 
   std::span<const AddressRange> blocks_;
@@ -155,7 +169,10 @@ class OwnerSearch {
   std::vector<BlockOwner> owners_;
   /// In the order in which they were claimed, which is also the queue of the search.
   std::vector<BlockId> claimed_;
+  size_t followed_ = 0;
   size_t counted_ = 0;
+  /// Positions in `claimed_` of the blocks with a word that was passed over.
+  std::vector<size_t> in_doubt_;
   std::deque<AlikeBlocks> alike_;
   /// By block. May be null.
   std::vector<const AlikeBlocks*> kinds_;

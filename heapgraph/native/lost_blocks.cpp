@@ -97,9 +97,11 @@ class LostGrouper {
   Address first_pointer_into_library(AddressRange content) {
     Address found = 0;
     content.end = std::min(content.end, content.start + kBytesSearched);
-    reader_.for_each_word(content, [&](Address, uint64_t word) {
-      if (found == 0 && word > UINT16_MAX && libraries_.contains(word)) found = word;
-    });
+    if (libraries_.empty()) return 0;
+    reader_.for_each_pointer(content, {libraries_.ranges().front().start, libraries_.ranges().back().end},
+                             [&](Address, uint64_t word) {
+                               if (found == 0 && libraries_.contains(word)) found = word;
+                             });
     return found;
   }
 

@@ -5,14 +5,16 @@ namespace heaproot {
 ObjectTotals add_up_objects(const HeapGraph& graph, const Bitset& live) {
   ObjectTotals totals{.live_by_type = std::vector<uint64_t>(graph.types.size())};
   Bytes all = 0;
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
+  Bytes alive = 0;
+  for (NodeId node = 0, end = graph.node_count(); node < end; ++node) {
     const Bytes size = graph.sizes[node];
+    const bool is_live = live.test(node);
     all += size;
-    if (!live.test(node)) continue;
-    totals.live += size;
-    ++totals.live_by_type[graph.node_types[node]];
+    alive += is_live ? size : 0;
+    totals.live_by_type[graph.node_types[node]] += is_live ? 1 : 0;
   }
-  totals.garbage = all - totals.live;
+  totals.live = alive;
+  totals.garbage = all - alive;
   return totals;
 }
 

@@ -126,9 +126,9 @@ def test_signal_during_the_pause_is_delivered(kill_heaproot, dumps):
 
 def test_a_target_that_dies_in_the_pause_is_reported_as_that(dumps):
     with harness.start("BenchHeap", 20_000) as app:
-        with start_and_catch_in_the_pause(app, dumps, stderr=subprocess.PIPE, text=True) as tool:
-            app.child.kill()
-            assert f"process {app.pid} ended while it was being read" in tool.stderr.read()
+        tool = start_and_catch_in_the_pause(app, dumps, stderr=subprocess.PIPE, text=True)
+        app.child.kill()
+        assert f"process {app.pid} ended while it was being read" in tool.communicate()[1]
     assert tool.returncode == 3
 
 
