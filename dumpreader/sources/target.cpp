@@ -29,7 +29,7 @@ const FileMapping* Target::mapping_at(Address address) const {
 RangeSet Target::writable_memory() const {
   RangeSet writable;
   for (const MemoryRegion& region : regions) {
-    if (region.writable) writable.append(region.range);
+    if (region.writable && !region.is_vast()) writable.append(region.range);
   }
   return writable;
 }

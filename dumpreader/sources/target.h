@@ -62,6 +62,9 @@ struct MemoryRegion {
   bool executable = false;
   /// Windows only: a view of a file or of shared memory. On Linux, `Target::mappings` tell.
   bool is_view = false;
+
+  /// A sanitizer or a WebAssembly engine maps terabytes that it hardly uses. Going through their pages takes minutes.
+  bool is_vast() const { return range.size() > 256 * kGiB; }
 };
 
 /// What the kernel tells of a running process, and no dump records.

@@ -16,13 +16,15 @@ constexpr int kMostCaptures = 5;
 class LiveInput final : public HeapInput {
  public:
   LiveInput(uint32_t pid, InputOptions options)
-      : pid_(pid), start_time_(process_start_time(pid)), options_(std::move(options)) {}
+      : pid_(pid),
+        start_time_(resident_size(pid) ? process_start_time(pid) : std::nullopt),
+        options_(std::move(options)) {}
 
   Status capture() {
     const double earlier_pause = copy_ ? facts_.pause_ms.value_or(0) : 0;
     copy_.reset();
     Result<Capture> attempt = capture_process(pid_, options_.capture, options_.work, options_.layout.get());
-    if (has_ended()) return ended_while_read(pid_);
+    if (!attempt && has_ended()) return ended_while_read(pid_);
     HR_TRY(taken, std::move(attempt));
     capture_warnings_ = std::move(taken.warnings);
     copy_ = open_target_input(std::move(taken.target), {fmt::format("process {}", pid_)}, options_);
@@ -54,7 +56,8 @@ class LiveInput final : public HeapInput {
   }
 
  private:
-  bool has_ended() const { return start_time_ && process_start_time(pid_) != start_time_; }
+  /// A process that is ending loses its memory first, which for a large one takes a while.
+  bool has_ended() const { return start_time_ && (process_start_time(pid_) != start_time_ || !resident_size(pid_)); }
 
   /// A thread may have been stopped halfway through taking a new region, clearing a large object, or in malloc.
   bool is_torn() const {
@@ -73,8 +76,9 @@ class LiveInput final : public HeapInput {
       {
         Result<T> answer = (*copy_.*read)();
         // Names are read after the pause, from the process itself.
-        if (has_ended()) return ended_while_read(pid_);
-        if (answered_ || captures_ == kMostCaptures || (answer && !is_torn())) {
+        const bool is_whole = answer && std::ranges::none_of(copy_->warnings(), &Warning::partial);
+        if (!is_whole && has_ended()) return ended_while_read(pid_);
+        if (answered_ || captures_ == kMostCaptures || (answer && !is_torn()) || has_ended()) {
           answered_ = true;
           return answer;
         }

@@ -64,7 +64,8 @@ std::vector<NativeHolding> holdings_of(std::span<const AddressRange> blocks, std
     if (owners[block].kind != BlockOwner::Kind::Object) continue;
     // Objects and their blocks are mostly made in the same order.
     const NodeId node = owners[block].id;
-    if (holding->node != node && (++holding == holdings.end() || holding->node != node))
+    if (holding->node != node) ++holding;
+    if (holding == holdings.end() || holding->node != node)
       holding = std::ranges::lower_bound(holdings, node, {}, &NativeHolding::node);
     ++holding->blocks;
     holding->bytes += blocks[block].size();

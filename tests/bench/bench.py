@@ -158,6 +158,15 @@ def capture(folder: Path) -> None:
         print(f"{ours(command, core).seconds:.2f} s from the core.")
 
 
+def compare_diffs(name: str, arguments: list[list]) -> None:
+    """They take turns, because the machine's speed drifts by more than they differ."""
+    rounds = [
+        [measure([HEAPROOT, "diff", *one, "--quiet"], 1).seconds for one in arguments] for _ in range(2 * RUNS + 1)
+    ]
+    whole, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
+    print(f"| {name} | {whole:.2f} | " + " | ".join(f"{other:.2f} | {whole / other:.2f}" for other in others) + " |")
+
+
 def native(folder: Path) -> None:
     core, snapshot = folder / "app.core", folder / "app.hrsnap"
     with harness.start("BenchHeap", "native", NATIVE_BLOCKS, "heartbeat", CAPTURE_CUSTOMERS) as app:
@@ -173,16 +182,17 @@ def native(folder: Path) -> None:
     for name, stall in stalls.items():
         print(f"| {name} | {stall:,.0f} ms |")
 
+    (folder / "plain").mkdir()
+    plain = dump_pair(folder / "plain", CAPTURE_CUSTOMERS)
     cores = dump_pair(folder, "native", NATIVE_BLOCKS, CAPTURE_CUSTOMERS)
-    pairs = {"cores": (cores, [*cores, "--managed-only"])}
-    pairs["snapshots"] = tuple(
-        [result("convert", one, "-o", f"{one}{len(flags)}.hrsnap", *flags)["output"] for one in cores]
-        for flags in ([], ["--managed-only"])
-    )
-    print("\n| `diff` of two | With native memory | With `--managed-only` | Ratio |\n|---|--:|--:|--:|")
-    for name, pair in pairs.items():
-        whole, managed = (ours("diff", *inputs).seconds for inputs in pair)
-        print(f"| {name} | {whole:.2f} s | {managed:.2f} s | {whole / managed:.2f} |")
+    print("\n| `diff` of two | Seconds | Without the blocks | Ratio | With `--managed-only` | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    compare_diffs("cores", [cores, plain, [*cores, "--managed-only"]])
+    snapshots = [
+        [result("convert", core, "-o", f"{core}{len(flags)}.hrsnap", *flags)["output"] for core in pair]
+        for pair, flags in ((cores, []), (plain, []), (cores, ["--managed-only"]))
+    ]
+    compare_diffs("snapshots", snapshots)
     print()
 
 

@@ -14,9 +14,6 @@ constexpr uint64_t kPageSwapped = uint64_t{1} << 62;
 constexpr uint64_t kPageOfFile = uint64_t{1} << 61;
 constexpr uint64_t kPageExclusive = uint64_t{1} << 56;
 
-/// A sanitizer or a WebAssembly engine maps terabytes that it hardly uses. Listing their pages would take minutes.
-constexpr Bytes kLargestListedRange = 256 * kGiB;
-
 std::optional<RangeSet> pages_where(uint32_t pid, const RangeSet& among, bool (*is_wanted)(uint64_t)) {
   const int page_map = ::open(procfs::path_of(pid, "pagemap").c_str(), O_RDONLY | O_CLOEXEC);
   if (page_map < 0) return std::nullopt;
@@ -24,7 +21,6 @@ std::optional<RangeSet> pages_where(uint32_t pid, const RangeSet& among, bool (*
   std::vector<uint64_t> entries(8192);
   RangeSet found;
   for (const AddressRange range : among) {
-    if (range.size() > kLargestListedRange) continue;
     const uint64_t end = align_up(range.end, page_size) / page_size;
     for (uint64_t page = range.start / page_size; page < end;) {
       const ssize_t size = ::pread(page_map, entries.data(), std::min<uint64_t>(entries.size(), end - page) * 8,
@@ -50,7 +46,9 @@ std::optional<RangeSet> touched_pages(uint32_t pid, const RangeSet& among) {
 
 std::optional<Residency> read_residency(uint32_t pid, const std::vector<MemoryRegion>& regions) {
   RangeSet mapped;
-  for (const MemoryRegion& region : regions) mapped.append(region.range);
+  for (const MemoryRegion& region : regions) {
+    if (!region.is_vast()) mapped.append(region.range);
+  }
   // Memory that was only ever read, as by a dump, is present too. It is the kernel's one page of zeros, and is free.
   auto pages = pages_where(pid, mapped, [](uint64_t entry) {
     return (entry & kPagePresent) != 0 && (entry & (kPageOfFile | kPageExclusive)) != 0;
