@@ -68,13 +68,15 @@ void add_total(Check& check, const Limit& limit, const Series& series, Violation
 /// Memory without objects of its own counts as many objects, so that it is never taken for entries that vary in size.
 GrowthRoot as_root(const Series& bytes) { return {.bytes = bytes, .objects = bytes}; }
 
+bool has_native_bound(const GrowthRoot* root) { return root->shape->is_bounded() || root->fills_native_cache; }
+
 void add_sustained_native(Check& check, Bytes most, const MemoryGrowth& memory, const SortedRoots& roots) {
   if (memory.accounts.size() == 2) {
     check.budget = sustained_growth_of({.bytes = {0, 0}}, most).threshold;
     check.unit = BudgetUnit::Size;
   }
   for (const GrowthRoot* root : roots.counted) {
-    if (root->native_change() <= 0 || root->shape->is_bounded()) continue;
+    if (root->native_change() <= 0 || has_native_bound(root)) continue;
     const GrowthRoot native{.tier = root->tier,
                             .bytes = root->native,
                             .objects = root->is_mostly_native() ? root->native : root->objects,
@@ -96,8 +98,7 @@ void add_sustained_native(Check& check, Bytes most, const MemoryGrowth& memory, 
               "Native memory that awaits finalizers", wide);
   if (check.violations.empty()) {
     SortedRoots exempt = roots;
-    std::ranges::copy_if(roots.counted, std::back_inserter(exempt.allowed.emplace_back()),
-                         [](const GrowthRoot* root) { return root->shape->is_bounded(); });
+    std::ranges::copy_if(roots.counted, std::back_inserter(exempt.allowed.emplace_back()), has_native_bound);
     add_course(check, as_root(native_in_use(memory, exempt)), wide, blamed_for_native(memory, roots));
   }
   check.measured = within_limit;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "heapgraph/framework/native_wrappers.h"
+
 namespace heaproot {
 namespace {
 
@@ -88,6 +90,27 @@ std::optional<FixedCapacity> fixed_capacity_of(const OwnershipTree& tree, const 
   if (root.entries.front() > 0 && size > kMostEntryGrowth * entry_size(0, root.entries.front())) return std::nullopt;
   const uint64_t slots = (last.bytes - last.objects * tree.types[type].base_size) / tree.types[type].element_size;
   return FixedCapacity{slots, last.bytes + static_cast<Bytes>(size * static_cast<double>(slots))};
+}
+
+bool is_filling_native_cache(const OwnershipTree& tree, std::span<const OwnerPathId> members, const GrowthRoot& root) {
+  // A pool opens a few more connections under load. A leak of them goes on.
+  constexpr int64_t kMostMoreOwners = 16;
+  constexpr size_t kLateHeaps = 4;
+  if (root.native_change() <= 0 ||
+      rose_in_each_round(std::span(root.objects).last(std::min(root.objects.size(), kLateHeaps))))
+    return false;
+  int64_t cached = 0;
+  int64_t more_owners = 0;
+  for (const OwnerPathId member : members) {
+    for (const TypeShare& share : tree.paths[member].types) {
+      if (share.native[1] == 0 || share.native[1] > share.count[1] * native_cache_size(tree.types[share.type].name))
+        continue;
+      cached += change_of(share.native);
+      more_owners += change_of(share.count);
+    }
+  }
+  return more_owners <= kMostMoreOwners &&
+         static_cast<double>(cached) >= kLeastShareLabelled * static_cast<double>(root.native_change());
 }
 
 }  // namespace heaproot

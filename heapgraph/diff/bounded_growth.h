@@ -18,4 +18,7 @@ bool is_turnover(const OwnershipTree& tree, const Blame& blame, std::span<const 
 std::optional<FixedCapacity> fixed_capacity_of(const OwnershipTree& tree, const Blame& blame, OwnerPathId accumulation,
                                                const GrowthRoot& root);
 
+/// See `GrowthRoot::fills_native_cache`.
+bool is_filling_native_cache(const OwnershipTree& tree, std::span<const OwnerPathId> members, const GrowthRoot& root);
+
 }  // namespace heaproot

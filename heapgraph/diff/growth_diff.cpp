@@ -33,6 +33,9 @@ Series GrowthRoot::weight() const {
 
 std::string GrowthRoot::advice() const {
   if (growth() <= 0) return {};
+  if (fills_native_cache && is_mostly_native())
+    return "A SQLite connection caches up to 2 MB of pages. Look again if it grows beyond that, as a database in "
+           "memory does.";
   std::string text(advice_by_shape(*this));
   if (is_mostly_native() && !shape->is_look_alike() && trend != Trend::Plateau) {
     text += text.empty() ? "" : " ";

@@ -76,6 +76,8 @@ struct GrowthRoot {
   /// How many containers the entries are spread over, in the last heap.
   uint64_t containers = 1;
   Trend trend = Trend::Unknown;
+  /// Whether `native` grew by the caches of a few objects, which are still within their known size.
+  bool fills_native_cache = false;
   /// If it grew, lost that at once and grew again, as when its owner was replaced: what it has gained since. It is
   /// then a growth root of this size, even if it ends where it began.
   std::optional<int64_t> growth_since_restart;

@@ -212,6 +212,7 @@ GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
   if (tree_.sampled) root.error_bytes = error_of(root, blamed);
   if (tree_.paths[accumulation].has_entries) root.containers = tree_.paths[accumulation].measures.back().direct_objects;
   add_shape(root, holder, accumulation);
+  root.fills_native_cache = is_filling_native_cache(tree_, members_[blamed], root);
   add_path(root, holder, accumulation);
   root.name = names_.of_root(root, holder);
 

@@ -103,6 +103,12 @@ std::string_view public_wrapper_of(std::string_view handle_type) {
   return found == kPublicWrappers.end() ? "" : found->name;
 }
 
+Bytes native_cache_size(std::string_view type) {
+  // 2,000 KiB of pages with their headers, and the connection's schema and statements.
+  constexpr Bytes kSqliteConnection = 2'600'000;
+  return type == "SQLitePCL.sqlite3" ? kSqliteConnection : 0;
+}
+
 const CodeMaker* maker_of_assembly(std::string_view assembly) { return first_maker(kAssemblyMakers, assembly); }
 
 const CodeMaker* maker_of_method(std::string_view type) { return first_maker(kMethodMakers, type); }

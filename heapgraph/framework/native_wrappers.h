@@ -17,6 +17,10 @@ bool points_into_runtime(const TypeInfo& type);
 /// What a developer creates and must dispose, for the private handle of a library. Empty if unknown.
 std::string_view public_wrapper_of(std::string_view handle_type);
 
+/// The most that one object of the type holds while its library's cache fills up, by default. 0 if it has no such
+/// cache.
+Bytes native_cache_size(std::string_view type);
+
 struct CodeMaker {
   /// A glob on the name of an assembly, or the name of a type of which there is one for each generated method.
   std::string_view pattern;

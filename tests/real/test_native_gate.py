@@ -50,6 +50,12 @@ def test_a_sound_program_passes_and_its_reserve_is_stated(case, words, series):
     assert len(answer["result"]["checks"]) == 4 and words in answer["summary"]
 
 
+def test_a_page_cache_that_fills_passes_and_a_database_in_memory_does_not(series):
+    filling = check(series("page-cache"))
+    assert filling["verdict"] == "pass" and filling["growth_roots"][0]["native_bytes_delta"] > 500_000
+    assert "s_memoryDatabase" in blamed(check(series("memory-database")))
+
+
 def test_what_malloc_keeps_is_stated_and_counts_against_no_limit(series):
     answer = envelope("check", *series("fragments"), "--max-native-growth", "5MB", "--max-growth", "1MB")
     assert "freed memory that malloc keeps" in answer["summary"]

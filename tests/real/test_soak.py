@@ -32,6 +32,11 @@ def test_web_service_that_leaks_fails_and_leaves_its_snapshots(dumps):
     assert gate("check", *result["snapshots"], cwd=dumps)["result"]["violations"] == result["violations"]
 
 
+def test_a_small_leak_is_believed_only_after_twice_the_rounds(dumps):
+    result = soak_webshop(dumps, "leaky", "--rounds", 3, leak_one_in=10)
+    assert result["verdict"] == "leak" and len(result["snapshots"]) >= 1 + 2 * 3
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_fails_and_its_fixed_twin_passes(shape, dumps):
     assert soak(dumps, *program("Leaks", shape, "fixed", 5))["result"]["verdict"] == "pass"

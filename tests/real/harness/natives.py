@@ -21,6 +21,7 @@ HOLDERS = {
     "keys": "s_keys",
     "skia": "s_skia",
     "sqlite": "s_sqlite",
+    "memory-database": "s_memoryDatabase",
 }
 OLDER_GLIBC = "2.28"
 
