@@ -33,6 +33,21 @@ Series native_in_use(const MemoryGrowth& memory, const SortedRoots& roots) {
   return in_use;
 }
 
+/// While the JIT is at work, it keeps up to 16 MB of scratch memory from malloc, and records of what it has compiled.
+Series without_jit_scratch(Series in_use, const MemoryGrowth& memory) {
+  constexpr Bytes kMostJitScratch = 20'000'000;
+  constexpr int64_t kLeastCompiled = 250'000;
+  const int64_t compiled =
+      memory.change_in([](const MemoryAccount& account) { return account[MemoryPart::LoadedCode]; });
+  if (!memory.knows_blocks() || compiled < kLeastCompiled) return in_use;
+  const Series of_runtime = memory.series_of([](const MemoryAccount& account) { return account.malloc.of_runtime(); });
+  for (size_t heap = 0; heap < in_use.size(); ++heap) {
+    const Bytes gained = of_runtime[heap] - std::min(of_runtime[heap], of_runtime.front());
+    in_use[heap] -= std::min({gained, kMostJitScratch, in_use[heap]});
+  }
+  return in_use;
+}
+
 const GrowthRoot* largest_native_holder(const std::vector<const GrowthRoot*>& roots) {
   const auto largest = std::ranges::max_element(roots, {}, &GrowthRoot::native_change);
   return largest != roots.end() && (*largest)->native_change() > 0 ? *largest : nullptr;
@@ -99,7 +114,8 @@ void add_sustained_native(Check& check, Bytes most, const MemoryGrowth& memory, 
   if (check.violations.empty()) {
     SortedRoots exempt = roots;
     std::ranges::copy_if(roots.counted, std::back_inserter(exempt.allowed.emplace_back()), has_native_bound);
-    add_course(check, as_root(native_in_use(memory, exempt)), wide, blamed_for_native(memory, roots));
+    add_course(check, as_root(without_jit_scratch(native_in_use(memory, exempt), memory)), wide,
+               blamed_for_native(memory, roots));
   }
   check.measured = within_limit;
   // The row shows the figures that decided it.

@@ -42,6 +42,22 @@ Outcome outcome_of_threads(const Series& own, const Series& pool) {
   return judge(series, {})->outcome();
 }
 
+TEST(Gate, TheRuntimesOwnBlocksGetRoomOnlyWhileTheJitIsAtWork) {
+  const auto outcome = [](Bytes code_a_round, Bytes blocks_a_round) {
+    HeapSeries series = series_of_tree(assign_graphs(5, [](size_t) { return GraphSketch().build(); }));
+    std::vector<MemoryAccount> accounts(5);
+    for (size_t heap = 0; heap < accounts.size(); ++heap) {
+      accounts[heap].malloc = {.blocks_read = true, .used = heap * blocks_a_round};
+      accounts[heap][MemoryPart::LoadedCode] = heap * code_a_round;
+    }
+    series.memory = explain_growth(accounts, 0, 0);
+    return judge(series, {})->outcome();
+  };
+  EXPECT_EQ(outcome(300'000, 2'000'000), Outcome::Pass);
+  EXPECT_EQ(outcome(0, 2'000'000), Outcome::Leak);
+  EXPECT_EQ(outcome(300'000, 15'000'000), Outcome::Leak);
+}
+
 TEST(Gate, ThreadsAreALeakIfEachLateRoundAddsSomeOutsideThePool) {
   EXPECT_EQ(outcome_of_threads({1, 2, 3, 4, 5}, {4, 4, 4, 4, 4}), Outcome::Leak);
   EXPECT_EQ(outcome_of_threads({1, 1, 1, 1, 1}, {4, 8, 12, 16, 20}), Outcome::Pass);
