@@ -8,7 +8,7 @@ namespace heaproot {
 namespace {
 
 /// Among this many blocks of one kind, a real pointer is in at least a quarter, at the same place.
-constexpr size_t kFewestAlikeBlocks = 20;
+constexpr size_t kFewestAlikeBlocks = 8;
 constexpr size_t kRealPointerOneIn = 4;
 
 /// A large block without such company may be a buffer in what the runtime has freed, whose words lead to the runtime's
@@ -126,7 +126,10 @@ class OwnerSearch {
   Trust trust_in(BlockId block, BlockEdge edge) const {
     const AlikeBlocks* alike = kinds_[block];
     if (alike != nullptr && alike->count >= kFewestAlikeBlocks) {
-      if (alike->pointers_at.at(edge.position) * kRealPointerOneIn < alike->count) return Trust::Unusual;
+      const size_t with_pointer = alike->pointers_at.at(edge.position);
+      if (with_pointer * kRealPointerOneIn < alike->count) return Trust::Unusual;
+      // zlib aligns its state within a block. That nearly all have this pointer says more than where it points.
+      if ((alike->count - std::min(with_pointer, alike->count)) * kRealPointerOneIn < alike->count) return Trust::Exact;
     } else if (owners_[block].kind != BlockOwner::Kind::Runtime && blocks_[block].size() >= kSmallestBuffer &&
                edge.position >= kWordsOfBufferHeader && runtime_reaches_.test(edge.target)) {
       return Trust::Unusual;

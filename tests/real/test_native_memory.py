@@ -75,8 +75,9 @@ def test_capture_touches_no_page_of_an_unwritten_block():
 
 
 def growth_and_truth(app: natives.Natives, folder: Path, method: str) -> tuple[dict, dict[str, int]]:
-    before = app.figures()["taken"]
-    diff = result("diff", *app.series(folder, method=method))
+    before, first = app.figures()["taken"], app.take(folder / "first", method)
+    app.round(2)
+    diff = result("diff", first, app.take(folder / "last", method))
     return diff, {case: taken - before[case] for case, taken in app.figures()["taken"].items()}
 
 
@@ -93,7 +94,9 @@ def test_the_first_root_is_the_field_that_holds_the_blocks(case, dumps):
 
 @pytest.mark.parametrize(("runtime", "method"), [(8, "heap"), (10, "live"), pytest.param(10, "full", marks=slow)])
 def test_mixed_libraries_each_get_their_own_blocks(runtime, method, dumps):
-    with natives.start(*MIXED, "dropped", "churn", runtime=runtime) as app:
+    # malloc counts a thread's cached chunks as used, which would move 85 KB of the truth from one case to the next.
+    env = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    with natives.start(*MIXED, "dropped", "churn", runtime=runtime, env=env) as app:
         diff, truth = growth_and_truth(app, dumps, method)
     found = {root["field"]: root["native_bytes_delta"] for root in diff["growth_roots"][: len(MIXED)]}
     assert found == pytest.approx({f"Natives.Held.{natives.HOLDERS[case]}": truth[case] for case in MIXED}, rel=0.1)
