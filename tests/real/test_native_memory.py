@@ -1,6 +1,7 @@
 """The account of a whole process, malloc's heap, and the owners of its blocks, against malloc's own figures."""
 
 import struct
+import time
 from pathlib import Path
 
 import pytest
@@ -68,10 +69,12 @@ def test_the_parts_of_a_service_add_up_to_its_resident_size(gc):
 
 def test_capture_touches_no_page_of_an_unwritten_block():
     with natives.start("safe-handles") as app:
+        app.round()
+        time.sleep(0.3)  # It answers a moment before it waits for input again.
         before = resident_size(app.pid)
         memory = result("triage", f"pid:{app.pid}")["memory"]
         assert resident_size(app.pid) <= before
-    assert memory["malloc"]["held_bytes"] > 10_000_000 > 2 * parts_of(memory)["malloc_used"]
+    assert memory["malloc"]["held_bytes"] > 14_000_000 > 2 * parts_of(memory)["malloc_used"]
 
 
 def growth_and_truth(app: natives.Natives, folder: Path, method: str) -> tuple[dict, dict[str, int]]:
