@@ -8,7 +8,6 @@ namespace {
 
 /// Many fields that each stay under the limit may add up to a leak. Their noise adds up too, so the sum gets more room.
 constexpr Bytes kScatteredFactor = 8;
-constexpr size_t kLateHeaps = 4;
 
 GrowthRoot sum_of(const std::vector<const GrowthRoot*>& roots, size_t rounds) {
   GrowthRoot sum{.bytes = Series(rounds + 1), .objects = Series(rounds + 1)};
@@ -28,10 +27,6 @@ Violation blamed_on_largest(const std::vector<const GrowthRoot*>& roots) {
   return {.path = largest->path, .root = largest};
 }
 
-bool rose_in_each_late_round(const GrowthRoot* root) {
-  return rose_in_each_round(std::span(root->bytes).last(std::min(root->bytes.size(), kLateHeaps)));
-}
-
 void add_scattered_growth(Check& check, const std::vector<const GrowthRoot*>& roots, Bytes per_round, size_t rounds) {
   const Bytes limit = std::min(per_round, UINT64_MAX / kScatteredFactor) * kScatteredFactor;
   std::vector<const GrowthRoot*> precise;
@@ -42,7 +37,7 @@ void add_scattered_growth(Check& check, const std::vector<const GrowthRoot*>& ro
       on_stacks.push_back(root);
     } else if (!root->shape->is_bounded()) {
       precise.push_back(root);
-      if (rose_in_each_late_round(root)) regular.push_back(root);
+      if (rose_in_each_late_round(root->bytes)) regular.push_back(root);
     }
   }
   // While a large framework warms up, some other field of it grows once in each round.

@@ -95,10 +95,7 @@ std::optional<FixedCapacity> fixed_capacity_of(const OwnershipTree& tree, const 
 bool is_filling_native_cache(const OwnershipTree& tree, std::span<const OwnerPathId> members, const GrowthRoot& root) {
   // A pool opens a few more connections under load. A leak of them goes on.
   constexpr int64_t kMostMoreOwners = 16;
-  constexpr size_t kLateHeaps = 4;
-  if (root.native_change() <= 0 ||
-      rose_in_each_round(std::span(root.objects).last(std::min(root.objects.size(), kLateHeaps))))
-    return false;
+  if (root.native_change() <= 0 || rose_in_each_late_round(root.objects)) return false;
   int64_t cached = 0;
   int64_t more_owners = 0;
   for (const OwnerPathId member : members) {

@@ -20,6 +20,12 @@ inline bool rose_in_each_round(std::span<const uint64_t> series) {
   return std::ranges::adjacent_find(series, std::greater_equal()) == series.end();
 }
 
+/// In each of the last three rounds, or in all if there are fewer.
+inline bool rose_in_each_late_round(std::span<const uint64_t> series) {
+  constexpr size_t kLateHeaps = 4;
+  return rose_in_each_round(series.last(std::min(series.size(), kLateHeaps)));
+}
+
 /// Bytes a round that a sound program may add to one field, with each round: a few strings of a log or a metric.
 inline constexpr Bytes kDefaultSustainedGrowth = 4000;
 

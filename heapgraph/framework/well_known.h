@@ -32,6 +32,9 @@ inline constexpr Name kTaskAntecedent = "m_antecedent";
 inline constexpr Name kBoxStateMachine = "StateMachine";
 
 inline constexpr Name kThread = "System.Threading.Thread";
+/// The stack of a worker of the pool refers to one of these, or to a type nested in it.
+inline constexpr Name kThreadPool = "System.Threading.PortableThreadPool";
+inline constexpr Name kThreadPoolQueue = "System.Threading.ThreadPoolWorkQueue";
 inline constexpr Name kExecutionContext = "System.Threading.ExecutionContext";
 /// Its nested types hold the values of AsyncLocals.
 inline constexpr Name kAsyncLocalMap = "System.Threading.AsyncLocalValueMap";

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "dumpreader/clr/compiled_methods.h"
+#include "heapgraph/framework/well_known.h"
 #include "heapgraph/native/named_counts.h"
 #include "heapgraph/native/native_roots.h"
 #include "heapgraph/origin/classifier.h"
@@ -11,8 +12,6 @@
 namespace heaproot {
 namespace {
 
-constexpr std::string_view kPoolType = "System.Threading.PortableThreadPool";
-constexpr std::string_view kPoolQueueType = "System.Threading.ThreadPoolWorkQueue";
 constexpr std::string_view kOtherManagedThreads = "other managed threads";
 constexpr std::string_view kRuntimeThreads = "the runtime";
 /// A thread's start routine is in the record that ends its stack, or in its first frames.
@@ -34,7 +33,7 @@ std::string outermost_method(const ManagedHeap& heap, const HeapGraph& graph, Co
 bool is_of_pool(const HeapGraph& graph, const Root& stack) {
   return std::ranges::any_of(stack.targets, [&](NodeId node) {
     const std::string& type = graph.type_of(node).name;
-    return type.starts_with(kPoolType) || type.starts_with(kPoolQueueType);
+    return type.starts_with(well_known::kThreadPool) || type.starts_with(well_known::kThreadPoolQueue);
   });
 }
 
