@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "dumpreader/clr/assembly_location.h"
 #include "heapgraph/address_map.h"
 #include "heapgraph/memory_account.h"
 
@@ -29,6 +30,8 @@ struct AssemblyOrigin {
   std::string name;
   Origin origin = Origin::Application;
   OriginEvidence evidence{};
+  /// Empty for the shared framework, and if the input does not say.
+  AssemblyLocation location;
 
   bool operator==(const AssemblyOrigin&) const = default;
 };
@@ -144,6 +147,8 @@ struct Root {
   bool in_library = false;
   bool is_readonly = false;
   std::string assembly;
+  /// Stacks only: for those of `targets` for which it is known, the method whose frame holds it.
+  std::map<NodeId, std::string> methods;
 };
 
 /// How many entries a collection says it has.

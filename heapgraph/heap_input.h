@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "dumpreader/clr/live_capture.h"
+#include "dumpreader/stacks/thread_states.h"
 #include "heapgraph/type_totals.h"
 
 namespace heaproot {
@@ -98,6 +99,13 @@ class HeapInput {
   /// Null unless the input is a dump or a process, with a heap. Call it after `graph`.
   virtual const ProcessDetails* details() { return nullptr; }
 
+  /// Needs no graph.
+  virtual const ThreadStates& thread_states() {
+    static const ThreadStates kNone;
+    return kNone;
+  }
+  /// Empty unless the input is a dump or a process. `trace` is the array in an exception's `_stackTrace`.
+  virtual std::vector<CodePlace> exception_trace(Address /*trace*/) { return {}; }
   /// What was found wrong by the calls so far.
   virtual Warnings warnings() const = 0;
 

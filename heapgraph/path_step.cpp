@@ -31,6 +31,12 @@ PathStep step_of(const Root& root) {
   return step;
 }
 
+PathStep step_of(const Root& root, NodeId target) {
+  PathStep step = step_of(root);
+  if (const auto method = root.methods.find(target); method != root.methods.end()) step.method = method->second;
+  return step;
+}
+
 PathStep step_of(const Link& link) {
   const auto through = [&](StepKind kind, FieldName field) {
     return PathStep{.kind = kind,

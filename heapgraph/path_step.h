@@ -89,6 +89,8 @@ struct PathStep {
   /// These two are for roots only.
   RootKind root_kind = RootKind::Other;
   RootTier tier = RootTier::Precise;
+  /// Of a stack: the method whose frame holds the next object, if known. No pattern matches it.
+  std::string method;
 
   /// Whether it is a named reference that is no field of the object that it starts from.
   bool is_attached() const { return kind == StepKind::CollectibleStatic || kind == StepKind::WeakTableValue; }
@@ -106,6 +108,8 @@ struct PathStep {
 using RetentionPath = std::vector<PathStep>;
 
 PathStep step_of(const Root& root);
+/// With the method that holds `target`.
+PathStep step_of(const Root& root, NodeId target);
 /// The reference as it is in the heap, whether or not it is part of a container's private structure.
 PathStep step_of(const Link& link);
 PathStep type_step(std::string source_name);

@@ -48,6 +48,7 @@ std::string label_without_field(const PathStep& step) {
 
 std::string spell(const PathStep& step, bool with_namespaces) {
   const std::string_view repeats = step.repeats ? " (repeated)" : "";
+  if (!step.method.empty()) return fmt::format("{} in {}", label_without_field(step), step.method);
   if (!is_named_by_field(step)) return fmt::format("{}{}", label_without_field(step), repeats);
   const std::string& type = step.field.declaring_type;
   return fmt::format("{}{}{}{}{}{}", words_before_field(step), with_namespaces ? type : short_type_name(type),

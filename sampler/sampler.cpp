@@ -188,6 +188,8 @@ HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& wor
   }
   for (Root& root : sample.roots) {
     for (NodeId& target : root.targets) target = parts.stand_ins[target];
+    for (auto& [target, method] : std::exchange(root.methods, {}))
+      root.methods[parts.stand_ins[target]] = std::move(method);
     std::ranges::sort(root.targets);
     root.targets.erase(std::unique(root.targets.begin(), root.targets.end()), root.targets.end());
   }

@@ -78,6 +78,17 @@ DefinedTypes LoadedHeap::defined_types() const {
   return input_->defined_types();
 }
 
+const ThreadStates& LoadedHeap::thread_states() const {
+  const std::lock_guard lock(input_mutex_);
+  static const ThreadStates kNone;
+  return input_ ? input_->thread_states() : kNone;
+}
+
+std::vector<CodePlace> LoadedHeap::exception_trace(Address trace) const {
+  const std::lock_guard lock(input_mutex_);
+  return input_->exception_trace(trace);
+}
+
 Bytes LoadedHeap::memory_bytes() const {
   // Round figures for the names, lists and maps that hang from each.
   constexpr Bytes kPerType = 2 * kKiB;

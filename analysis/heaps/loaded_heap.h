@@ -49,6 +49,8 @@ class LoadedHeap {
   const ProcessDetails* details() const;
   const Result<HeapTotals>& totals() const;
   DefinedTypes defined_types() const;
+  const ThreadStates& thread_states() const;
+  std::vector<CodePlace> exception_trace(Address trace) const;
 
   /// About what it takes, with the parts that are built.
   Bytes memory_bytes() const;

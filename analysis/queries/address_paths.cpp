@@ -38,7 +38,7 @@ AddressPaths::Path path_of_hops(const HeapGraph& graph, const RootPath& route) {
     runs.erase(runs.begin() + kEnd, runs.end() - kEnd);
   }
   for (const auto& [link, node, repeats] : runs)
-    path.hops.push_back({link != nullptr ? step_of(*link) : step_of(graph.roots[route.root]), node, repeats});
+    path.hops.push_back({link != nullptr ? step_of(*link) : step_of(graph.roots[route.root], node), node, repeats});
   return path;
 }
 

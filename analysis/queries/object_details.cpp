@@ -96,7 +96,7 @@ class ObjectReader {
   std::vector<PathStep> roots() const {
     std::vector<PathStep> steps;
     for (const Root& root : graph_.roots) {
-      if (std::ranges::find(root.targets, node_) != root.targets.end()) steps.push_back(step_of(root));
+      if (std::ranges::find(root.targets, node_) != root.targets.end()) steps.push_back(step_of(root, node_));
     }
     return steps;
   }

@@ -17,9 +17,12 @@ Findings rank_findings(Findings findings, std::span<const DumpDamage> damage) {
            (finding.code >= FindingCode::ManyThreads && finding.code <= FindingCode::GeneratedCode &&
             finding.severity != Severity::Note);
   });
-  // A sure finding comes before a larger one that may be by design.
+  // A sure finding comes before a larger one that may be by design. A hang is the cause of what piles up behind it.
   std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    const bool is_hang =
+        std::holds_alternative<HangDetails>(finding.details) && finding.confidence != Confidence::Possible;
     return std::tuple(finding.code != FindingCode::Crash, finding.severity,
+                      is_hang ? finding.code : FindingCode::Exceptions,
                       finding.code == FindingCode::NativeMemory && has_native_cause,
                       finding.confidence == Confidence::Possible, ~(finding.bytes + finding.native), ~finding.count);
   });

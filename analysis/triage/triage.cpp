@@ -20,7 +20,7 @@ Findings run_inspections(const InspectionContext& context, const HeapUsage& usag
   std::vector<std::function<Findings()>> inspections = {[&] { return find_leak_suspects(context, holdings); },
                                                         [&] { return inspect_fragmentation(usage); }};
   for (const auto inspect : {inspect_arrays, inspect_pinning, inspect_finalizers, inspect_events, inspect_timers,
-                             inspect_async_methods, inspect_exceptions})
+                             inspect_async_methods, inspect_exceptions, inspect_locks, inspect_thread_pool})
     inspections.emplace_back([&context, inspect] { return inspect(context); });
   // These read the process's memory and take longest, so they start first.
   for (const auto inspect : {inspect_load_contexts, inspect_disposed_objects, inspect_strings}) {
@@ -59,6 +59,13 @@ Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, co
                       FindingCode::NativeMemory, FindingCode::Crash};
     if (answer.memory) std::erase(answer.skipped, FindingCode::NativeMemory);
   }
+  answer.requests = requests_in_flight(context);
+  answer.why_no_stacks = context.threads.why_unread;
+  answer.examined_threads = context.threads.threads.size();
+  answer.partial_stacks = static_cast<size_t>(std::ranges::count(context.threads.threads, false, &ThreadStack::whole));
+  if (!context.threads.were_read())
+    answer.skipped.insert(answer.skipped.end(),
+                          {FindingCode::Deadlock, FindingCode::LockConvoy, FindingCode::ThreadPoolStarvation});
   return {};
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/native/native_positions.h"
 #include "analysis/triage/context/heap_usage.h"
 #include "analysis/triage/context/process_memory.h"
+#include "analysis/triage/context/requests.h"
 #include "analysis/triage/ranking.h"
 #include "heapgraph/diff/memory_growth.h"
 
@@ -46,6 +47,11 @@ struct TriageAnswer {
   /// The crash and the threads. Empty if the input is a graph alone.
   NativePositions positions;
 
+  /// How many threads' stacks and locks were examined, or else why none were.
+  size_t examined_threads = 0;
+  size_t partial_stacks = 0;
+  std::string why_no_stacks = "the dump has no heap that can be read";
+  std::vector<EndpointRequests> requests;
   MissingInput missing = MissingInput::Nothing;
   /// The findings that were not looked for because of that.
   std::vector<FindingCode> skipped;

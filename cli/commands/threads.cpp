@@ -1,5 +1,5 @@
 #include "cli/command_list.h"
-#include "reports/native/threads_report.h"
+#include "reports/threads/threads_report.h"
 
 namespace heaproot {
 namespace {
@@ -8,7 +8,7 @@ class ThreadsCommand final : public SingleInputCommand {
  public:
   Description describe() const override {
     return {"threads",
-            "Did it crash, and where in native code does each thread stand?",
+            "What is each thread doing and waiting for, and did one crash?",
             {"heaproot threads app.core", "heaproot threads app.dmp --binaries symbols"}};
   }
   std::vector<Option> options() override { return {input_option()}; }

@@ -10,7 +10,6 @@
 namespace heaproot {
 namespace {
 
-constexpr Bytes kLargestMetadata = 512 * kMiB;
 constexpr size_t kLongestPath = 4096;
 
 struct CapturedBytes {
@@ -44,14 +43,6 @@ bool agrees(const CapturedBytes& dumped, ByteView expected) {
   return std::ranges::equal(filled, expected);
 }
 
-/// The path comes from the dump: it may not be valid text, and opening a pipe would block.
-std::optional<File> open_plain_file(const std::string& path) {
-  std::error_code ignored;
-  if (printable(path) != path || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  Result<File> file = File::open(path);
-  return file ? std::optional(std::move(*file)) : std::nullopt;
-}
-
 }  // namespace
 
 struct Assemblies::Image {
@@ -70,7 +61,7 @@ struct Assemblies::Image {
 
 Assemblies::Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout,
                        std::vector<std::string> binaries)
-    : target_(target), memory_(memory), layout_(layout), binaries_(std::move(binaries)) {}
+    : target_(target), memory_(memory), layout_(layout), finder_(std::move(binaries), file_system_root(target)) {}
 
 const Assembly& Assemblies::of(Address module) {
   if (const auto known = loaded_.find(module); known != loaded_.end()) return known->second;
@@ -107,23 +98,24 @@ std::optional<PdbReference> Assemblies::pdb_of(Address module) {
       false);
 }
 
-std::vector<File> Assemblies::files_beside(std::string_view path, std::string_view name) {
-  const std::string wanted = std::string(path.substr(0, path.size() - base_name(path).size())).append(base_name(name));
-  std::vector<std::string> candidates = candidate_files(wanted);
-  // A process in a container has files of its own.
-  if (target_.format == "live" && target_.os == Os::Linux && target_.pid && wanted.starts_with('/'))
-    candidates.insert(std::ranges::find(candidates, wanted), fmt::format("/proc/{}/root{}", *target_.pid, wanted));
-  std::vector<File> files;
-  for (const std::string& candidate : candidates) {
-    if (std::optional<File> file = open_plain_file(candidate)) files.push_back(std::move(*file));
-  }
-  return files;
+AssemblyLocation Assemblies::location_of(Address module) {
+  const Assembly& assembly = of(module);
+  AssemblyLocation location = stored_at(module, image_of(module));
+  if (assembly.metadata) location.build_id = build_id_text(*assembly.metadata);
+  return location;
+}
+
+AssemblyLocation Assemblies::stored_at(Address module, const Image& image) {
+  // The mapping names the bundle of a single-file app, where the recorded path names no file.
+  const FileMapping* mapping = target_.mapping_at(image.base);
+  if (mapping == nullptr) return {path_of(module)};
+  return {mapping->path, mapping->offset + (image.base - mapping->range.start)};
 }
 
 Assembly Assemblies::load(Address module) {
   Image image = image_of(module);
   if (image.record == 0) return {"(dynamic assembly)", read_emitted(module), "", true};
-  std::string path = path_of(module);
+  const std::string path = path_of(module);
   Assembly assembly{path.empty() ? "(assembly in memory)" : std::string(base_name(path))};
   if (assembly.name.ends_with(".dll")) assembly.name.resize(assembly.name.size() - 4);
 
@@ -135,12 +127,9 @@ Assembly Assemblies::load(Address module) {
       return assembly;
     }
   }
-  // The mapping names the bundle of a single-file app, where the recorded path names no file.
-  if (const FileMapping* mapping = target_.mapping_at(image.base)) {
-    path = mapping->path;
-    image.offset_in_file = mapping->offset + (image.base - mapping->range.start);
-  }
-  for (const std::string& candidate : candidate_files(path)) {
+  const AssemblyLocation location = stored_at(module, image);
+  image.offset_in_file = location.offset_in_file;
+  for (const std::string& candidate : finder_.candidates(location.path)) {
     assembly.metadata = read_from_file(image, candidate, assembly);
     if (assembly.metadata) return assembly;
   }
@@ -192,8 +181,9 @@ std::optional<Metadata> Assemblies::read_from_file(const Image& image, const std
 bool Assemblies::runtime_parsed_the_same(const Image& image, const Metadata& metadata) {
   constexpr Bytes kImageRecordSize = 256;
   constexpr Bytes kImporterSize = 4096;
+  constexpr size_t kTablesOfAssembly = 0x2D;
   const std::string_view counts(reinterpret_cast<const char*>(metadata.row_counts().data()),
-                                sizeof metadata.row_counts());
+                                kTablesOfAssembly * sizeof(uint32_t));
   for (const Address pointer : memory_.words({image.record, image.record + kImageRecordSize})) {
     std::vector<uint8_t> importer(kImporterSize);
     importer.resize(memory_.space().read(pointer, importer));
@@ -205,28 +195,6 @@ bool Assemblies::runtime_parsed_the_same(const Image& image, const Metadata& met
     }
   }
   return false;
-}
-
-std::vector<std::string> Assemblies::candidate_files(const std::string& recorded_path) {
-  namespace fs = std::filesystem;
-  if (!binaries_index_) {
-    binaries_index_.emplace();
-    for (const std::string& folder : binaries_) {
-      std::error_code error;
-      for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
-           !error && entry != end; entry.increment(error)) {
-        binaries_index_->emplace(ascii_lowercase(entry->path().filename().string()), entry->path().string());
-      }
-    }
-  }
-  std::vector<std::string> candidates;
-  const auto [first, last] = binaries_index_->equal_range(ascii_lowercase(base_name(recorded_path)));
-  for (auto entry = first; entry != last; ++entry) candidates.push_back(entry->second);
-  std::ranges::sort(candidates);
-  // On Windows, opening a network path that a dump names would sign the user in to that server.
-  if (recorded_path.find_first_not_of("/\\") < 2 && !recorded_path.starts_with("\\??"))
-    candidates.push_back(recorded_path);
-  return candidates;
 }
 
 void Assemblies::note_missing_name(const Assembly& assembly) {

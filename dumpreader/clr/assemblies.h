@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "dumpreader/clr/binary_finder.h"
 #include "dumpreader/clr/layout.h"
 #include "dumpreader/clr/memory_reader.h"
 #include "dumpreader/clr/metadata.h"
@@ -40,8 +41,8 @@ class Assemblies {
   std::string path_of(Address module);
   /// Nothing if it was built without a PDB, or if neither the dump nor a file has that part of its image.
   std::optional<PdbReference> pdb_of(Address module);
-  /// The files called `name` under `binaries`, and then the one in the folder of `path`, a path of the target's.
-  std::vector<File> files_beside(std::string_view path, std::string_view name);
+  AssemblyLocation location_of(Address module);
+  BinaryFinder& finder() { return finder_; }
 
   /// Records that a name could not be read from `assembly`.
   void note_missing_name(const Assembly& assembly);
@@ -56,14 +57,12 @@ class Assemblies {
   std::optional<Metadata> read_emitted(Address module);
   std::optional<Metadata> read_from_file(const Image& image, const std::string& path, Assembly& assembly);
   bool runtime_parsed_the_same(const Image& image, const Metadata& metadata);
-  std::vector<std::string> candidate_files(const std::string& recorded_path);
+  AssemblyLocation stored_at(Address module, const Image& image);
 
   const Target& target_;
   MemoryReader& memory_;
   const RuntimeLayout& layout_;
-  std::vector<std::string> binaries_;
-  /// By lower-case file name. Filled on first use.
-  std::optional<std::multimap<std::string, std::string>> binaries_index_;
+  BinaryFinder finder_;
   std::unordered_map<Address, Assembly> loaded_;
   /// From an assembly's name to its rejected file.
   std::map<std::string, std::string> missing_;

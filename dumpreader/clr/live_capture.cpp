@@ -10,6 +10,7 @@
 #include "dumpreader/clr/native_copy.h"
 #include "dumpreader/clr/stacks.h"
 #include "dumpreader/clr/statics.h"
+#include "dumpreader/clr/thread_activity.h"
 #include "dumpreader/sources/live/frozen_memory.h"
 
 namespace heaproot {
@@ -73,7 +74,10 @@ Result<std::optional<GcHeap>> freeze(const Target& target, FrozenMemory& memory,
   ManagedHeap heap(target, std::move(runtime), std::move(*gc), {});
   read_handles(heap.memory, heap.runtime);
   read_finalization_queue(heap.memory, heap.gc);
-  scan_stacks(target, heap.memory, heap.runtime, heap.gc);
+  const Found<StackWords> stacks = scan_stacks(target, heap.memory, heap.runtime, heap.gc);
+  for (const StackWords& stack : stacks.items) {
+    if (can_read_activity(heap.layout())) read_activity(heap.memory, heap.runtime, *stack.managed, stack.live_range());
+  }
   read_statics(heap.runtime, heap.types, heap.fields);
   return heap.gc;
 }

@@ -1,5 +1,8 @@
 #include "dumpreader/clr/metadata.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -28,6 +31,9 @@ constexpr std::array kIndexes = {
     CodedIndex{'Y', 0, tables(0x17)},
     CodedIndex{'O', 0, tables(0x1A)},
     CodedIndex{'A', 0, tables(0x23)},
+    CodedIndex{'G', 0, tables(0x2A)},
+    CodedIndex{'D', 0, tables(0x30)},
+    CodedIndex{'o', 1, tables(0x02, 0x06)},        // TypeOrMethodDef
     CodedIndex{'t', 2, tables(0x01, 0x02, 0x1B)},  // TypeDefOrRef
     CodedIndex{'c', 2, tables(0x04, 0x08, 0x17)},  // HasConstant
     CodedIndex{'a', 5,                             // HasCustomAttribute
@@ -44,13 +50,13 @@ constexpr std::array kIndexes = {
     CodedIndex{'r', 2, tables(0x00, 0x01, 0x1A, 0x23)},        // ResolutionScope
 };
 
-// The columns of tables 0x00 to 0x29 (ECMA-335 II.22): a size in bytes; s, g or b for an index into the string, GUID
+// The columns of tables 0x00 to 0x31 (ECMA-335 II.22): a size in bytes; s, g or b for an index into the string, GUID
 // or blob heap; or a letter of kIndexes.
-constexpr std::array<std::string_view, Metadata::kNestedClass + 1> kColumns = {
-    "2sggg", "rss", "4sstFM",    "F",   "2sb",  "M",   "422sbP", "P",    "22s", "Tt",  "psb",
-    "2cb",   "akb", "hb",        "2db", "24T",  "4F",  "b",      "TE",   "E",   "2st", "TY",
-    "Y",     "2sb", "2Me",       "Tmm", "s",    "b",   "2fsO",   "4F",   "44",  "4",   "422224bss",
-    "4",     "444", "22224bssb", "4A",  "444A", "4sb", "44ssi",  "44si", "TT"};
+constexpr std::array<std::string_view, Metadata::kTableCount> kColumns = {
+    "2sggg", "rss",  "4sstFM", "F",    "2sb", "M",  "422sbP",    "P",   "22s", "Tt",        "psb", "2cb",  "akb",
+    "hb",    "2db",  "24T",    "4F",   "b",   "TE", "E",         "2st", "TY",  "Y",         "2sb", "2Me",  "Tmm",
+    "s",     "b",    "2fsO",   "4F",   "44",  "4",  "422224bss", "4",   "444", "22224bssb", "4A",  "444A", "4sb",
+    "44ssi", "44si", "TT",     "22os", "mb",  "Gt", "",          "",    "",    "bgbg",      "Db"};
 
 constexpr uint32_t kSignature = 0x424A5342;
 
@@ -63,6 +69,10 @@ uint32_t read_compressed(Cursor& cursor) {
   value &= trailing == 1 ? 0x3F : 0x1F;
   for (int index = 0; index < trailing; ++index) value = value << 8 | cursor.u8();
   return value;
+}
+
+std::string build_id_text(const Metadata& metadata) {
+  return fmt::format("{:02x}", fmt::join(metadata.build_id(), ""));
 }
 
 std::optional<Metadata> Metadata::parse(std::vector<uint8_t> bytes, std::vector<AddressRange> holes) {
@@ -87,6 +97,8 @@ bool Metadata::read_streams() {
     if (name == "#~" || name == "#-") table_stream = stream;
     if (name == "#Strings") strings_ = stream;
     if (name == "#Blob") blobs_ = stream;
+    if (name == "#GUID") guids_ = stream;
+    if (name == "#Pdb") pdb_header_ = stream;
   }
   return has({0, cursor.position()}) && read_table_shapes(table_stream);
 }
@@ -157,12 +169,42 @@ std::optional<std::string_view> Metadata::string_cell(Table table, uint32_t row,
 
 std::optional<ByteView> Metadata::blob_cell(Table table, uint32_t row, size_t column) const {
   const auto index = cell(table, row, column);
-  if (!index) return std::nullopt;
-  if (*index == 0) return ByteView();
-  Cursor cursor(ByteView(bytes_).first(blobs_.end), blobs_.start + *index);
+  return index ? blob_at(*index) : std::nullopt;
+}
+
+std::optional<ByteView> Metadata::blob_at(uint32_t index) const {
+  if (index == 0) return ByteView();
+  Cursor cursor(ByteView(bytes_).first(blobs_.end), blobs_.start + index);
   const ByteView blob = cursor.take(read_compressed(cursor));
-  if (!cursor.ok() || !has({blobs_.start + *index, cursor.position()})) return std::nullopt;
+  if (!cursor.ok() || !has({blobs_.start + index, cursor.position()})) return std::nullopt;
   return blob;
+}
+
+ByteView Metadata::build_id() const {
+  constexpr Bytes kGuidSize = 16;
+  const bool is_pdb = pdb_header_.size() > 0;
+  const AddressRange stream = is_pdb ? pdb_header_ : guids_;
+  const uint32_t index = is_pdb ? 1 : cell(kModule, 1, 2).value_or(0);
+  const Bytes end = stream.start + index * kGuidSize;
+  if (index == 0 || end > stream.end || !has({end - kGuidSize, end})) return {};
+  return ByteView(bytes_).subspan(end - kGuidSize, kGuidSize);
+}
+
+std::optional<uint32_t> Metadata::owner_of(Table table, uint32_t row) const {
+  if (row == 0 || row > row_counts_[table]) return std::nullopt;
+  const size_t column = table == kField ? 4 : 5;
+  uint32_t low = 1;
+  for (uint32_t high = row_counts_[kTypeDef]; low < high;) {
+    const uint32_t middle = high - (high - low) / 2;
+    const auto first = cell(kTypeDef, middle, column);
+    if (!first) return std::nullopt;
+    if (*first <= row) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+  return low;
 }
 
 std::optional<std::string> Metadata::assembly_version() const {

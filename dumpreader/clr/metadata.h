@@ -1,4 +1,4 @@
-// The few ECMA-335 tables that name types, fields and methods. Rows count from 1.
+// The ECMA-335 tables of an assembly or a portable PDB, and the names of types, fields and methods. Rows count from 1.
 // A dump may hold only some pages of a module's metadata; what lies in the others is unknown, never blank.
 #pragma once
 
@@ -13,6 +13,8 @@
 
 namespace heaproot {
 
+inline constexpr Bytes kLargestMetadata = 512 * kMiB;
+
 class Metadata {
  public:
   enum Table : uint8_t {
@@ -22,11 +24,18 @@ class Metadata {
     kField = 0x04,
     kMethodPtr = 0x05,
     kMethodDef = 0x06,
+    kInterfaceImpl = 0x09,
+    kMemberRef = 0x0A,
+    kStandAloneSig = 0x11,
+    kTypeSpec = 0x1B,
     kAssembly = 0x20,
     kAssemblyRef = 0x23,
     kNestedClass = 0x29,
+    kMethodSpec = 0x2B,
+    kDocument = 0x30,
+    kMethodDebugInformation = 0x31,
   };
-  static constexpr size_t kTableCount = 0x2D;
+  static constexpr size_t kTableCount = kMethodDebugInformation + 1;
 
   struct TypeName {
     std::string_view name_space;
@@ -60,6 +69,17 @@ class Metadata {
   std::optional<std::string_view> method_name(uint32_t type_row, uint32_t row) const;
   std::vector<std::string_view> method_names(uint32_t type_row) const;
 
+  /// The type whose methods or fields include `row`. O(log n).
+  std::optional<uint32_t> owner_of(Table table, uint32_t row) const;
+  /// The 16 bytes that tell one build from another: a module's MVID, or the id of a PDB. Empty if unknown.
+  ByteView build_id() const;
+
+  /// Columns count from 0, in the order of ECMA-335 II.22.
+  std::optional<uint32_t> cell(Table table, uint32_t row, size_t column) const;
+  std::optional<std::string_view> string_cell(Table table, uint32_t row, size_t column) const;
+  std::optional<ByteView> blob_cell(Table table, uint32_t row, size_t column) const;
+  std::optional<ByteView> blob_at(uint32_t index) const;
+
  private:
   struct TableShape {
     size_t start = 0;
@@ -72,18 +92,20 @@ class Metadata {
   bool read_table_shapes(AddressRange stream);
   void index_nested_types();
   bool has(AddressRange offsets) const;
-  std::optional<uint32_t> cell(Table table, uint32_t row, size_t column) const;
-  std::optional<std::string_view> string_cell(Table table, uint32_t row, size_t column) const;
-  std::optional<ByteView> blob_cell(Table table, uint32_t row, size_t column) const;
 
   std::vector<uint8_t> bytes_;
   std::vector<AddressRange> holes_;
   AddressRange strings_;
   AddressRange blobs_;
+  AddressRange guids_;
+  AddressRange pdb_header_;
   std::array<uint32_t, kTableCount> row_counts_{};
-  std::array<TableShape, kNestedClass + 1> tables_;
+  std::array<TableShape, kTableCount> tables_;
   std::unordered_map<uint32_t, uint32_t> enclosing_;
 };
+
+/// In hexadecimal digits. Empty if unknown.
+std::string build_id_text(const Metadata& metadata);
 
 /// An unsigned integer in the variable-length encoding of signatures.
 uint32_t read_compressed(Cursor& cursor);

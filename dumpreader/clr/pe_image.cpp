@@ -10,15 +10,9 @@ namespace {
 
 constexpr size_t kFileHeaderSize = 24;
 constexpr size_t kSectionHeaderSize = 40;
+constexpr size_t kExceptionDirectory = 3;
 constexpr size_t kDebugDirectory = 6;
 constexpr size_t kCliDirectory = 14;
-
-/// Empty on failure, which then fails the cursor over it.
-std::vector<uint8_t> read_bytes(const ImageReader& read, uint64_t offset, size_t size) {
-  std::vector<uint8_t> bytes(size);
-  if (!read(offset, bytes)) bytes.clear();
-  return bytes;
-}
 
 struct FileHeader {
   uint64_t end = 0;
@@ -40,7 +34,7 @@ std::vector<uint8_t> read_sections(const ImageReader& read, const FileHeader& he
   return read_bytes(read, header.end + header.optional_header_size, header.section_count * kSectionHeaderSize);
 }
 
-std::optional<uint64_t> file_offset_of(uint32_t rva, ByteView sections) {
+std::optional<uint64_t> file_offset_of(uint64_t rva, ByteView sections) {
   for (Cursor table(sections); table.fits(1, kSectionHeaderSize);) {
     Cursor section(table.take(kSectionHeaderSize), 12);
     const uint32_t start = section.u32();
@@ -54,6 +48,41 @@ std::optional<uint64_t> file_offset_of(uint32_t rva, ByteView sections) {
 Cursor directory_entry(ByteView optional_header, size_t directory) {
   const size_t first = Cursor(optional_header).u16() == 0x20B ? 112 : 96;
   return Cursor(optional_header, first + 8 * directory);
+}
+
+/// An address and a size.
+AddressRange read_range(Cursor& cursor) {
+  const Address start = cursor.u32();
+  return {start, start + cursor.u32()};
+}
+
+std::optional<AddressRange> find_directory(const ImageReader& read, size_t directory) {
+  const auto header = read_file_header(read);
+  if (!header) return std::nullopt;
+  const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
+  Cursor entry = directory_entry(optional_header, directory);
+  const AddressRange range = read_range(entry);
+  return entry.ok() && range.start != 0 ? std::optional(range) : std::nullopt;
+}
+
+/// Where `read` finds the data of the debug directory's entries of that type.
+std::vector<AddressRange> debug_records(const ImageReader& read, bool loaded, uint32_t type) {
+  constexpr size_t kEntrySize = 28;
+  constexpr size_t kMostRecords = 16;
+  const auto directory = find_directory(read, kDebugDirectory);
+  const ImageReader by_rva = loaded ? read : as_loaded(read);
+  if (!directory || !by_rva) return {};
+  const auto entries =
+      read_bytes(by_rva, directory->start, std::min<size_t>(directory->size(), kMostRecords * kEntrySize));
+  std::vector<AddressRange> records;
+  for (Cursor table(entries); table.fits(1, kEntrySize);) {
+    Cursor entry(table.take(kEntrySize), 12);
+    if (entry.u32() != type) continue;
+    const Bytes size = entry.u32();
+    const Address start = entry.skip(loaded ? 0 : 4).u32();
+    records.push_back({start, start + size});
+  }
+  return records;
 }
 
 std::optional<PdbReference> parse_codeview(ByteView record) {
@@ -108,28 +137,59 @@ std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded) {
 }
 
 std::optional<PdbReference> read_pdb_reference(const ImageReader& read, bool loaded) {
-  constexpr size_t kEntrySize = 28;
-  constexpr size_t kMostEntries = 16;
   constexpr size_t kLargestRecord = 4096;
   constexpr uint32_t kCodeView = 2;
-  const auto header = read_file_header(read);
-  if (!header) return std::nullopt;
-  const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
-  Cursor directory = directory_entry(optional_header, kDebugDirectory);
-  const uint32_t rva = directory.u32();
-  const size_t size = std::min<size_t>(directory.u32(), kMostEntries * kEntrySize);
-  const auto in_file = file_offset_of(rva, read_sections(read, *header));
-  if (!in_file) return std::nullopt;
-  const auto entries = read_bytes(read, loaded ? rva : *in_file, size);
-  for (Cursor table(entries); table.fits(1, kEntrySize);) {
-    Cursor entry(table.take(kEntrySize), 12);
-    const uint32_t type = entry.u32();
-    const uint32_t record_size = entry.u32();
-    const uint32_t offset = entry.skip(loaded ? 0 : 4).u32();
-    if (type != kCodeView || record_size > kLargestRecord) continue;
-    if (auto reference = parse_codeview(read_bytes(read, offset, record_size))) return reference;
+  for (const AddressRange record : debug_records(read, loaded, kCodeView)) {
+    if (record.size() > kLargestRecord) continue;
+    if (auto reference = parse_codeview(read_bytes(read, record.start, record.size()))) return reference;
   }
   return std::nullopt;
+}
+
+std::optional<AddressRange> find_embedded_pdb(const ImageReader& read) {
+  constexpr uint32_t kEmbeddedPdb = 17;
+  const std::vector<AddressRange> records = debug_records(read, true, kEmbeddedPdb);
+  return records.empty() ? std::nullopt : std::optional(records.front());
+}
+
+std::optional<AddressRange> find_function_table(const ImageReader& read) {
+  return find_directory(read, kExceptionDirectory);
+}
+
+std::optional<AddressRange> find_ready_to_run_section(const ImageReader& read, uint32_t type) {
+  constexpr uint64_t kNativeHeaderInCliHeader = 64;
+  constexpr size_t kHeaderSize = 16;
+  constexpr size_t kEntrySize = 12;
+  constexpr uint32_t kMostSections = 256;
+  const auto cli_header = find_directory(read, kCliDirectory);
+  if (!cli_header) return std::nullopt;
+  const uint64_t start = Cursor(read_bytes(read, cli_header->start + kNativeHeaderInCliHeader, 4)).u32();
+  const auto header = read_bytes(read, start, kHeaderSize);
+  if (!as_text(header).starts_with("RTR")) return std::nullopt;
+  const auto entries =
+      read_bytes(read, start + kHeaderSize, std::min(Cursor(header, 12).u32(), kMostSections) * kEntrySize);
+  for (Cursor table(entries); table.fits(1, kEntrySize);) {
+    Cursor entry(table.take(kEntrySize));
+    if (entry.u32() == type) return read_range(entry);
+  }
+  return std::nullopt;
+}
+
+ImageReader as_loaded(ImageReader file) {
+  const auto header = read_file_header(file);
+  if (!header) return {};
+  std::vector<uint8_t> sections = read_sections(file, *header);
+  const uint64_t headers_end = header->end + header->optional_header_size + sections.size();
+  return [file = std::move(file), sections = std::move(sections), headers_end](uint64_t rva, ByteBuffer out) {
+    const auto offset = rva < headers_end ? rva : file_offset_of(rva, sections);
+    return offset && file(*offset, out);
+  };
+}
+
+std::vector<uint8_t> read_bytes(const ImageReader& read, uint64_t offset, size_t size) {
+  std::vector<uint8_t> bytes(size);
+  if (!read(offset, bytes)) bytes.clear();
+  return bytes;
 }
 
 }  // namespace heaproot

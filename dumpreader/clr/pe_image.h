@@ -39,6 +39,21 @@ struct PdbReference {
 /// From the debug directory, of which it reads at most 16 entries and 4 KiB of each.
 std::optional<PdbReference> read_pdb_reference(const ImageReader& read, bool loaded);
 
+/// Where the PDB that is embedded in a loaded image lies, still compressed.
+std::optional<AddressRange> find_embedded_pdb(const ImageReader& read);
+
+/// Where a loaded image has the table of its functions, for unwinding.
+std::optional<AddressRange> find_function_table(const ImageReader& read);
+
+/// Where a loaded ReadyToRun image has the section of that type.
+std::optional<AddressRange> find_ready_to_run_section(const ImageReader& read, uint32_t type);
+
+/// Reads a file as though it were loaded by section. Empty if it is no PE file.
+ImageReader as_loaded(ImageReader file);
+
+/// Empty on failure, which then fails a cursor over it.
+std::vector<uint8_t> read_bytes(const ImageReader& read, uint64_t offset, size_t size);
+
 /// The writable sections, as offsets into the loaded image. Empty if its headers cannot be read.
 std::vector<AddressRange> read_pe_writable_sections(const ImageReader& read);
 

@@ -8,11 +8,26 @@
 
 namespace heaproot {
 
-struct StackWords {
-  uint32_t thread_id = 0;
-  std::vector<Address> words;
+struct StackWord {
+  Address value = 0;
+  /// 0 for a register.
+  Address slot = 0;
 };
 
+struct StackWords {
+  const NativeThread* native = nullptr;
+  const ManagedThread* managed = nullptr;
+  /// Registers first, then from the innermost frame outwards.
+  std::vector<StackWord> words;
+
+  /// The part of the stack that is in use, or all of it while the thread handles a signal on another.
+  AddressRange live_range() const {
+    const AddressRange all = managed->stack;
+    return all.contains(native->stack_pointer) ? AddressRange{native->stack_pointer, all.end} : all;
+  }
+};
+
+/// One for each thread of the target that the runtime knows.
 Found<StackWords> scan_stacks(const Target& target, MemoryReader& memory, const Runtime& runtime, const GcHeap& heap);
 
 }  // namespace heaproot

@@ -124,10 +124,10 @@ Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& 
       statics.thread_arrays.push_back(array);
   }
 
-  const auto add = [&](const MethodTable& type, const FieldDesc& field, MaybeAddress base) {
+  const auto add = [&](const MethodTable& type, const FieldDesc& field, MaybeAddress base, Address thread) {
     const Address value = types.memory().pointer(base, field.offset).value_or(0);
     if (!base || value == 0) return;
-    statics.slots.push_back({type, field, *base + field.offset, value, types.is_collectible(type)});
+    statics.slots.push_back({type, field, *base + field.offset, value, types.is_collectible(type), thread});
   };
   std::unordered_set<Address> seen;
   for (const Address module : runtime.modules) {
@@ -137,9 +137,9 @@ Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& 
       for (const FieldDesc& field : types.static_fields(*type)) {
         if (!holds_object(field)) continue;
         if (field.is_thread_static) {
-          for (const ManagedThread& thread : running) add(*type, field, bases.of_thread(*type, thread));
+          for (const ManagedThread& thread : running) add(*type, field, bases.of_thread(*type, thread), thread.address);
         } else {
-          add(*type, field, bases.shared(*type));
+          add(*type, field, bases.shared(*type), 0);
         }
       }
     }

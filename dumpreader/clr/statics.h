@@ -18,6 +18,8 @@ struct StaticSlot {
   Address value = 0;
   /// Then it is no root: it lives only as long as its type does.
   bool collectible = false;
+  /// Of a thread static: the runtime's record of its thread.
+  Address thread = 0;
 };
 
 struct Statics {

@@ -112,6 +112,29 @@ std::optional<std::string> source_definition_name(const Metadata& metadata, uint
   return name;
 }
 
+std::optional<std::string> source_method_name(const Metadata& metadata, uint32_t type_row, uint32_t method_row) {
+  std::vector<NamePart> parts = nested_names(metadata, Metadata::kTypeDef, type_row);
+  const auto name = metadata.method_name(type_row, method_row);
+  if (parts.empty() || !name) return std::nullopt;
+  std::string owner;
+  for (NamePart& part : parts) {
+    if (part.name.starts_with('<') && !owner.empty()) break;
+    take_arity(part.name);
+    owner += (owner.empty() ? "" : "+") + part.name;
+  }
+  // The body of an async method or an iterator is the MoveNext of a class that is named after it.
+  const std::string& innermost = parts.back().name;
+  const bool is_state_machine = parts.size() > 1 && !source_method(innermost).empty() && contains(innermost, ">d");
+  const std::string_view made_from = is_state_machine ? std::string_view(innermost) : *name;
+  // The compiler's own name for top-level statements.
+  if (source_method(made_from).empty() || *name == "<Main>$") return fmt::format("{}.{}", owner, *name);
+  const auto methods = is_state_machine ? metadata.method_names(type_row) : std::vector<std::string_view>();
+  const bool is_async = std::ranges::find(methods, "SetStateMachine") != methods.end();
+  const std::string_view kind = is_async ? "async " : is_state_machine ? "iterator " : "";
+  const std::string_view lambda = contains(made_from, ">b__") ? "lambda in " : "";
+  return fmt::format("{}{}{}.{}", kind, lambda, owner, source_method(made_from));
+}
+
 const Assembly& TypeNames::assembly_of(const MethodTable& type) {
   return assemblies_.of(types_.defining_module(type).value_or(0));
 }

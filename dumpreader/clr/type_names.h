@@ -42,6 +42,9 @@ class TypeNames {
 /// "System.Collections.Generic.List`1+Enumerator": what a TypeDef and every TypeRef to it have in common.
 std::optional<std::string> definition_name(const Metadata& metadata, Metadata::Table table, uint32_t row);
 
+/// A MethodDef as its source would name it: "Shop.Cart.Add", "async Shop.Cart.SaveAsync", "lambda in Shop.Cart.Add".
+std::optional<std::string> source_method_name(const Metadata& metadata, uint32_t type_row, uint32_t method_row);
+
 /// A TypeDef as `TypeNames::source_name` spells it, but without generic arguments.
 std::optional<std::string> source_definition_name(const Metadata& metadata, uint32_t row);
 

@@ -40,7 +40,7 @@ AssemblyClues read_clues(ManagedHeap& heap, Address module) {
   }
   if (const std::optional<PdbReference> pdb = heap.assemblies.pdb_of(module)) {
     clues.pdb_path = pdb->path;
-    clues.has_pdb_beside = std::ranges::any_of(heap.assemblies.files_beside(clues.path, base_name(pdb->path)),
+    clues.has_pdb_beside = std::ranges::any_of(heap.assemblies.finder().files_beside(clues.path, base_name(pdb->path)),
                                                [&](const File& file) { return is_pdb_of(file, *pdb); });
   }
   return clues;
@@ -60,12 +60,20 @@ std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap) {
   for (const Address module : heap.runtime.modules) loaded.push_back(read_clues(heap, module));
   OriginClassifier classifier(read_program_name(heap), loaded);
   const AssemblyClues& main = classifier.main_assembly();
-  if (main.name.empty()) return classifier.classify_all(loaded);
-  for (const File& file : heap.assemblies.files_beside(main.path, main.name + ".deps.json")) {
+  for (const File& file : main.name.empty()
+                              ? std::vector<File>()
+                              : heap.assemblies.finder().files_beside(main.path, main.name + ".deps.json")) {
     std::optional<DepsFile> deps = parse_deps_file(start_of_file(file, kLargestDepsFile + 1));
     if (deps && classifier.accept_deps(std::move(*deps), loaded)) break;
   }
-  return classifier.classify_all(loaded);
+  std::vector<AssemblyOrigin> origins = classifier.classify_all(loaded);
+  for (size_t index = 0; index < loaded.size(); ++index) {
+    const auto origin = std::ranges::lower_bound(origins, loaded[index].name, {}, &AssemblyOrigin::name);
+    if (origin != origins.end() && origin->name == loaded[index].name && origin->origin != Origin::Framework &&
+        origin->location.path.empty())
+      origin->location = heap.assemblies.location_of(heap.runtime.modules[index]);
+  }
+  return origins;
 }
 
 }  // namespace heaproot

@@ -158,8 +158,9 @@ uint64_t remove_dangling_edges(HeapGraph& graph) {
 
 }  // namespace
 
-Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, NativeReader* native,
-                              const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable) {
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const StackReader& stacks,
+                              NativeReader* native, const Work& work, Warnings& warnings,
+                              std::vector<AddressRange>& unreadable) {
   ObjectIndex index(*heap.target.memory, heap.gc.segments, heap.layout().object.alignment);
   const HeapCensus census = take_census(heap, work, &index);
   index.finish();
@@ -204,7 +205,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> ass
     dangling += out.dangling;
   }
 
-  add_roots(heap, handles, index, graph, warnings);
+  add_roots(heap, handles, stacks, index, graph, warnings);
   label_dependent_edges(heap, dependents, graph);
   mark_origins(graph, OriginClassifier(read_program_name(heap)));
   if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph) : 0; lost > 0) {

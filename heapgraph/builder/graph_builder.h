@@ -4,6 +4,7 @@
 
 #include "base/work.h"
 #include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/stacks/stack_reader.h"
 #include "heapgraph/heap_graph.h"
 #include "heapgraph/native/native_reader.h"
 
@@ -11,7 +12,8 @@ namespace heaproot {
 
 /// What could not be read is left out of the graph, and added to `warnings` and to `unreadable`.
 /// `native` may be null.
-Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, NativeReader* native,
-                              const Work& work, Warnings& warnings, std::vector<AddressRange>& unreadable);
+Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const StackReader& stacks,
+                              NativeReader* native, const Work& work, Warnings& warnings,
+                              std::vector<AddressRange>& unreadable);
 
 }  // namespace heaproot

@@ -49,6 +49,9 @@ class LiveInput final : public HeapInput {
   DefinedTypes defined_types() override { return copy_->defined_types(); }
   const ProcessDetails* details() override { return copy_->details(); }
 
+  const ThreadStates& thread_states() override { return copy_->thread_states(); }
+  std::vector<CodePlace> exception_trace(Address trace) override { return copy_->exception_trace(trace); }
+
   Warnings warnings() const override {
     Warnings all = copy_ ? copy_->warnings() : Warnings();
     all.insert(all.end(), capture_warnings_.begin(), capture_warnings_.end());

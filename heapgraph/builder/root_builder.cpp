@@ -13,6 +13,7 @@
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/type_table.h"
 #include "heapgraph/framework/catalogue.h"
+#include "heapgraph/origin/own_places.h"
 
 namespace heaproot {
 namespace {
@@ -98,16 +99,21 @@ class RootBuilder {
     }
   }
 
-  void add_stacks() {
+  void add_stacks(const StackReader& reader) {
     const Found<StackWords> stacks = scan_stacks(heap_.target, heap_.memory, heap_.runtime, heap_.gc);
     if (!stacks.whole) lost_.insert("stacks");
     for (const StackWords& stack : stacks.items) {
-      auto& targets = targets_of({RootKind::Stack, RootTier::Conservative, "", "stack", stack.thread_id});
-      for (const Address word : stack.words) {
-        if (const NodeId node = containing(word); node != kNoNode) targets.push_back(node);
+      const uint32_t thread = stack.native->id;
+      Root& root = root_like({RootKind::Stack, RootTier::Conservative, "", "stack", thread});
+      for (const StackWord& word : stack.words) {
+        const NodeId node = containing(word.value);
+        if (node == kNoNode) continue;
+        root.targets.push_back(node);
+        // The outermost frame comes last, and holds the object longest.
+        if (const CodePlace* place = holder_of(reader, thread, word.slot)) root.methods[node] = place->method;
       }
-      std::ranges::sort(targets);
-      targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+      std::ranges::sort(root.targets);
+      root.targets.erase(std::unique(root.targets.begin(), root.targets.end()), root.targets.end());
     }
   }
 
@@ -125,9 +131,19 @@ class RootBuilder {
   }
 
  private:
-  std::vector<NodeId>& targets_of(const Root& root) {
+  /// A method saves its caller's registers, so what lies in a frame of .NET's own counts for the code that called it.
+  const CodePlace* holder_of(const StackReader& reader, uint32_t thread, Address slot) const {
+    const ThreadStack* stack = reader.states().thread(thread);
+    const std::optional<size_t> frame = reader.frame_at(thread, slot);
+    if (stack == nullptr || !frame) return nullptr;
+    return innermost_own_place(reader.states(), std::span(stack->frames).subspan(*frame), graph_.assemblies);
+  }
+
+  std::vector<NodeId>& targets_of(const Root& root) { return root_like(root).targets; }
+
+  Root& root_like(const Root& root) {
     const Key key{root.tier, root.kind, root.declaring_type, root.name, root.thread_id};
-    return roots_.try_emplace(key, root).first->second.targets;
+    return roots_.try_emplace(key, root).first->second;
   }
 
   std::vector<NodeId>& runtime_arrays() {
@@ -177,14 +193,14 @@ class RootBuilder {
 
 }  // namespace
 
-void add_roots(ManagedHeap& heap, const Found<Handle>& handles, const ObjectIndex& index, HeapGraph& graph,
-               Warnings& warnings) {
+void add_roots(ManagedHeap& heap, const Found<Handle>& handles, const StackReader& stacks, const ObjectIndex& index,
+               HeapGraph& graph, Warnings& warnings) {
   RootBuilder builder(heap, index, graph);
   builder.add_statics();
   builder.add_handles(handles);
   builder.add_finalization_queue();
   builder.add_frozen_objects();
-  builder.add_stacks();
+  builder.add_stacks(stacks);
   builder.finish(warnings);
 }
 

@@ -4,6 +4,7 @@
 #include "dumpreader/clr/heap_census.h"
 #include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/sources/input_file.h"
+#include "dumpreader/stacks/stack_reader.h"
 #include "heapgraph/builder/assembly_origins.h"
 #include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/details_builder.h"
@@ -31,6 +32,7 @@ class TargetInput final : public HeapInput {
                target_.modules.size(),
                runtime_facts()} {
     if (options.capture.managed_only) target_.has_native_memory = false;
+    if (!heap_) no_stacks_.why_unread = heap_.error().message;
     if (!heap_) heap_.error().message = origin_.name + ": " + heap_.error().message;
     if (heap_ && layout_) layout_doubts_ = layout_warnings(check_layout(**heap_));
   }
@@ -60,8 +62,8 @@ class TargetInput final : public HeapInput {
   Result<HeapGraph> graph() override {
     if (!heap_) return tl::unexpected(heap_.error());
     found_.clear();
-    const std::unique_ptr<NativeReader> native = NativeReader::open(**heap_, binaries_, work_);
-    HR_TRY(built, build_graph(**heap_, assemblies(), native.get(), work_, found_, unreadable_));
+    const std::unique_ptr<NativeReader> native = NativeReader::open(**heap_, stacks().states(), binaries_, work_);
+    HR_TRY(built, build_graph(**heap_, assemblies(), stacks(), native.get(), work_, found_, unreadable_));
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
   }
@@ -76,6 +78,12 @@ class TargetInput final : public HeapInput {
   const ProcessDetails* details() override {
     if (heap_ && !details_) details_ = read_process_details(**heap_, unreadable_);
     return details_ ? &*details_ : nullptr;
+  }
+
+  const ThreadStates& thread_states() override { return heap_ ? stacks().states() : no_stacks_; }
+
+  std::vector<CodePlace> exception_trace(Address trace) override {
+    return heap_ ? stacks().exception_trace(trace) : std::vector<CodePlace>();
   }
 
   Warnings warnings() const override {
@@ -95,6 +103,8 @@ class TargetInput final : public HeapInput {
   }
 
  private:
+  StackReader& stacks() { return stacks_ ? *stacks_ : stacks_.emplace(**heap_); }
+
   Status require_objects(uint64_t count) const {
     if (count > 0) return {};
     Error error = heap_not_captured(target_, "every object of the managed heap").value();
@@ -138,6 +148,8 @@ class TargetInput final : public HeapInput {
   std::vector<AddressRange> unreadable_;
   std::vector<AssemblyOrigin> assemblies_;
   std::optional<ProcessDetails> details_;
+  std::optional<StackReader> stacks_;
+  ThreadStates no_stacks_;
 };
 
 }  // namespace

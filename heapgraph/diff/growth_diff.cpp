@@ -6,6 +6,7 @@
 #include "heapgraph/diff/cuts.h"
 #include "heapgraph/diff/growth_root_builder.h"
 #include "heapgraph/diff/moves.h"
+#include "heapgraph/diff/stack_methods.h"
 #include "heapgraph/ownership/ownership_builder.h"
 
 namespace heaproot {
@@ -105,8 +106,9 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
     diff.remainder_bytes += managed_changes[blamed];
     ++diff.remainder_fields;
   }
-  if (options.last != nullptr)
-    add_cuts(tree, blame, *options.last, std::span(diff.growth).first(std::min(options.most_cuts, diff.growth.size())));
+  if (options.last == nullptr) return diff;
+  add_cuts(tree, blame, *options.last, std::span(diff.growth).first(std::min(options.most_cuts, diff.growth.size())));
+  name_stack_methods(tree, *options.last, diff.growth);
   return diff;
 }
 

@@ -35,6 +35,9 @@ inline constexpr Name kThread = "System.Threading.Thread";
 /// The stack of a worker of the pool refers to one of these, or to a type nested in it.
 inline constexpr Name kThreadPool = "System.Threading.PortableThreadPool";
 inline constexpr Name kThreadPoolQueue = "System.Threading.ThreadPoolWorkQueue";
+inline constexpr Name kWorkerQueue = "System.Threading.ThreadPoolWorkQueue+WorkStealingQueue";
+inline constexpr Name kWorkerThreadStart = "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
+inline constexpr Name kDispatchWorkItems = "System.Threading.ThreadPoolWorkQueue.Dispatch";
 inline constexpr Name kExecutionContext = "System.Threading.ExecutionContext";
 /// Its nested types hold the values of AsyncLocals.
 inline constexpr Name kAsyncLocalMap = "System.Threading.AsyncLocalValueMap";

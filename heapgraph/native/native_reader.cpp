@@ -98,16 +98,17 @@ void charge_blocks(std::span<const AddressRange> blocks, std::span<const BlockOw
 
 }  // namespace
 
-std::unique_ptr<NativeReader> NativeReader::open(ManagedHeap& heap, std::vector<std::string> binaries,
-                                                 const Work& work) {
+std::unique_ptr<NativeReader> NativeReader::open(ManagedHeap& heap, const ThreadStates& threads,
+                                                 std::vector<std::string> binaries, const Work& work) {
   const Target& target = heap.target;
   // What a cut took away would look like memory that the process did not have.
   if (!target.has_native_memory || target.regions.empty() || target.missing_bytes > 0) return nullptr;
-  return std::make_unique<NativeReader>(heap, std::move(binaries), work);
+  return std::make_unique<NativeReader>(heap, threads, std::move(binaries), work);
 }
 
-NativeReader::NativeReader(ManagedHeap& heap, std::vector<std::string> binaries, const Work& work)
-    : heap_(heap), binaries_(std::move(binaries)), work_(work), map_(map_memory(heap)) {
+NativeReader::NativeReader(ManagedHeap& heap, const ThreadStates& threads, std::vector<std::string> binaries,
+                           const Work& work)
+    : heap_(heap), threads_(threads), binaries_(std::move(binaries)), work_(work), map_(map_memory(heap)) {
   if (map_.malloc) index_.emplace(map_.malloc->blocks);
 }
 
@@ -135,7 +136,7 @@ void NativeReader::add_to(HeapGraph& graph, const ObjectIndex& objects, std::vec
     roots = read_native_roots(heap_, map_, *index_);
   }
   MallocAccount malloc = malloc_figures(map_, counted.pages);
-  std::vector<NamedCount> threads = group_threads(heap_, graph, map_, counted.pages);
+  std::vector<NamedCount> threads = group_threads(heap_, threads_, graph, map_, counted.pages);
   MarkedObjects marked = marking.get();
 
   MemoryAccount account{.basis = counted.basis,

@@ -5,6 +5,7 @@
 
 #include "dumpreader/clr/object_index.h"
 #include "dumpreader/native/memory_map.h"
+#include "dumpreader/stacks/thread_states.h"
 #include "heapgraph/native/pointer_fields.h"
 
 namespace heaproot {
@@ -14,9 +15,10 @@ inline constexpr std::string_view kDamagedArena = "damaged_arena";
 class NativeReader {
  public:
   /// Null if the target does not have its native memory. `binaries` are folders with symbols.
-  static std::unique_ptr<NativeReader> open(ManagedHeap& heap, std::vector<std::string> binaries, const Work& work);
+  static std::unique_ptr<NativeReader> open(ManagedHeap& heap, const ThreadStates& threads,
+                                            std::vector<std::string> binaries, const Work& work);
 
-  NativeReader(ManagedHeap& heap, std::vector<std::string> binaries, const Work& work);
+  NativeReader(ManagedHeap& heap, const ThreadStates& threads, std::vector<std::string> binaries, const Work& work);
 
   /// Null if the allocator's blocks were not read.
   const BlockIndex* blocks() const { return index_ ? &*index_ : nullptr; }
@@ -29,6 +31,7 @@ class NativeReader {
   void mark_finalizable(const HeapGraph& graph, const ObjectIndex& objects, Bitset& marked);
 
   ManagedHeap& heap_;
+  const ThreadStates& threads_;
   std::vector<std::string> binaries_;
   const Work& work_;
   MemoryMap map_;

@@ -164,7 +164,8 @@ bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t
   }
   const auto is_valid_root = [&](const Root& root) {
     return root.kind <= RootKind::Other && root.tier <= RootTier::Conservative &&
-           std::ranges::all_of(root.targets, [&](NodeId target) { return target < outline.nodes; });
+           std::ranges::all_of(root.targets, [&](NodeId target) { return target < outline.nodes; }) &&
+           (root.methods.empty() || root.methods.rbegin()->first < outline.nodes);
   };
   const auto is_valid_type = [](const TypeInfo& type) {
     return std::ranges::all_of(type.links, [](const Link& link) { return link.kind <= LinkKind::LoaderAllocator; });

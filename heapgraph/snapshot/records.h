@@ -10,6 +10,8 @@ namespace heaproot {
 inline constexpr uint32_t kOriginsVersion = 3;
 /// The one that brought the account of the whole process, and native blocks.
 inline constexpr uint32_t kNativeVersion = 4;
+/// The one that brought stacks, locks and the places of assemblies.
+inline constexpr uint32_t kStacksVersion = 4;
 
 /// The part of a graph that is not per node.
 struct GraphOutline {
@@ -31,7 +33,11 @@ void transfer(auto& archive, HeapTotals& it) {
   archive(it.types, it.objects, it.segment_bytes, it.object_bytes, it.free_bytes, it.unreadable_bytes);
 }
 void transfer(auto& archive, DefinedTypes& it) { archive(it.classes, it.interfaces, it.whole); }
-void transfer(auto& archive, AssemblyOrigin& it) { archive(it.name, it.origin, it.evidence); }
+void transfer(auto& archive, AssemblyLocation& it) { archive(it.path, it.offset_in_file, it.build_id); }
+void transfer(auto& archive, AssemblyOrigin& it) {
+  archive(it.name, it.origin, it.evidence);
+  if (archive.is_at_least(kStacksVersion)) archive(it.location);
+}
 void transfer(auto& archive, Hint& it) { archive(it.message, it.command); }
 void transfer(auto& archive, Warning& it) { archive(it.code, it.message, it.partial, it.hints); }
 
@@ -48,6 +54,7 @@ void transfer(auto& archive, TypeInfo& it) {
 void transfer(auto& archive, Root& it) {
   archive(it.kind, it.tier, it.declaring_type, it.name, it.thread_id, it.in_application, it.targets);
   if (archive.is_at_least(kOriginsVersion)) archive(it.in_library, it.is_readonly, it.assembly);
+  if (archive.is_at_least(kStacksVersion)) archive(it.methods);
 }
 void transfer(auto& archive, Sampling& it) {
   archive(it.kept, it.counts, it.size_deviations, it.edge_weights, it.retained_by_type, it.scaled);
@@ -66,6 +73,13 @@ void transfer(auto& archive, MemoryAccount& it) {
   archive(it.swapped, it.limit, it.server_gc, it.gc_heaps, it.gc_hard_limit, it.malloc, it.awaiting_finalizers, it.lost,
           it.threads, it.generated_assemblies, it.generated_methods, it.assemblies);
 }
+void transfer(auto& archive, CodePlace& it) { archive(it.method, it.runtime_name, it.assembly, it.file, it.line); }
+void transfer(auto& archive, ThreadStack& it) { archive(it.id, it.frames, it.whole); }
+void transfer(auto& archive, LockWaiter& it) { archive(it.thread, it.has_timeout, it.waits_for_readers); }
+void transfer(auto& archive, LockState& it) {
+  archive(it.kind, it.address, it.type, it.owner, it.is_abandoned, it.readers, it.waiters);
+}
+void transfer(auto& archive, ThreadStates& it) { archive(it.why_unread, it.places, it.threads, it.locks); }
 void transfer(auto& archive, GraphOutline& it) { archive(it.nodes, it.alignment, it.block_edges); }
 
 }  // namespace heaproot

@@ -24,6 +24,7 @@ class SnapshotInput final : public HeapInput {
   const ProcessFacts& facts() const override { return header_.facts; }
   Result<HeapTotals> totals() override { return header_.totals; }
   DefinedTypes defined_types() override { return header_.defined_types; }
+  const ThreadStates& thread_states() override { return header_.threads; }
   Warnings warnings() const override { return header_.warnings; }
   const AddressSpace* memory() const override { return nullptr; }
 
@@ -60,6 +61,15 @@ class SnapshotInput final : public HeapInput {
   Work work_;
 };
 
+bool are_valid_threads(const ThreadStates& states) {
+  const auto has_known_places = [&](const ThreadStack& thread) {
+    return std::ranges::all_of(thread.frames, [&](uint32_t frame) { return frame < states.places.size(); });
+  };
+  return std::ranges::is_sorted(states.threads, {}, &ThreadStack::id) &&
+         std::ranges::all_of(states.threads, has_known_places) &&
+         std::ranges::all_of(states.locks, [](const LockState& lock) { return lock.kind <= LockKind::ReaderWriter; });
+}
+
 bool are_valid_assemblies(const std::vector<AssemblyOrigin>& assemblies) {
   return std::ranges::is_sorted(assemblies, {}, &AssemblyOrigin::name) &&
          std::ranges::all_of(assemblies, [](const AssemblyOrigin& assembly) {
@@ -74,7 +84,8 @@ Result<Snapshot> read_snapshot(HeapInput& input) {
   // Building the graph finds all that counting does, and more.
   Warnings warnings = input.warnings();
   HR_TRY(totals, input.totals());
-  return Snapshot{input.facts(), std::move(totals), std::move(warnings), std::move(graph), input.defined_types()};
+  return Snapshot{input.facts(),    std::move(totals),     std::move(warnings),
+                  std::move(graph), input.defined_types(), input.thread_states()};
 }
 
 Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work) {
@@ -86,7 +97,7 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   std::erase_if(warnings, [](const Warning& warning) {
     return warning.code == "spilled_to_disk" || warning.code == kUnmatchedAppPattern;
   });
-  header(facts, snapshot.totals, warnings, snapshot.defined_types, snapshot.graph.assemblies);
+  header(facts, snapshot.totals, warnings, snapshot.defined_types, snapshot.graph.assemblies, snapshot.threads);
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);
@@ -101,11 +112,12 @@ Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const st
   std::vector<uint8_t> content;
   if (blocks.empty() || !blocks.front().unpack(content)) return damaged_snapshot("its first block is missing");
   Snapshot header{.facts = {.format = "hrsnap", .compression = compression}};
-  Reader reader(content);
+  Reader reader(content, stored.version);
   reader(header.facts, header.totals, header.warnings);
   if (stored.version >= 2) reader(header.defined_types);
   if (stored.version >= kOriginsVersion) reader(header.graph.assemblies);
-  if (!reader.finished() || !are_valid_assemblies(header.graph.assemblies))
+  if (stored.version >= kStacksVersion) reader(header.threads);
+  if (!reader.finished() || !are_valid_assemblies(header.graph.assemblies) || !are_valid_threads(header.threads))
     return damaged_snapshot("its first block makes no sense");
   return std::make_unique<SnapshotInput>(name, std::move(header), std::move(stored), work);
 }

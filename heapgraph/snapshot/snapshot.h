@@ -15,6 +15,7 @@ struct Snapshot {
   Warnings warnings;
   HeapGraph graph;
   DefinedTypes defined_types;
+  ThreadStates threads;
 };
 
 Result<Snapshot> read_snapshot(HeapInput& input);

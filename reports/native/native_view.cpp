@@ -37,11 +37,6 @@ Json position_json(const NativePosition& position) {
   return json;
 }
 
-std::string thread_ids_text(const std::vector<uint32_t>& ids) {
-  const size_t shown = std::min(ids.size(), kIdsShown);
-  return fmt::format("{}{}", fmt::join(std::span(ids).first(shown), " "), shown < ids.size() ? " ..." : "");
-}
-
 }  // namespace
 
 Json crash_json(const std::optional<ResolvedCrash>& resolved) {
@@ -59,6 +54,11 @@ Table crash_table(const ResolvedCrash& resolved) {
   Table table{{{"", Table::Content::Text}, {"", Table::Content::Text}}};
   for (const CrashLine& line : crash_lines(resolved)) table.rows.push_back({line.label, line.text});
   return table;
+}
+
+std::string thread_ids_text(const std::vector<uint32_t>& ids) {
+  const size_t shown = std::min(ids.size(), kIdsShown);
+  return fmt::format("{}{}", fmt::join(std::span(ids).first(shown), " "), shown < ids.size() ? " ..." : "");
 }
 
 Json thread_groups_json(const std::vector<ThreadGroup>& groups, size_t top) {

@@ -17,6 +17,8 @@ Table crash_table(const ResolvedCrash& resolved);
 
 /// Of the first `top` groups.
 Json thread_groups_json(const std::vector<ThreadGroup>& groups, size_t top);
+/// The first few.
+std::string thread_ids_text(const std::vector<uint32_t>& ids);
 Table thread_groups_table(const std::vector<ThreadGroup>& groups, size_t top);
 
 }  // namespace heaproot

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/path_text.h"
+#include "reports/threads/stacks_view.h"
 
 namespace heaproot {
 namespace {
@@ -44,11 +45,29 @@ Json details_json(const SuspectDetails& details) {
 }
 
 Json details_json(const ExceptionDetails& details) {
-  return {
-      {"chain", details.example.types}, {"live", details.live}, {"address", address_or_null(details.example.address)}};
+  return {{"chain", details.example.types},
+          {"live", details.live},
+          {"address", address_or_null(details.example.address)},
+          {"frames", places_json(details.example.trace)}};
 }
 
-Json details_json(const CrashDetails& details) { return {{"exception", crash_exception_json(details)}}; }
+Json details_json(const CrashDetails& details) {
+  return {{"exception", crash_exception_json(details)}, {"frames", places_json(details.frames)}};
+}
+
+Json details_json(const HangDetails& details) {
+  Json threads = Json::array();
+  for (const auto& [id, place] : details.threads) {
+    Json& thread = threads.emplace_back(Json{{"thread", id}});
+    thread.update(place ? place_json(*place) : Json{{"method", nullptr}, {"file", nullptr}, {"line", nullptr}});
+  }
+  Json json = {{"threads", std::move(threads)}};
+  if (details.queue_length) json["queue_length"] = *details.queue_length;
+  if (details.workers) json["workers"] = *details.workers;
+  return json;
+}
+
+Json details_json(const AwaiterDetails& details) { return {{"awaiters", details.awaiters}}; }
 
 Json finding_json(const Finding& finding) {
   Json types = Json::array();
@@ -89,6 +108,9 @@ Item finding_item(const Finding& finding, const ViewOptions& options) {
 std::string_view finding_code_name(FindingCode code) {
   switch (code) {
     case FindingCode::Crash: return "crash";
+    case FindingCode::Deadlock: return "deadlock";
+    case FindingCode::LockConvoy: return "lock_convoy";
+    case FindingCode::ThreadPoolStarvation: return "thread_pool_starvation";
     case FindingCode::NativeMemory: return "native_memory";
     case FindingCode::ManyThreads: return "many_threads";
     case FindingCode::AwaitingFinalizers: return "awaiting_finalizers";
@@ -161,8 +183,9 @@ ItemList findings_list(std::span<const Finding> findings, const ViewOptions& opt
 
 Json crash_exception_json(const CrashDetails& details) {
   if (!details.exception) return nullptr;
-  const auto& [types, address] = *details.exception;
-  return {{"type", types.front()}, {"chain", types}, {"address", address_or_null(address)}};
+  const auto& [types, address, trace] = *details.exception;
+  return {
+      {"type", types.front()}, {"chain", types}, {"address", address_or_null(address)}, {"frames", places_json(trace)}};
 }
 
 }  // namespace heaproot

@@ -11,6 +11,7 @@
 #include "reports/figures/memory_figure.h"
 #include "reports/native/account_view.h"
 #include "reports/native/native_view.h"
+#include "reports/threads/stacks_view.h"
 #include "reports/triage/findings_view.h"
 #include "reports/triage/memory_view.h"
 
@@ -27,6 +28,44 @@ struct VerdictWords {
   std::string summary;
 };
 
+/// The codes that JSON has for them, and words.
+std::vector<std::pair<std::string_view, std::string>> examined_parts(const TriageAnswer& answer) {
+  std::vector<std::pair<std::string_view, std::string>> parts;
+  if (answer.heap) parts.emplace_back("heap", "the managed heap");
+  if (std::ranges::count(answer.skipped, FindingCode::NativeMemory) == 0)
+    parts.emplace_back("native_memory", "native memory");
+  if (answer.why_no_stacks.empty())
+    parts.emplace_back("stacks", "the stacks and locks of " + format_count(answer.examined_threads, "thread"));
+  return parts;
+}
+
+std::string healthy_sentence(const TriageAnswer& answer) {
+  const auto parts = examined_parts(answer);
+  std::string text = "Nothing is wrong that one dump can show, in ";
+  for (size_t index = 0; index < parts.size(); ++index)
+    text += (index == 0 ? "" : index + 1 == parts.size() ? " or " : ", ") + parts[index].second;
+  return text + (answer.why_no_stacks.empty() ? "." : "; hangs were not looked for.");
+}
+
+Json examined_json(const TriageAnswer& answer) {
+  Json codes = Json::array();
+  for (const auto& [code, words] : examined_parts(answer)) codes.push_back(code);
+  return codes;
+}
+
+Json requests_json(const std::vector<EndpointRequests>& requests) {
+  Json rows = Json::array();
+  for (const auto& [endpoint, count] : requests) rows.push_back({{"endpoint", endpoint}, {"count", count}});
+  return rows;
+}
+
+Table requests_table(const std::vector<EndpointRequests>& requests, size_t top) {
+  Table table{{{"Requests in flight"}, {"Endpoint", Table::Content::Text}}};
+  for (const auto& [endpoint, count] : std::span(requests).first(std::min(top, requests.size())))
+    table.rows.push_back({format_count(count), endpoint});
+  return table;
+}
+
 VerdictWords verdict_words(const TriageAnswer& answer) {
   using enum Verdict::Tone;
   const auto with_findings = [&](Verdict::Tone tone, const char* label) {
@@ -41,7 +80,7 @@ VerdictWords verdict_words(const TriageAnswer& answer) {
       return {"incomplete", {Unsure, "Incomplete"}, "Nothing is wrong in the part that could be read."};
     case TriageVerdict::Healthy: break;
   }
-  return {"healthy", {Good, "Healthy"}, "Nothing is wrong that one dump can show."};
+  return {"healthy", {Good, "Healthy"}, healthy_sentence(answer)};
 }
 
 std::string consequence_of(DamageKind kind) {
@@ -64,7 +103,7 @@ Json crash_with_exception_json(const TriageAnswer& answer) {
   Json crash = crash_json(answer.positions.crash);
   for (const Finding& finding : answer.findings) {
     if (const auto* details = std::get_if<CrashDetails>(&finding.details))
-      crash["exception"] = crash_exception_json(*details);
+      crash.update({{"exception", crash_exception_json(*details)}, {"managed_frames", places_json(details->frames)}});
   }
   return crash;
 }
@@ -114,6 +153,12 @@ std::vector<Block> overview_blocks(const TriageAnswer& answer) {
     blocks.emplace_back(Paragraph{
         "This input omits the memory outside the managed heap, so it cannot show a native leak. A full dump can."});
   }
+  if (answer.heap && !answer.why_no_stacks.empty()) {
+    blocks.emplace_back(Paragraph{fmt::format("Deadlocks and other hangs cannot be seen: {}.", answer.why_no_stacks)});
+  } else if (answer.partial_stacks > 0) {
+    blocks.emplace_back(Paragraph{fmt::format("Frames are missing from {}, so a hang there may be missed.",
+                                              format_count(answer.partial_stacks, "stack"))});
+  }
   Table lost{{{"Damage", Table::Content::Text}, {"What it means here", Table::Content::Text}}};
   for (const auto& [kind, warning] : answer.damage) lost.rows.push_back({warning.code, consequence_of(kind)});
   if (!lost.rows.empty()) blocks.emplace_back(std::move(lost));
@@ -137,6 +182,8 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
                    {"holders", holders_json(answer.holders)},
                    {"crash", crash_with_exception_json(answer)},
                    {"threads", thread_groups_json(answer.positions.groups, view.top)},
+                   {"requests", requests_json(answer.requests)},
+                   {"examined", examined_json(answer)},
                    {"skipped", skipped_json(answer.skipped)},
                    {"damage", damage_json(answer.damage)},
                    {"omitted_findings", omitted}};
@@ -145,6 +192,7 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
   if (!answer.findings.empty()) report.blocks.emplace_back(findings_list(shown, view, annotations));
   if (omitted > 0)
     report.blocks.emplace_back(Paragraph{fmt::format("   and {}", format_count(omitted, "lesser finding"))});
+  if (!answer.requests.empty()) report.blocks.emplace_back(requests_table(answer.requests, view.top));
   if (answer.positions.crash)
     report.blocks.emplace_back(thread_groups_table(answer.positions.groups, kThreadGroupsInText));
   // The analysis has built the dominator tree, so asking for it takes no work.
@@ -153,7 +201,9 @@ Report triage_report(const TriageAnswer& answer, const ViewOptions& view, std::s
 
   if (view.figures && answer.memory) report.figures.emplace_back(memory_figure(*answer.memory));
   report.add_warnings(answer.warnings);
-  if (std::ranges::count(answer.findings, FindingCode::LeakSuspect, &Finding::code) > 0) {
+  if (!answer.findings.empty() && std::holds_alternative<HangDetails>(answer.findings.front().details)) {
+    report.hints.push_back({"See every thread's whole stack, and the locks.", command_line({"threads", answer.path})});
+  } else if (std::ranges::count(answer.findings, FindingCode::LeakSuspect, &Finding::code) > 0) {
     report.hints.push_back({"Take another dump later: a leak will have grown, and a cache will not.",
                             command_line({"diff", answer.path, "LATER"})});
   } else if (answer.heap) {

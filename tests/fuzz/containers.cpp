@@ -1,6 +1,6 @@
 // ELF cores and minidumps, bare or in gzip, zstd or zip.
-#include "reports/native/threads_report.h"
 #include "reports/queries/info_view.h"
+#include "reports/threads/threads_report.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/built_core.h"
 #include "tests/support/built_minidump.h"

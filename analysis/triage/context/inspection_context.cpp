@@ -28,6 +28,7 @@ InspectionContext::InspectionContext(const LoadedHeap& loaded, bool values_wante
       graph(heap.graph),
       memory(heap.memory()),
       details(heap.details()),
+      threads(loaded.thread_states()),
       show_values(values_wanted),
       dominators(heap.dominators(work)) {
   OwnershipBuilder builder(2, work);
@@ -84,6 +85,13 @@ std::optional<std::string> InspectionContext::text(NodeId node) const {
   const std::optional<ObjectContents> contents = ObjectValues(graph, *memory).contents(node, kMostCharacters, 0);
   if (!contents || contents->text() == nullptr) return std::nullopt;
   return '"' + printable(*contents->text()) + (contents->cut ? "\"..." : "\"");
+}
+
+std::optional<std::string> InspectionContext::name_in(NodeId node) const {
+  constexpr size_t kLongestName = 200;
+  if (memory == nullptr || node == kNoNode) return std::nullopt;
+  const std::optional<ObjectContents> contents = ObjectValues(graph, *memory).contents(node, kLongestName, 0);
+  return contents && contents->text() != nullptr ? std::optional(printable(*contents->text())) : std::nullopt;
 }
 
 std::optional<Address> InspectionContext::address_of(NodeId node) const {

@@ -23,6 +23,7 @@ class InspectionContext {
   /// Both are null if the input is a graph alone.
   const AddressSpace* const memory;
   const ProcessDetails* const details;
+  const ThreadStates& threads;
   const bool show_values;
   const DominatorTree& dominators;
   /// Of two heaps: an empty one and this one. A diff of them thus says which fields hold the heap.
@@ -49,6 +50,8 @@ class InspectionContext {
   /// The start of a string, in quotes. Nothing unless values were asked for.
   std::optional<std::string> text(NodeId node) const;
 
+  /// The start of a string that the program's code has made to name a part of itself, and that is thus no value.
+  std::optional<std::string> name_in(NodeId node) const;
   /// Nothing for a folded node of a sample.
   std::optional<Address> address_of(NodeId node) const;
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "analysis/triage/inspections/inspections.h"
 #include "base/text.h"
@@ -21,6 +22,32 @@ NodeId awaited_by(const HeapGraph& graph, NodeId machine) {
   return kNoNode;
 }
 
+/// The async method that goes on when `machine` ends, or kNoNode.
+NodeId awaiter_of(const InspectionContext& context, NodeId machine) {
+  const HeapGraph& graph = context.graph;
+  // In a Debug build the state machine is an object of its own, and its builder has the task.
+  NodeId task = machine;
+  for (EdgeId edge = graph.first_edge[machine]; edge < graph.first_edge[machine + 1]; ++edge) {
+    const std::string& path = graph.link_of(machine, edge).path;
+    if (path.starts_with("<>t__builder.") && path.ends_with(".m_task")) task = graph.targets[edge];
+  }
+  // A continuation may wrap the method in an object that knows its context, and that in a delegate.
+  NodeId next = context.follow(task, well_known::kTaskContinuation);
+  for (const std::string_view field : {std::string_view("m_action"), well_known::kDelegateTarget}) {
+    if (const NodeId inner = next != kNoNode ? context.follow(next, field) : kNoNode; inner != kNoNode) next = inner;
+  }
+  return next != kNoNode && is_async_method(graph.type_of(next).source_name) ? next : kNoNode;
+}
+
+std::vector<std::string> awaiters_of(const InspectionContext& context, NodeId machine) {
+  constexpr size_t kLongestChain = 16;
+  std::vector<std::string> methods;
+  for (NodeId next = awaiter_of(context, machine); next != kNoNode && methods.size() < kLongestChain;
+       next = awaiter_of(context, next))
+    methods.emplace_back(async_method_name(context.graph.type_of(next).source_name));
+  return methods;
+}
+
 }  // namespace
 
 Findings inspect_async_methods(const InspectionContext& context) {
@@ -41,6 +68,7 @@ Findings inspect_async_methods(const InspectionContext& context) {
     }
     if (count < (graph.type_of(machines.front()).in_application ? kManyOwnCalls : kManyFrameworkCalls)) continue;
     const std::string method(async_method_name(name));
+    const std::vector<std::string> awaiters = awaiters_of(context, machines[machines.size() / 2]);
     findings.push_back(
         {.code = FindingCode::StuckAsync,
          .confidence = Confidence::Possible,
@@ -50,7 +78,10 @@ Findings inspect_async_methods(const InspectionContext& context) {
          .count = count,
          .path = context.path_to(machines[machines.size() / 2]),
          .evidence = commonest(by_awaited),
-         .advice = std::string(shapes::kContinuations.advice)});
+         .advice = std::string(shapes::kContinuations.advice),
+         .details = AwaiterDetails{awaiters}});
+    if (!awaiters.empty())
+      findings.back().evidence.push_back(fmt::format("awaited by {}", fmt::join(awaiters, " <- ")));
   }
   return findings;
 }

@@ -29,15 +29,23 @@ Finding describe_crash(const ResolvedCrash& crash, const InspectionContext* cont
                   .details = CrashDetails()};
   for (const auto& [label, text] : crash_lines(crash))
     finding.evidence.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
-  const NodeId exception = context == nullptr ? kNoNode : exception_of_thread(*context, crash.crash.thread);
+  if (context == nullptr) return finding;
+  auto& details = std::get<CrashDetails>(finding.details);
+  if (const ThreadStack* thread = context->threads.thread(crash.crash.thread);
+      thread != nullptr && !thread->frames.empty()) {
+    for (const uint32_t frame : thread->frames) details.frames.push_back(context->threads.places[frame]);
+    finding.evidence.emplace_back(thread->whole ? "Its managed stack:" : "Its managed stack, with frames missing:");
+    std::ranges::move(trace_lines(details.frames), std::back_inserter(finding.evidence));
+  }
+  const NodeId exception = exception_of_thread(*context, crash.crash.thread);
   if (exception == kNoNode) return finding;
-  const std::vector<std::string> types = exception_types(*context, exception);
-  finding.details = CrashDetails{ExceptionChain{types, context->address_of(exception)}};
+  const ExceptionChain& chain = details.exception.emplace(exception_chain(*context, exception));
   finding.evidence.push_back(
       fmt::format("Its last exception: {}", fmt::join(exception_descriptions(*context, exception), " <- ")));
+  std::ranges::move(trace_lines(chain.trace), std::back_inserter(finding.evidence));
   // After a fault in native code, the exception is only an earlier one.
   if (!crash.crash.fault_address) {
-    finding.message += fmt::format(" Its exception is {}.", types.front());
+    finding.message += fmt::format(" Its exception is {}.", chain.types.front());
     finding.advice =
         "Nothing caught the exception. Fix its cause, or catch it where the thread or the async void method starts.";
   }

@@ -27,6 +27,7 @@ struct ExceptionGroup {
 Finding describe_group(const InspectionContext& context, const std::vector<std::string>& chain,
                        const ExceptionGroup& group) {
   const NodeId example = group.live.empty() ? group.all.example : group.live.front();
+  const ExceptionDetails details{exception_chain(context, example), group.live_count};
   Finding finding{.code = FindingCode::Exceptions,
                   .severity = Severity::Note,
                   .subject = chain.front(),
@@ -36,7 +37,7 @@ Finding describe_group(const InspectionContext& context, const std::vector<std::
                   .count = group.all.count,
                   .path = context.path_to(example),
                   .advice = "Look for it in the program's log; `heaproot object` shows the fields of one.",
-                  .details = ExceptionDetails{{chain, context.address_of(example)}, group.live_count}};
+                  .details = details};
   if (group.live_count >= kManyExceptions) {
     finding.severity = Severity::Warning;
     finding.bytes = context.retained_by(group.live);
@@ -52,6 +53,7 @@ Finding describe_group(const InspectionContext& context, const std::vector<std::
   const std::vector<std::string> described = exception_descriptions(context, example);
   if (described.size() > 1 || described != chain)
     finding.evidence.push_back(fmt::to_string(fmt::join(described, " <- ")));
+  std::ranges::move(trace_lines(details.example.trace), std::back_inserter(finding.evidence));
   return finding;
 }
 

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "dumpreader/stacks/thread_states.h"
 #include "heapgraph/diff/growth_diff.h"
 #include "heapgraph/path_step.h"
 
@@ -15,6 +16,9 @@ namespace heaproot {
 /// docs/triage.md says when each is reported.
 enum class FindingCode : uint8_t {
   Crash,
+  Deadlock,
+  LockConvoy,
+  ThreadPoolStarvation,
   NativeMemory,
   ManyThreads,
   AwaitingFinalizers,
@@ -80,6 +84,8 @@ struct ExceptionChain {
   std::vector<std::string> types;
   /// Of the outermost. Nothing if it is a folded node of a sample.
   std::optional<Address> address;
+  /// Of the outermost, from where it was thrown. Empty if it never was, or if the input does not have it.
+  std::vector<CodePlace> trace;
 };
 
 /// Of the exceptions that have the same chain of types.
@@ -91,6 +97,27 @@ struct ExceptionDetails {
 struct CrashDetails {
   /// The last one that was thrown on the crashed thread.
   std::optional<ExceptionChain> exception;
+  /// The crashed thread's managed frames.
+  std::vector<CodePlace> frames;
+};
+
+/// Threads that are stuck, or that others wait for.
+struct HangDetails {
+  struct Thread {
+    uint32_t id = 0;
+    /// Its innermost frame of the application's own code, if it has any frame.
+    std::optional<CodePlace> place;
+  };
+  /// The one to look at comes first.
+  std::vector<Thread> threads;
+  /// Of starvation alone.
+  std::optional<uint64_t> queue_length;
+  std::optional<uint64_t> workers;
+};
+
+struct AwaiterDetails {
+  /// The async methods that wait for the subject, from the nearest.
+  std::vector<std::string> awaiters;
 };
 
 struct Finding {
@@ -109,7 +136,7 @@ struct Finding {
   std::string advice;
   /// The largest first. Only suspects and look-alikes list them.
   std::vector<HeldType> types;
-  std::variant<std::monostate, SuspectDetails, ExceptionDetails, CrashDetails> details;
+  std::variant<std::monostate, SuspectDetails, ExceptionDetails, CrashDetails, HangDetails, AwaiterDetails> details;
   /// What the objects of a suspect hold beside `bytes`.
   Bytes native = 0;
 };

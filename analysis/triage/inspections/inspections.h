@@ -23,6 +23,10 @@ Findings inspect_timers(const InspectionContext& context);
 Findings inspect_async_methods(const InspectionContext& context);
 Findings inspect_exceptions(const InspectionContext& context);
 
+// These need the stacks.
+Findings inspect_locks(const InspectionContext& context);
+Findings inspect_thread_pool(const InspectionContext& context);
+
 // These read the process's memory.
 Findings inspect_strings(const InspectionContext& context);
 Findings inspect_disposed_objects(const InspectionContext& context);

@@ -32,5 +32,10 @@ def count_types(dump: Path, dac: Path | None = None) -> dict[str, tuple[int, int
     return totals
 
 
+def list_frames(dump: Path, dac: Path | None = None) -> str:
+    """`thread TAB stack pointer TAB address TAB IL offset TAB method` for each frame, from the innermost."""
+    return _ask("stacks", dump, dac=dac)
+
+
 def _ask(*args, dac: Path | None) -> str:
     return run(command(*args, *([dac] if dac else [])), environment())

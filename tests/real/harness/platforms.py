@@ -70,3 +70,6 @@ class _Oracle:
     def list_fields(self, dump: Path, out: Path, dac: Path | None = None) -> Path:
         self._platform.tool("Oracle", "fields", dump, out, *([dac] if dac else []))
         return out
+
+    def list_frames(self, dump: Path, dac: Path | None = None) -> str:
+        return self._platform.tool("Oracle", "stacks", dump, *([dac] if dac else []))

@@ -1,7 +1,7 @@
 // The report of `threads`: the crash, and the threads grouped by native position.
 #pragma once
 
-#include "analysis/native/threads.h"
+#include "analysis/threads/threads.h"
 #include "reports/report.h"
 #include "reports/view_options.h"
 

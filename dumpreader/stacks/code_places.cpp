@@ -1,0 +1,90 @@
+#include "dumpreader/stacks/code_places.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "dumpreader/stacks/il_offsets.h"
+
+namespace heaproot {
+namespace {
+
+/// A MethodDescChunk has its type, the next chunk, and then two counts and the high bits of its methods' tokens.
+constexpr Bytes kChunkHeaderSize = 24;
+constexpr int64_t kChunkTokenRange = 18;
+constexpr size_t kLongestDynamicName = 256;
+
+std::string read_c_string(MemoryReader& memory, MaybeAddress start) {
+  std::string text;
+  while (text.size() < kLongestDynamicName) {
+    const uint8_t letter = memory.u8(start, static_cast<int64_t>(text.size())).value_or(0);
+    if (letter == 0) break;
+    text += static_cast<char>(letter);
+  }
+  return printable(text);
+}
+
+}  // namespace
+
+std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
+  MemoryReader& memory = heap_.memory;
+  const int major = heap_.layout().major;
+  constexpr uint16_t kDynamic = 7;
+  if ((memory.u16(method_desc, 6).value_or(0) & kDynamic) == kDynamic) {
+    const std::string name = read_c_string(memory, memory.pointer(method_desc, major >= 9 ? 32 : 24));
+    if (name.starts_with("IL_STUB_")) return std::nullopt;
+    return Method{{"dynamic method " + name, "DynamicClass." + name}};
+  }
+  const Address chunk = method_desc - kChunkHeaderSize - Bytes{8} * memory.u8(method_desc, 2).value_or(0);
+  const std::optional<MethodTable> type = heap_.types.read(memory.pointer(chunk).value_or(0));
+  if (!type) return Method{{"(unknown method)"}};
+
+  const unsigned low_bits = major >= 8 ? 12 : major == 7 ? 13 : 14;
+  const uint32_t low = memory.u16(method_desc).value_or(0) & ((1U << low_bits) - 1);
+  const uint32_t high = memory.u16(chunk, kChunkTokenRange).value_or(0) & ((1U << (24 - low_bits)) - 1);
+  Method method{.module = heap_.types.defining_module(*type).value_or(0), .row = high << low_bits | low};
+  const Assembly& assembly = heap_.assemblies.of(method.module);
+  method.place.assembly = printable(assembly.name);
+  if (const std::optional<Metadata>& metadata = assembly.metadata) {
+    const auto type_name = definition_name(*metadata, Metadata::kTypeDef, type->type_def_row);
+    const auto name = metadata->method_name(type->type_def_row, method.row);
+    method.place.method = printable(source_method_name(*metadata, type->type_def_row, method.row).value_or(""));
+    if (type_name && name) method.place.runtime_name = printable(fmt::format("{}.{}", *type_name, *name));
+  }
+  if (method.place.method.empty())
+    method.place.method = fmt::format("{}!{:#010x}", method.place.assembly, 0x06000000 | method.row);
+  return method;
+}
+
+std::optional<uint32_t> CodePlaces::il_offset(const ManagedCode& code, Address position) {
+  const auto native_offset = static_cast<uint32_t>(position - code.method_start);
+  const int major = heap_.layout().major;
+  if (!code.is_precompiled) {
+    if (code.debug_info == 0) return std::nullopt;
+    return il_offset_in_jit_code(image_in_memory(heap_.memory, code.debug_info), major, heap_.target.arch,
+                                 native_offset);
+  }
+  const auto table = find_function_table(code.image);
+  if (!table) return std::nullopt;
+  const FunctionTable functions(heap_.target.arch, code.image, *table, {*table});
+  const auto index = functions.index_of(code.method_start - code.base);
+  return index ? il_offset_in_precompiled_code(code.image, major, *index, native_offset) : std::nullopt;
+}
+
+std::optional<CodePlace> CodePlaces::at(const ManagedCode& code, Address position) {
+  std::optional<Method> method = read_method(code.method_desc);
+  if (!method) return std::nullopt;
+  AssemblyFile* file = method->row != 0 ? code_.file_of(method->module) : nullptr;
+  const auto offset = file != nullptr && file->has_lines() ? il_offset(code, position) : std::nullopt;
+  if (const auto line = offset ? file->line_at(method->row, *offset) : std::nullopt) {
+    method->place.file = line->file;
+    method->place.line = line->line;
+  }
+  return method->place;
+}
+
+std::optional<CodePlace> CodePlaces::of_method(Address method_desc) {
+  const std::optional<Method> method = read_method(method_desc);
+  return method ? std::optional(method->place) : std::nullopt;
+}
+
+}  // namespace heaproot

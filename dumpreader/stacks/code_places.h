@@ -1,0 +1,33 @@
+// Names the method and the statement at an address in managed code.
+#pragma once
+
+#include "dumpreader/stacks/code_map.h"
+#include "dumpreader/stacks/thread_states.h"
+
+namespace heaproot {
+
+class CodePlaces {
+ public:
+  CodePlaces(ManagedHeap& heap, CodeMap& code) : heap_(heap), code_(code) {}
+
+  /// `position` is an address inside an instruction of `code`. Nothing for a stub that the runtime made.
+  std::optional<CodePlace> at(const ManagedCode& code, Address position);
+  /// For a method whose code is unknown. It has no line.
+  std::optional<CodePlace> of_method(Address method_desc);
+
+ private:
+  struct Method {
+    CodePlace place;
+    Address module = 0;
+    /// 0 if it has no metadata.
+    uint32_t row = 0;
+  };
+
+  std::optional<Method> read_method(Address method_desc);
+  std::optional<uint32_t> il_offset(const ManagedCode& code, Address position);
+
+  ManagedHeap& heap_;
+  CodeMap& code_;
+};
+
+}  // namespace heaproot
