@@ -1,7 +1,10 @@
 #include "analysis/heaps/series.h"
 
+#include <ranges>
+
 #include "analysis/heaps/series_warnings.h"
 #include "analysis/settings/rules_file.h"
+#include "analysis/sites/site_finder.h"
 
 namespace heaproot {
 
@@ -25,6 +28,7 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
   std::vector<ProcessFacts> facts(paths.size());
   std::vector<std::optional<MemoryAccount>> accounts(paths.size());
   std::shared_ptr<const HeapGraph> only;
+  std::optional<SiteFinder> sites;
   const auto load = [&](size_t position) -> Result<std::shared_ptr<const HeapGraph>> {
     if (only) return only;
     HR_TRY(heap, load_heap(paths[position], options));
@@ -32,6 +36,7 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
     accounts[position] = heap->graph.memory;
     warnings[position] = heap->warnings;
     for (Warning& warning : warnings[position]) warning.message = paths[position] + ": " + warning.message;
+    if (position + 1 == paths.size()) sites.emplace(heap->graph.assemblies, heap->target(), options.input.binaries);
     if (visit) visit(position, *heap);
     std::shared_ptr<const HeapGraph> graph = graph_alone(heap);
     if (paths.size() == 1) only = graph;
@@ -43,6 +48,8 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
   wanted.last = &last;
   if (options.rules) wanted.rules = options.rules->rows();
   GrowthDiff diff = diff_ownership(assigned.tree, wanted);
+  for (GrowthRoot& root : diff.growth | std::views::take(wanted.most_cuts))
+    root.sites = sites ? sites->sites_of(root) : std::nullopt;
   LoadedSeries series{std::move(assigned.tree), std::move(diff), options.rules};
   series.memory = growth_of(std::move(accounts), series.diff);
   warnings.push_back(series_warnings(paths, facts));

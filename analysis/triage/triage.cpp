@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "analysis/settings/rules_file.h"
+#include "analysis/sites/site_finder.h"
 #include "analysis/triage/inspections/inspections.h"
 
 namespace heaproot {
@@ -35,6 +36,17 @@ Findings run_inspections(const InspectionContext& context, const HeapUsage& usag
   return all;
 }
 
+void add_sites(const LoadedHeap& heap, const AnalysisOptions& options, Findings& findings) {
+  SiteFinder finder(heap.graph.assemblies, heap.target(), options.input.binaries);
+  for (Finding& finding : findings) {
+    auto* suspect = std::get_if<SuspectDetails>(&finding.details);
+    if (suspect == nullptr) continue;
+    suspect->root.sites = finder.sites_of(suspect->root);
+    if (std::string sentence = sites_sentence(suspect->root.sites); !sentence.empty())
+      finding.evidence.push_back(std::move(sentence));
+  }
+}
+
 Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, const AnalysisOptions& options,
                     TriageAnswer& answer) {
   const Work& work = options.input.work;
@@ -46,6 +58,7 @@ Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, co
   if (options.rules) wanted.rules = options.rules->rows();
   GrowthDiff holdings = diff_ownership(context.owners, wanted);
   answer.findings = run_inspections(context, usage, holdings, work);
+  add_sites(heap, options, answer.findings);
   if (context.graph.memory) {
     answer.memory =
         explain_growth({*context.graph.memory}, change_of(holdings.live_bytes), change_of(holdings.pooled_bytes));

@@ -25,6 +25,14 @@ std::string read_c_string(MemoryReader& memory, MaybeAddress start) {
 
 }  // namespace
 
+CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t method_row) {
+  const auto type = definition_name(metadata, Metadata::kTypeDef, type_row);
+  const auto name = metadata.method_name(type_row, method_row);
+  if (!type || !name) return {};
+  return {printable(source_method_name(metadata, type_row, method_row).value_or("")),
+          printable(fmt::format("{}.{}", *type, *name))};
+}
+
 std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
   MemoryReader& memory = heap_.memory;
   const int major = heap_.layout().major;
@@ -43,13 +51,8 @@ std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
   const uint32_t high = memory.u16(chunk, kChunkTokenRange).value_or(0) & ((1U << (24 - low_bits)) - 1);
   Method method{.module = heap_.types.defining_module(*type).value_or(0), .row = high << low_bits | low};
   const Assembly& assembly = heap_.assemblies.of(method.module);
+  if (assembly.metadata) method.place = name_method(*assembly.metadata, type->type_def_row, method.row);
   method.place.assembly = printable(assembly.name);
-  if (const std::optional<Metadata>& metadata = assembly.metadata) {
-    const auto type_name = definition_name(*metadata, Metadata::kTypeDef, type->type_def_row);
-    const auto name = metadata->method_name(type->type_def_row, method.row);
-    method.place.method = printable(source_method_name(*metadata, type->type_def_row, method.row).value_or(""));
-    if (type_name && name) method.place.runtime_name = printable(fmt::format("{}.{}", *type_name, *name));
-  }
   if (method.place.method.empty())
     method.place.method = fmt::format("{}!{:#010x}", method.place.assembly, 0x06000000 | method.row);
   return method;

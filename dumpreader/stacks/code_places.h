@@ -6,6 +6,9 @@
 
 namespace heaproot {
 
+/// Its two names alone, which are empty if the metadata lacks them.
+CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t method_row);
+
 class CodePlaces {
  public:
   CodePlaces(ManagedHeap& heap, CodeMap& code) : heap_(heap), code_(code) {}

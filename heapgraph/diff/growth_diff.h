@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "base/work.h"
+#include "heapgraph/diff/code_sites.h"
 #include "heapgraph/diff/trend.h"
 #include "heapgraph/framework/known_holders.h"
 #include "heapgraph/ownership/cleared_steps.h"
@@ -92,6 +93,8 @@ struct GrowthRoot {
   std::vector<OwnerPathId> sources;
   /// See `DiffOptions::last`.
   std::optional<Cut> cut;
+  /// Absent unless it grew and code was looked for.
+  std::optional<CodeSites> sites;
 
   /// These three count native blocks too.
   Series weight() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/sites/site_finder.h"
 #include "base/text.h"
 #include "heapgraph/framework/route.h"
 #include "heapgraph/step_labels.h"
@@ -105,6 +106,8 @@ std::vector<std::string> violation_lines(const Check& check, const Violation& fo
   std::vector<std::string> lines = {violation_message(check, found)};
   if (!found.path.empty()) lines.push_back(fmt::format("Path: {}", fmt::join(labels_of(route_of(found.path)), " -> ")));
   if (found.note) lines.insert(lines.end(), found.note->evidence.begin(), found.note->evidence.end());
+  if (std::string sites = found.root != nullptr ? sites_sentence(found.root->sites) : ""; !sites.empty())
+    lines.push_back(std::move(sites));
   if (std::string advice = violation_advice(found); !advice.empty()) lines.push_back(std::move(advice));
   return lines;
 }

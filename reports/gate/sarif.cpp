@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/sites/repository_paths.h"
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/gate/gate_text.h"
@@ -35,9 +36,14 @@ std::string uri_of(const std::string& file) {
   return uri;
 }
 
+std::filesystem::path working_folder() {
+  std::error_code ignored;
+  return std::filesystem::current_path(ignored);
+}
+
 class SarifRun {
  public:
-  /// Code scanning drops a result that has no file, and a dump has no source lines. The budget is the nearest thing.
+  /// Code scanning drops a result that has no file, so one that has no source line stands in the budget.
   explicit SarifRun(const GateAnswer& gate)
       : uri_(uri_of(!gate.budget.file.empty() ? gate.budget.file
                     : gate.series.empty()     ? "heaproot"
@@ -77,8 +83,20 @@ class SarifRun {
   Json results = Json::array();
 
  private:
+  /// To the likeliest line that adds to the field, where a pull request shows it. The budget's line stays related.
+  void move_to_site(const CodeSites& sites, Json& entry) {
+    if (sites.sites.empty() || sites.sites.front().action != SiteAction::Adds) return;
+    const CodePlace& place = sites.sites.front().place;
+    const std::optional<std::string> file = place.line != 0 ? repository_.find(place.file) : std::nullopt;
+    if (!file) return;
+    entry["relatedLocations"] = entry["locations"];
+    entry["locations"][0]["physicalLocation"] = {{"artifactLocation", {{"uri", uri_of(*file)}}},
+                                                 {"region", {{"startLine", place.line}}}};
+  }
+
   void add_violation(const std::string& series, const Check& check, const Violation& found) {
     Json& entry = add(check.rule, found.is_certain() ? "error" : "warning", violation_lines(check, found), check.line);
+    if (found.root != nullptr && found.root->sites) move_to_site(*found.root->sites, entry);
     const std::string& name = found.root != nullptr ? found.root->name : found.subject;
     if (!name.empty()) entry["locations"][0]["logicalLocations"] = Json::array({{{"fullyQualifiedName", name}}});
     entry["partialFingerprints"] = {{"heaprootSubject/v1", check_title(check.rule, found.subject, series)}};
@@ -90,6 +108,7 @@ class SarifRun {
   }
 
   std::string uri_;
+  RepositoryPaths repository_{working_folder()};
   std::vector<std::string> rule_ids_;
 };
 

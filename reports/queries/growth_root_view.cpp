@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analysis/sites/site_finder.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/path_text.h"
+#include "reports/queries/sites_view.h"
 
 namespace heaproot {
 namespace {
@@ -75,36 +77,38 @@ Json growth_root_json(const GrowthRoot& root) {
   for (const TypeChange& type : std::span(root.types).first(std::min(root.types.size(), kTypesInJson)))
     types.push_back(type_json(type, !root.native.empty()));
   const bool counted = !root.entries.empty();
-  return {{"name", root.name},
-          {"field", root.field.empty() ? Json() : Json(root.field.full())},
-          {"container", root.container.empty() ? Json() : Json(root.container.full())},
-          {"root_kind", root_kind_name(root.root_kind)},
-          {"conservative", root.tier == RootTier::Conservative},
-          {"path", labels_of(root.path)},
-          {"route", route_labels(root.path)},
-          {"owners", std::move(owners)},
-          {"owner_paths", std::move(owner_paths)},
-          {"shape", root.shape->code},
-          {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()},
-          {"bytes_delta", change_of(root.bytes)},
-          {"native_bytes_delta", root.native.empty() ? Json() : Json(root.native_change())},
-          {"objects_delta", change_of(root.objects)},
-          {"estimated", root.error_bytes.has_value()},
-          {"error_bytes", root.error_bytes.value_or(0)},
-          {"entries_before", counted ? Json(root.entries.front()) : Json()},
-          {"entries_after", counted ? Json(root.entries.back()) : Json()},
-          {"capacity", root.capacity ? Json(root.capacity->slots) : Json()},
-          {"series", root.bytes},
-          {"native_series", root.native.empty() ? Json() : Json(root.native)},
-          {"objects_series", root.objects},
-          {"entries_series", counted ? Json(root.entries) : Json()},
-          {"trend", trend_name(root.trend)},
-          {"growth_since_restart", root.growth_since_restart ? Json(*root.growth_since_restart) : Json()},
-          {"types", std::move(types)},
-          {"advice", root.advice().empty() && root.growth() <= 0 ? Json() : Json(root.advice())},
-          {"cut", root.cut ? Json(root.cut->fields) : Json()},
-          {"freed_bytes", root.cut ? Json(root.cut->freed.managed) : Json()},
-          {"freed_native_bytes", root.cut && !root.native.empty() ? Json(root.cut->freed.native) : Json()}};
+  Json json = {{"name", root.name},
+               {"field", root.field.empty() ? Json() : Json(root.field.full())},
+               {"container", root.container.empty() ? Json() : Json(root.container.full())},
+               {"root_kind", root_kind_name(root.root_kind)},
+               {"conservative", root.tier == RootTier::Conservative},
+               {"path", labels_of(root.path)},
+               {"route", route_labels(root.path)},
+               {"owners", std::move(owners)},
+               {"owner_paths", std::move(owner_paths)},
+               {"shape", root.shape->code},
+               {"application_type", root.application_type ? Json(root.application_type->source_name) : Json()},
+               {"bytes_delta", change_of(root.bytes)},
+               {"native_bytes_delta", root.native.empty() ? Json() : Json(root.native_change())},
+               {"objects_delta", change_of(root.objects)},
+               {"estimated", root.error_bytes.has_value()},
+               {"error_bytes", root.error_bytes.value_or(0)},
+               {"entries_before", counted ? Json(root.entries.front()) : Json()},
+               {"entries_after", counted ? Json(root.entries.back()) : Json()},
+               {"capacity", root.capacity ? Json(root.capacity->slots) : Json()},
+               {"series", root.bytes},
+               {"native_series", root.native.empty() ? Json() : Json(root.native)},
+               {"objects_series", root.objects},
+               {"entries_series", counted ? Json(root.entries) : Json()},
+               {"trend", trend_name(root.trend)},
+               {"growth_since_restart", root.growth_since_restart ? Json(*root.growth_since_restart) : Json()},
+               {"types", std::move(types)},
+               {"advice", root.advice().empty() && root.growth() <= 0 ? Json() : Json(root.advice())},
+               {"cut", root.cut ? Json(root.cut->fields) : Json()},
+               {"freed_bytes", root.cut ? Json(root.cut->freed.managed) : Json()},
+               {"freed_native_bytes", root.cut && !root.native.empty() ? Json(root.cut->freed.native) : Json()}};
+  json.update(sites_members(root.sites));
+  return json;
 }
 
 Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOptions& options,
@@ -143,6 +147,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
         "It lost its growth at once, as when its owner is replaced. The figure is what it has gained since.");
   if (root.tier == RootTier::Conservative && root.field.empty())
     item.details.emplace_back("Only a word on a stack holds this: a local variable, or a stale value.");
+  if (std::string sites = sites_sentence(root.sites); !sites.empty()) item.details.push_back(std::move(sites));
   item.details.insert(item.details.end(), more.begin(), more.end());
   if (root.cut && root.shape != &shapes::kInFlight) item.details.push_back(cut_sentence(root));
   if (!root.advice().empty()) item.details.emplace_back(root.advice());

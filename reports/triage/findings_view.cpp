@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
 #include "reports/path_text.h"
+#include "reports/queries/sites_view.h"
 #include "reports/threads/stacks_view.h"
 
 namespace heaproot {
@@ -37,6 +38,7 @@ Json details_json(const SuspectDetails& details) {
     json["freed_bytes"] = root.cut->freed.managed;
   }
   json["native_bytes"] = root.native.empty() ? Json() : Json(root.native.back());
+  json.update(sites_members(root.sites));
   if (details.retention) {
     json["retained"] = details.retention->retained;
     json["address"] = address_or_null(details.retention->largest);

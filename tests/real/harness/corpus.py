@@ -45,6 +45,7 @@ class Expectation:
     bystanders: list[str]
     fix: str
     why: str = ""
+    site: str = ""
 
 
 def leaks(app: str) -> dict[str, Expectation]:
