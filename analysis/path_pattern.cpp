@@ -21,6 +21,8 @@ std::string_view without_decoration(std::string_view step) {
     return step.substr(kWeak.size(), step.size() - kWeak.size() - 1);
   if (constexpr std::string_view kRepeated = " (repeated)"; step.ends_with(kRepeated))
     step.remove_suffix(kRepeated.size());
+  // The method whose frame holds a local is no part of the step.
+  if (step.starts_with("stack ")) step = step.substr(0, step.find(" in "));
   for (const std::string_view prefix : {"thread static ", "static ", "singleton "}) {
     if (step.starts_with(prefix)) step.remove_prefix(prefix.size());
   }

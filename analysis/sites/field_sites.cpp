@@ -35,7 +35,7 @@ bool is_accessor(const Member& method) {
 /// Whether only calls on it change what it holds: it neither evicts by itself nor hands out tokens that do.
 bool is_plain_collection(const GrowthRoot& root) {
   return root.container.empty() && !root.is_known_holder &&
-         (root.shape->is_plain_container() || root.shape == &shapes::kEvent);
+         (root.shape->is_plain_container() || root.shape == &shapes::kEvent || root.shape == &shapes::kQueue);
 }
 
 class FieldSiteFinder {
@@ -56,9 +56,9 @@ class FieldSiteFinder {
       for (const Token token : flow.reflected)
         escapes_ = escapes_ || key_of(code_.member(method, token)) == reach_.field();
     }
-    const bool removes = std::ranges::count(found_, SiteAction::Removes, &SiteCandidate::action) > 0;
     drop_guesses();
     add_callers_of_wrappers();
+    const bool removes = std::ranges::count(found_, SiteAction::Removes, &SiteCandidate::action) > 0;
     CodeSites result{rank_sites(code_, std::move(found_))};
     result.nothing_removes =
         is_plain_ && !removes && !escapes_ && !result.sites.empty() && reach_.is_whole() && code_.is_whole();
@@ -216,6 +216,8 @@ class FieldSiteFinder {
         const bool is_lifted =
             depth < kDeepestWrappers && (gives_way || (depth == 0 && !only_trims && is_wrapper(site.method)));
         const auto calls = is_lifted ? calls_of(site.method) : std::vector<std::pair<MethodId, const FlowCall*>>();
+        // An accessor that removes may have callers that are not found: through an interface, or beyond these levels.
+        if (site.action == SiteAction::Removes && (code_.is_virtual(site.method) || !is_lifted)) escapes_ = true;
         if (!is_accessor(self)) found_.push_back(site);
         if (!is_accessor(self) && gives_way && !calls.empty()) found_.back().score -= kOnlyCaller;
         if (!lifted.emplace(site.method, site.action).second) continue;

@@ -137,8 +137,7 @@ bool ProgramCode::may_run(const Member& callee, MethodId method) {
   const Member& defined = member_of(method);
   if (defined.argument_count() != callee.argument_count() || plain_name(defined.name) != callee.name) return false;
   if (defined.type == callee.type) return true;
-  // Any object could be behind one of .NET's interfaces.
-  if (!is_virtual(method) || !defines_type(callee.type)) return false;
+  if (!is_virtual(method)) return false;
   ReadAssembly& assembly = assemblies_[method.assembly];
   const uint32_t type_row = assembly.file.metadata().owner_of(Metadata::kMethodDef, method.row).value_or(0);
   return std::ranges::count(assembly.members.supertypes(type_row), callee.type) > 0;
@@ -150,7 +149,10 @@ std::vector<MethodId> ProgramCode::targets_of(MethodId caller, Token callee) {
   if (is_in_table(token, Metadata::kMethodDef) && !is_virtual(exact)) return {exact};
   const auto [entry, fresh] = targets_.try_emplace({caller.assembly, token});
   const Member& called = member(caller, token);
-  for (uint32_t index = 0; fresh && defines_type(called.type) && index < assemblies_.size(); ++index) {
+  // Any object could be behind one of .NET's interfaces, but few have an event of that name.
+  const bool may_be_own =
+      defines_type(called.type) || called.name.starts_with("add_") || called.name.starts_with("remove_");
+  for (uint32_t index = 0; fresh && may_be_own && index < assemblies_.size(); ++index) {
     const auto [first, end] = assemblies_[index].tokens_by_name.equal_range(index_name(called.name));
     for (auto named = first; named != end; ++named) {
       const MethodId method{index, row_of(named->second)};

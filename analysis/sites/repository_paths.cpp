@@ -46,7 +46,8 @@ std::optional<std::string> RepositoryPaths::find(std::string_view recorded) {
   std::ranges::replace(path, '\\', '/');
   path = fs::path(path).lexically_normal().generic_string();
   std::error_code ignored;
-  for (size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
+  // A name alone, such as Program.cs, may be that of many files.
+  for (size_t slash = 0; slash < path.rfind('/'); slash = path.find('/', slash + 1)) {
     const fs::path end = path.substr(slash + 1);
     if (!end.has_root_path() && fs::is_regular_file(root_ / end, ignored)) return end.generic_string();
   }

@@ -92,6 +92,8 @@ const ValueField* closed_flag(const TypeInfo& type) {
 }
 
 bool points_into_runtime(const TypeInfo& type) {
+  // Its buffer for events is never cleared, so it is full of pointers that an earlier owner of the block left there.
+  if (type.name == "System.Net.Sockets.SocketAsyncEngine") return true;
   if (std::ranges::find_first_of(type.base_types, kRuntimeWrapperBases) != type.base_types.end()) return true;
   return type.assembly == well_known::kCoreLibrary &&
          std::ranges::any_of(kRuntimeWrappers, [&](std::string_view glob) { return matches_glob(glob, type.name); });

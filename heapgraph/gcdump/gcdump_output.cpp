@@ -53,10 +53,10 @@ class GraphEncoder {
     if (types_[type].size == 0) types_[type].size = size;
     const bool own_size = size != types_[type].size || size == 0;
     offsets_[node] = static_cast<uint32_t>(records_.size());
-    gcdump::write_compressed(records_, static_cast<int32_t>(type * 2 + (own_size ? 1 : 0)));
-    if (own_size) gcdump::write_compressed(records_, size);
-    gcdump::write_compressed(records_, static_cast<int32_t>(children.size()));
-    for (const NodeIndex child : children) gcdump::write_compressed(records_, static_cast<int32_t>(child - node));
+    gcdump::write_packed(records_, static_cast<int32_t>(type * 2 + (own_size ? 1 : 0)));
+    if (own_size) gcdump::write_packed(records_, size);
+    gcdump::write_packed(records_, static_cast<int32_t>(children.size()));
+    for (const NodeIndex child : children) gcdump::write_packed(records_, static_cast<int32_t>(child - node));
     total_size_ += bytes;
   }
 

@@ -118,11 +118,11 @@ Status check_nodes(const HeapDump& dump) {
 
 Node HeapDump::node(NodeIndex index) const {
   Cursor record(records, load<uint32_t>(&record_offsets[size_t{index} * sizeof(uint32_t)]));
-  const auto head = static_cast<uint32_t>(read_compressed(record));
+  const auto head = static_cast<uint32_t>(read_packed(record));
   const uint32_t type = head >> 1;
   int32_t size = type < types.size() ? types[type].size : 0;
-  if ((head & 1) != 0) size = read_compressed(record);
-  const auto child_count = static_cast<uint32_t>(read_compressed(record));
+  if ((head & 1) != 0) size = read_packed(record);
+  const auto child_count = static_cast<uint32_t>(read_packed(record));
   return {index, type, static_cast<uint32_t>(size), child_count, record};
 }
 

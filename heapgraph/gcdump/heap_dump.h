@@ -33,7 +33,7 @@ struct Node {
   /// The others stand for roots, or for objects that the file refers to and lacks.
   bool is_object() const { return size != 0; }
   /// Call `child_count` times.
-  NodeIndex next_child() { return index + static_cast<uint32_t>(read_compressed(children)); }
+  NodeIndex next_child() { return index + static_cast<uint32_t>(read_packed(children)); }
 };
 
 /// Points into the bytes that it was parsed from.

@@ -131,7 +131,7 @@ std::vector<uint8_t> ObjectWriter::finish() && {
   return std::move(bytes_);
 }
 
-void write_compressed(std::vector<uint8_t>& out, int32_t value) {
+void write_packed(std::vector<uint8_t>& out, int32_t value) {
   int shift = 0;
   while (shift < 28 && (value >> shift < -64 || value >> shift > 63)) shift += 7;
   for (; shift > 0; shift -= 7) out.push_back(static_cast<uint8_t>(value >> shift | 0x80));

@@ -78,7 +78,7 @@ class ObjectWriter {
 };
 
 /// The integers of node records: signed, 7 bits to a byte, the highest first.
-inline int32_t read_compressed(Cursor& cursor) {
+inline int32_t read_packed(Cursor& cursor) {
   uint8_t byte = cursor.u8();
   uint32_t value = (byte & 0x3FU) - (byte & 0x40U);
   for (int length = 1; (byte & 0x80) != 0; ++length) {
@@ -89,6 +89,6 @@ inline int32_t read_compressed(Cursor& cursor) {
   return static_cast<int32_t>(value);
 }
 
-void write_compressed(std::vector<uint8_t>& out, int32_t value);
+void write_packed(std::vector<uint8_t>& out, int32_t value);
 
 }  // namespace heaproot::gcdump

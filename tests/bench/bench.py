@@ -15,7 +15,8 @@ from bench_traces import traces
 from soak_tally import soak_tally
 
 import harness
-from product import HEAPROOT, result, run
+from harness import corpus
+from product import HEAPROOT, envelope, result, run
 
 CUSTOMERS = 300_000
 HUGE_CUSTOMERS = 2_750_000
@@ -51,9 +52,9 @@ def ours(*arguments) -> Timing:
     return measure([HEAPROOT, *arguments, "--quiet"])
 
 
-def dotnet_dump(dump: Path, command: str) -> Timing:
+def dotnet_dump(dump: Path, command: str, expect: str = "BenchHeap.OrderLine") -> Timing:
     commands = ["-c", "setsymbolserver -disable", "-c", command, "-c", "exit"]
-    return measure([harness.dotnet_tool("dotnet-dump"), "analyze", dump, *commands], 1, "BenchHeap.OrderLine")
+    return measure([harness.dotnet_tool("dotnet-dump"), "analyze", dump, *commands], 1, expect)
 
 
 def dump_pair(folder: Path, *arguments) -> list[Path]:
@@ -196,6 +197,36 @@ def native(folder: Path) -> None:
     print()
 
 
+def stacks(folder: Path) -> None:
+    with harness.start("Hangs", "crowd") as app:
+        core = app.dump(folder / "crowd.core")
+    os.sync()
+    found = result("threads", core)["stacks"]
+    print(f"{sum(stack['count'] for stack in found):,} stacks", end=" ")
+    print(f"of {sum(stack['count'] * len(stack['frames']) for stack in found):,} frames\n")
+    print("| Command | Seconds |\n|---|--:|")
+    print(f"| `heaproot threads --format json` | {ours('threads', core, '--format', 'json').seconds:.2f} |")
+    print(f"| dotnet-dump, `clrstack -all` | {dotnet_dump(core, 'clrstack -all', 'Frames.Recurse').seconds:.2f} |\n")
+
+
+def sites(folder: Path) -> None:
+    """The service runs from a copy, which is moved away, so that its code is read only with --binaries."""
+    with corpus.start("Storefront", "singleton-list", copy_to=folder / "app") as app:
+        cores = []
+        for name in ("first", "second"):
+            app.round(corpus.WARM_UP_ROUNDS)
+            cores.append(app.dump(folder / f"{name}.core"))
+    snapshots = [result("convert", core, "-o", f"{core}.hrsnap")["output"] for core in cores]
+    binaries = ["--binaries", (folder / "app").rename(folder / "moved")]
+    print("| `diff` of two | Seconds | Without sites | Ratio |\n|---|--:|--:|--:|")
+    for name, pair in (("cores", cores), ("snapshots", snapshots)):
+        found = [bool(envelope("diff", *pair, *flags)["result"]["growth_roots"][0]["sites"]) for flags in (binaries, [])]
+        if found != [True, False]:
+            sys.exit(f"sites must be found with --binaries and only then, but were {found}")
+        compare_diffs(name, [[*pair, *binaries], pair])
+    print()
+
+
 def main() -> None:
     parts = {
         "analysis": analysis,
@@ -203,6 +234,8 @@ def main() -> None:
         "huge": huge,
         "capture": capture,
         "native": native,
+        "stacks": stacks,
+        "sites": sites,
         "soak": lambda _: soak_tally(),
         "traces": traces,
     }

@@ -1,5 +1,6 @@
 // The runtime's structures. No small file has a runtime in it, so an input is a list of changes to a committed dump:
 // a byte that chooses the dump, then pairs of an address and the 8 bytes to put there.
+#include "analysis/threads/deadlocks.h"
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "dumpreader/sources/minidump.h"
@@ -31,7 +32,9 @@ uint64_t word_at(const heaproot::Target& dump, Address address) {
   return load<uint64_t>(bytes.data());
 }
 
-bool read_changed_dump(ByteView input, std::vector<AddressRange>* log) {
+enum class Part : uint8_t { Heap, Stacks };
+
+bool read_changed_dump(ByteView input, Part part, std::vector<AddressRange>* log) {
   Cursor changes(input);
   const uint8_t choice = changes.u8();
   const heaproot::Target& dump = committed_dump(choice);
@@ -47,6 +50,17 @@ bool read_changed_dump(ByteView input, std::vector<AddressRange>* log) {
   const Bytes missing = (choice & 2) != 0 ? 4096 : 0;
   const auto heap =
       open_target_input(testing::altered_target(dump, std::move(flips), hole, log, missing), {"dump"}, {});
+  if (part == Part::Stacks) {
+    // Only what the walk itself reads is worth changing.
+    if (log != nullptr) log->clear();
+    const ThreadStates& states = heap->thread_states();
+    find_deadlocks(states);
+    for (const ThreadStack& thread : states.threads) {
+      for (const uint32_t frame : thread.frames) require(frame < states.places.size(), "a frame has a place");
+      heap->exception_trace(dump.threads.front().stack_pointer + 8 * input.size());
+    }
+    return states.were_read();
+  }
   const Result<HeapGraph> graph = heap->graph();
   if (!graph) return false;
   if ((choice & 4) != 0) heap->details();
@@ -61,20 +75,22 @@ bool read_changed_dump(ByteView input, std::vector<AddressRange>* log) {
 }
 
 /// What a sound run reads, in small reads for the most part: the runtime's structures rather than the objects.
-const std::vector<AddressRange>& places_read(uint8_t choice) {
-  static std::array<std::vector<AddressRange>, 2> logs;
+const std::vector<AddressRange>& places_read(uint8_t choice, Part part) {
+  static std::map<std::pair<int, Part>, std::vector<AddressRange>> logs;
   const std::array<uint8_t, 1> unchanged = {static_cast<uint8_t>(choice % 2 + 4)};
-  if (logs[choice % 2].empty()) read_changed_dump(unchanged, &logs[choice % 2]);
-  return logs[choice % 2];
+  std::vector<AddressRange>& log = logs[{choice % 2, part}];
+  if (log.empty()) read_changed_dump(unchanged, part, &log);
+  return log;
 }
 
+template <Part kPart>
 void mutate_changes(std::string& input, std::mt19937_64& random) {
   input.resize(input.empty() ? 1 : input.size() - (input.size() - 1) % kChangeSize);
   if (random() % 8 == 0) input[0] = static_cast<char>(input[0] ^ (random() & 30));
   if (const size_t count = input.size() / kChangeSize; count > 0 && random() % 2 == 0)
     input.erase(1 + random() % count * kChangeSize, (1 + random() % count) * kChangeSize);
   const heaproot::Target& dump = committed_dump(input[0]);
-  const std::vector<AddressRange>& places = places_read(input[0]);
+  const std::vector<AddressRange>& places = places_read(input[0], kPart);
   for (uint64_t left = uint64_t{1} << (random() % 10); left > 0; --left) {
     const AddressRange place = places[random() % places.size()];
     const auto somewhere = [&] { return align_down(place.start + random() % place.size(), 8); };
@@ -99,8 +115,13 @@ void mutate_changes(std::string& input, std::mt19937_64& random) {
 }  // namespace
 
 Target clr_target() {
-  return {"clr", [](ByteView input) { return read_changed_dump(input, nullptr); },
-          [] { return std::vector<std::string>{"\4", "\5"}; }, mutate_changes};
+  return {"clr", [](ByteView input) { return read_changed_dump(input, Part::Heap, nullptr); },
+          [] { return std::vector<std::string>{"\4", "\5"}; }, mutate_changes<Part::Heap>};
+}
+
+Target stacks_target() {
+  return {"stacks", [](ByteView input) { return read_changed_dump(input, Part::Stacks, nullptr); },
+          [] { return std::vector<std::string>{"\4", "\5"}; }, mutate_changes<Part::Stacks>};
 }
 
 }  // namespace heaproot::fuzz

@@ -38,11 +38,7 @@ void read_all_names(const Metadata& metadata) {
 
 /// A whole assembly, or its metadata alone.
 bool run_metadata(ByteView input) {
-  const ImageReader read = [&](uint64_t offset, ByteBuffer out) {
-    if (offset > input.size() || out.size() > input.size() - offset) return false;
-    std::ranges::copy(input.subspan(offset, out.size()), out.begin());
-    return true;
-  };
+  const ImageReader read = reader_of(input);
   read_pe_timestamp(read);
   read_pe_writable_sections(read);
   read_pe_image(read, true);

@@ -14,6 +14,7 @@
 #include "reports/queries/type_paths_view.h"
 #include "reports/queries/types_view.h"
 #include "reports/render/render.h"
+#include "reports/threads/threads_report.h"
 #include "reports/triage/triage_report.h"
 #include "sampler/sampler.h"
 #include "tests/support/graph_sketch.h"
@@ -26,6 +27,14 @@ std::string file_of(ByteView bytes) {
               (bytes.empty() || ::pwrite(kFile, bytes.data(), bytes.size(), 0) == std::ssize(bytes)),
           "the input is written");
   return fmt::format("/proc/self/fd/{}", kFile);
+}
+
+ImageReader reader_of(ByteView bytes) {
+  return [bytes](uint64_t offset, ByteBuffer out) {
+    if (offset > bytes.size() || out.size() > bytes.size() - offset) return false;
+    std::ranges::copy(bytes.subspan(offset, out.size()), out.begin());
+    return true;
+  };
 }
 
 void require(bool holds, const char* invariant) {
@@ -75,6 +84,9 @@ bool ask_about_heap(const std::string& path, size_t choice) {
       return answer && draw(diff_report(*answer, view));
     }
     case 5: {
+      draw(locate_threads(path, options).map([&](const ThreadsAnswer& threads) {
+        return threads_report(threads, view);
+      }));
       const Result<TriageAnswer> answer = triage(path, false, options);
       return answer && draw(triage_report(*answer, view));
     }
@@ -104,10 +116,15 @@ Snapshot seed_snapshot(unsigned seed, bool sampled) {
                                .lost = {{32'000, "libz.so", "", false, 1000, 32'000'000}},
                                .threads = {{"Shop.Poller", 300, 9000}}};
   if (graph.node_count() > 0) graph.native = {{0, 2, 2'000'000}};
-  return {.facts = {.os = "linux", .arch = "x64", .runtime = RuntimeFacts{.major = 8}},
-          .totals = {.types = {{"Shop.Order", 6, 144}}, .objects = graph.node_count()},
-          .warnings = {{"truncated", "cut off"}},
-          .graph = sampled ? sample_graph(graph, 4, {}) : std::move(graph)};
+  return {
+      .facts = {.os = "linux", .arch = "x64", .runtime = RuntimeFacts{.major = 8}},
+      .totals = {.types = {{"Shop.Order", 6, 144}}, .objects = graph.node_count()},
+      .warnings = {{"truncated", "cut off"}},
+      .graph = sampled ? sample_graph(graph, 4, {}) : std::move(graph),
+      .threads = {"",
+                  {{"Shop.Cart.Add", "Shop.Cart.Add", "Shop", "/src/Cart.cs", 12}, {"System.Threading.Thread.Sleep"}},
+                  {{7, {1, 0}}, {8, {0}, false}},
+                  {{.address = 64, .owner = 7, .waiters = {{8}}}, {.address = 96, .owner = 8, .waiters = {{7}}}}}};
 }
 
 }  // namespace heaproot::fuzz

@@ -9,6 +9,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "base/cursor.h"
+#include "dumpreader/clr/pe_image.h"
 #include "heapgraph/snapshot/snapshot.h"
 #include "reports/report.h"
 
@@ -25,6 +26,9 @@ struct Target {
 
 Target containers_target();
 Target clr_target();
+Target stacks_target();
+Target unwind_target();
+Target code_target();
 Target malloc_target();
 Target metadata_target();
 Target deps_file_target();
@@ -36,11 +40,15 @@ Target settings_target();
 
 inline std::vector<Target> all_targets() {
   return {containers_target(), clr_target(),      metadata_target(), deps_file_target(), snapshot_target(),
-          gcdump_target(),     nettrace_target(), etl_target(),      settings_target(),  malloc_target()};
+          gcdump_target(),     nettrace_target(), etl_target(),      settings_target(),  malloc_target(),
+          stacks_target(),     unwind_target(),   code_target()};
 }
 
 /// The path of a file in memory that holds `bytes`, until the next call.
 std::string file_of(ByteView bytes);
+
+/// Reads `bytes`, which must outlive it.
+ImageReader reader_of(ByteView bytes);
 
 void require(bool holds, const char* invariant);
 

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import corpus
-from harness.corpus_series import STATES, WANTED_SHARE, faults, record, series
+from harness.corpus_series import STATES, WANTED_SHARE, faults, is_at_planted_line, record, series
 from harness.findings import blamed, check, first_root
 from product import Dumps
 
@@ -33,6 +33,8 @@ def judge(folder, app, leak, states):
         names.add(root and root["name"])
         if found := faults(root, corpus.leaks(app)[leak]):
             wrong.append(f"{state}: {found} in {root and (root['name'], root['owners'], root['advice'])}")
+        elif corpus.is_own_field(root["field"]) and not is_at_planted_line(root, corpus.leaks(app)[leak]):
+            wrong.append(f"{state}: the first site is not the planted line: {root['sites'][:1]}")
     if len(names) > 1:
         wrong.append(f"the name depends on the load: {names}")
     return wrong

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -11,8 +12,10 @@ from harness.minidump import SYSTEM_INFO, Minidump
 from harness.platforms import VERSIONS, copy_app, runtime_of
 from product import error, result
 from test_clrmd import assert_same_graph
+from test_hangs import assert_first_finding
 from test_leaks import ROUNDS, assert_names
 from test_roots import assert_planted_roots
+from test_stacks import BLOCKED, assert_marked_places, assert_same_frames
 
 pytestmark = pytest.mark.slow
 
@@ -162,3 +165,26 @@ def test_newer_runtime_is_refused(platforms, dumps):
     with platforms("win-x64").start("Shop", runtime=harness.UNKNOWN_RUNTIME) as app:
         refusal = error("types", app.dump(dumps / "new.dmp"))
     assert refusal["code"] == "unsupported_runtime" and ".NET 11" in refusal["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "runtime"),
+    [(name, major) for name in ("win-x64", "linux-arm64", "linux-musl-x64") for major in VERSIONS[name]],
+)
+def test_stacks(name, runtime, platforms, dumps):
+    platform = platforms(name)
+    with platform.start("Hangs", *BLOCKED, runtime=runtime) as app:
+        time.sleep(4 if name == "linux-arm64" else 0)
+        dump = app.dump(dumps / "hangs.dmp")
+    threads = result("threads", dump)
+    assert_same_frames(threads, platform.oracle.list_frames(dump))
+    assert_marked_places(threads)
+    assert_first_finding(result("triage", dump), "deadlock3")
+
+
+def test_x86_says_that_it_has_no_stacks(platforms, dumps):
+    with platforms("win-x86").start("Hangs", "deadlock2") as app:
+        dump = app.dump(dumps / "hangs.dmp")
+    assert "x86" in result("threads", dump)["no_stacks"]
+    triage = result("triage", dump)
+    assert "deadlock" in triage["skipped"] and "stacks" not in triage["examined"]

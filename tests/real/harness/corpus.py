@@ -7,6 +7,7 @@ with corpus.start("Storefront", "memory-cache") as app:
 
 import http.client
 import json
+import shutil
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,15 @@ def leaks(app: str) -> dict[str, Expectation]:
     return {name: Expectation(**entry) for name, entry in entries.items()}
 
 
+def source_of(recorded: str) -> Path:
+    """The file of the corpus that a PDB names."""
+    return _SOURCES / recorded.removeprefix("/src/").removeprefix("Corpus/")
+
+
+def is_own_field(field: str | None) -> bool:
+    return bool(field) and field.partition(".")[0] in {name.partition(".")[0] for name in _ASSEMBLIES.values()}
+
+
 class Application(Fixture):
     """Driven through its loopback control port: see fixtures/Corpus/Driver/Driver.cs."""
 
@@ -87,14 +97,16 @@ class Application(Fixture):
             return response.read()
 
 
-def start(app: str, leak: str = SOUND, gc: str = "workstation") -> Application:
-    """Starts an application with that leak, and waits until it is ready. PowerShell keeps its own GC mode."""
+def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | None = None) -> Application:
+    """Starts an application with that leak, and waits until it is ready. PowerShell keeps its GC mode and its place."""
     if app == "Script":
         script = _SOURCES / "Script/Watch-Inventory.ps1"
         return Application([*powershell.COMMAND, "-File", script, leak], powershell.ENVIRONMENT, powershell.CREATEDUMP)
     dll = fixture_dll(app) if app == GALLERY else REPO / "build/corpus/bin" / app / f"{_ASSEMBLIES[app]}.dll"
     if not dll.exists():
         raise HarnessError(f"{dll} is missing; run scripts/install-dotnet and scripts/build-corpus")
+    if copy_to:
+        dll = shutil.copytree(dll.parent, copy_to) / dll.name
     host = RUNTIMES[10]
     return Application([host.dotnet, dll, leak], environment(10, gc), host.folder / "createdump")
 

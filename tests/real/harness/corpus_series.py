@@ -59,3 +59,10 @@ def faults(root: dict | None, expected: corpus.Expectation) -> list[str]:
     if any(bystander in plain(text) for bystander in expected.bystanders for text in [root["name"], *root["owners"]]):
         found.append("bystander")
     return found
+
+
+def is_at_planted_line(root: dict | None, expected: corpus.Expectation) -> bool:
+    if not (root and root["sites"] and root["sites"][0]["action"] == "adds" and root["sites"][0]["file"]):
+        return False
+    first = root["sites"][0]
+    return expected.site in corpus.source_of(first["file"]).read_text().splitlines()[first["line"] - 1]

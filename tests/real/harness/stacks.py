@@ -1,9 +1,12 @@
-"""Compares the stacks of `heaproot threads` with those of ClrMD."""
+"""Compares the stacks of `heaproot threads` with those of ClrMD, and with the lines that fixtures mark."""
 
 import difflib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from .toolchain import REPO
 
 _DYNAMIC = "?"
 
@@ -54,3 +57,18 @@ def compare(result: dict, oracle_frames: str) -> Agreement:
                 agreement.missed += [(thread, name) for name in expected[start:end]]
                 agreement.invented += [(thread, name) for name in found[our_start:our_end]]
     return agreement
+
+
+def marked_lines(fixture: str, mark: str) -> dict[str, tuple[str, int]]:
+    """The file name and number of each line of a fixture that ends in `// MARK NAME`, by that name."""
+    return {
+        found[1]: (source.name, number)
+        for source in (REPO / "fixtures" / fixture).glob("*.cs")
+        for number, line in enumerate(source.read_text().splitlines(), 1)
+        if (found := re.search(rf"; // {mark} (\S+)$", line))
+    }
+
+
+def line_of(place: dict) -> tuple[str, int] | None:
+    """In the form of `marked_lines`, for a frame or a site."""
+    return place["file"] and (PurePath(place["file"]).name, place["line"])
