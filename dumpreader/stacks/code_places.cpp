@@ -38,8 +38,10 @@ std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
   const int major = heap_.layout().major;
   constexpr uint16_t kDynamic = 7;
   if ((memory.u16(method_desc, 6).value_or(0) & kDynamic) == kDynamic) {
-    const std::string name = read_c_string(memory, memory.pointer(method_desc, major >= 9 ? 32 : 24));
-    if (name.starts_with("IL_STUB_")) return std::nullopt;
+    const Address text = memory.pointer(method_desc, major >= 9 ? 32 : 24).value_or(0);
+    const std::string name = read_c_string(memory, text);
+    // A stub's name is a constant of the runtime, which a dump may lack.
+    if (code_.is_native(text) || name.starts_with("IL_STUB_")) return std::nullopt;
     return Method{{"dynamic method " + name, "DynamicClass." + name}};
   }
   const Address chunk = method_desc - kChunkHeaderSize - Bytes{8} * memory.u8(method_desc, 2).value_or(0);

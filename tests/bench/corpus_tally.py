@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness import corpus
-from harness.corpus_series import LEAST_GROWTH_PER_ROUND, STATES, WANTED_SHARE, faults, growth_file, record, series
+from harness.corpus_series import LEAST_GROWTH_PER_ROUND, STATES, WANTED_SHARE, faults, growth_file, is_at_planted_line, record, series
 from harness.findings import blamed, check, first_root
 
 
@@ -24,6 +24,14 @@ def judge_leak(snapshots: list[Path], expected: corpus.Expectation, verbose: boo
     return found, said
 
 
+def judge_site(snapshots: list[Path], expected: corpus.Expectation) -> str:
+    root = first_root(snapshots)
+    owner = "own field" if root and corpus.is_own_field(root["field"]) else "library's field"
+    if not (root and root["sites"]):
+        return f"{owner}, none"
+    return f"{owner}, {'planted line' if expected.site and is_at_planted_line(root, expected) else 'another line'}"
+
+
 def judge_sound(snapshots: list[Path]) -> tuple[str, str]:
     result = check(snapshots)
     return result["verdict"], blamed(result)
@@ -33,6 +41,7 @@ def tally(cases: list[tuple[str, str]], folder: Path, reuse: bool, verbose: bool
     right: Counter[str] = Counter()
     wrong: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
+    sites: Counter[str] = Counter()
     weak = []
     planted = 0
     print(f"{'case':<34} {'KB/round':>8}  {'state':<5} {'judgement':<24} first finding")
@@ -54,12 +63,15 @@ def tally(cases: list[tuple[str, str]], folder: Path, reuse: bool, verbose: bool
                 wrong.update(found)
                 states_right += [] if found else [state]
             print(f"{app + '/' + leak:<34} {growth // 1000:>8}  {state:<5} {judgement:<24} {said}", flush=True)
+        if leak != corpus.SOUND:
+            sites[judge_site(series(folder, app, leak, "idle"), corpus.leaks(app)[leak])] += 1
         planted += leak != corpus.SOUND
         right.update(states_right)
         right["both"] += len(states_right) == len(STATES)
 
     print(f"\nOf {planted} leaks, right: {right['idle']} idle, {right['busy']} busy, {right['both']} both")
     print(f"Faults in {planted * len(STATES)} findings: {dict(wrong)}")
+    print(f"The first site, idle: {dict(sorted(sites.items()))}")
     print(f"The gate on the sound series: {dict(verdicts)}")
     if weak:
         print(f"By the runtime's own count, these fixtures do not behave as planted: {', '.join(weak)}")

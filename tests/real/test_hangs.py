@@ -95,7 +95,7 @@ def test_awaiters_and_exception_traces(runtime):
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_crash_shows_its_stack_and_the_trace_of_its_exception(runtime, dumps):
     dump = dumps / "crash.core"
-    settings = {"DOTNET_DbgEnableMiniDump": "1", "DOTNET_DbgMiniDumpType": "2", "DOTNET_DbgMiniDumpName": str(dump)}
+    settings = {"COMPlus_DbgEnableMiniDump": "1", "COMPlus_DbgMiniDumpType": "2", "COMPlus_DbgMiniDumpName": str(dump)}
     with harness.start("Hangs", "crash", runtime=runtime, env=settings) as app:
         app.write_line("round")
         app.child.wait(timeout=120)

@@ -10,6 +10,7 @@ import pytest
 import harness
 from harness.minidump import SYSTEM_INFO, Minidump
 from harness.platforms import VERSIONS, copy_app, runtime_of
+from harness.toolchain import fixture_dll
 from product import error, result
 from test_clrmd import assert_same_graph
 from test_hangs import assert_first_finding
@@ -176,10 +177,13 @@ def test_stacks(name, runtime, platforms, dumps):
     with platform.start("Hangs", *BLOCKED, runtime=runtime) as app:
         time.sleep(4 if name == "linux-arm64" else 0)
         dump = app.dump(dumps / "hangs.dmp")
-    threads = result("threads", dump)
+    binaries = ["--binaries", fixture_dll("Hangs").parent]
+    threads = result("threads", dump, *binaries)
     assert_same_frames(threads, platform.oracle.list_frames(dump))
     assert_marked_places(threads)
-    assert_first_finding(result("triage", dump), "deadlock3")
+    # qemu writes a core only for a crash.
+    findings = [one for one in result("triage", dump, *binaries)["findings"] if one["code"] != "crash"]
+    assert_first_finding({"findings": findings}, "deadlock3")
 
 
 def test_x86_says_that_it_has_no_stacks(platforms, dumps):

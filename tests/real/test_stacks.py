@@ -1,5 +1,6 @@
 """Managed stacks, against ClrMD's and against the lines that fixtures/Hangs marks."""
 
+import contextlib
 import shutil
 import time
 
@@ -9,7 +10,7 @@ import harness
 from harness import corpus, oracle
 from harness.dumps import SMALL_ADDRESS_SPACE
 from harness.stacks import compare, line_of, marked_lines
-from harness.toolchain import RUNTIMES, environment, fixture_dll
+from harness.toolchain import RUNTIMES, HarnessError, environment, fixture_dll
 from product import envelope, result, run, warning_codes
 
 AT = marked_lines("Hangs", "at")
@@ -114,19 +115,17 @@ def test_running_threads(runtime, dumps):
                 own = {frame["method"] for frame in stack["frames"] if frame["assembly"] == "Hangs"}
                 assert len(own & loops) <= 1 and (not own & loops or own <= loops), stack
                 found += bool(own & loops)
-        dump = app.dump(dumps / "app.core")
+        frames = dump_with_frames(app, dumps / "app.core")
     assert found >= 90
-    assert compare(result("threads", dump), oracle.list_frames(dump)).invented == []
+    assert compare(result("threads", dumps / "app.core"), frames).invented == []
 
 
-def real_program_agreement(app: str, users: int, folder):
-    with corpus.start(app) as running:
-        running.work()
-        if app != "Script":
-            running.set_load(users, 1)
-        time.sleep(1 if users else 0)
-        dump = running.dump(folder / "app.core")
-    return compare(result("threads", dump), oracle.list_frames(dump)), result("triage", dump)
+def dump_with_frames(app, path) -> str:
+    """ClrMD's frames. Now and then it crashes on a dump of threads that were running, so then another is taken."""
+    for _ in range(3):
+        with contextlib.suppress(HarnessError):
+            return oracle.list_frames(app.dump(path))
+    return oracle.list_frames(app.dump(path))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +137,13 @@ def real_program_agreement(app: str, users: int, folder):
     ],
 )
 def test_real_programs(app, users, dumps):
-    agreement, triage = real_program_agreement(app, users, dumps)
+    with corpus.start(app) as running:
+        running.work()
+        running.set_load(users, 1)
+        time.sleep(1 if users else 0)
+        frames = dump_with_frames(running, dumps / "app.core")
+    agreement = compare(result("threads", dumps / "app.core"), frames)
+    triage = envelope("triage", dumps / "app.core")["result"]
     assert agreement.share_found >= 0.99, agreement.missed
     assert agreement.invented == []
     hangs = {"deadlock", "lock_convoy", "thread_pool_starvation", "finalizer_backlog"}
@@ -166,7 +171,7 @@ def test_threads_that_pile_up_are_named_by_their_method(dumps):
     # They have 20 depths, and the method is compiled anew while they start.
     assert sum(stack["count"] for stack in deep) == 2000 and 20 <= len(deep) < 200
     finding = next(one for one in result("triage", dump)["findings"] if one["code"] == "many_threads")
-    assert "Hangs.Frames.Recurse" in finding["message"] + finding["subject"]
+    assert "Hangs.Frames.Recurse" in finding["evidence"][0]
 
 
 def test_a_damaged_stack_loses_only_its_own_frames(dumps):
@@ -174,7 +179,7 @@ def test_a_damaged_stack_loses_only_its_own_frames(dumps):
         dump = app.dump(dumps / "app.core")
     before = result("threads", dump)
     rows = [line.split("\t") for line in oracle.list_frames(dump).splitlines()]
-    thread, _, address, *_ = next(row for row in rows if "Frames.WithLocalFunction" in row[4])
+    thread, address, _ = next(row for row in rows if "Frames.WithLocalFunction" in row[2])
     dump.write_bytes(dump.read_bytes().replace(int(address, 16).to_bytes(8, "little"), b"\x41" * 8))
 
     after = envelope("threads", dump)

@@ -33,7 +33,7 @@ def count_types(dump: Path, dac: Path | None = None) -> dict[str, tuple[int, int
 
 
 def list_frames(dump: Path, dac: Path | None = None) -> str:
-    """`thread TAB stack pointer TAB address TAB IL offset TAB method` for each frame, from the innermost."""
+    """`thread TAB address TAB method` for each frame, from the innermost."""
     return _ask("stacks", dump, dac=dac)
 
 

@@ -16,7 +16,7 @@ class Agreement:
     expected: int = 0
     missed: list[tuple[int, str]] = field(default_factory=list)
     invented: list[tuple[int, str]] = field(default_factory=list)
-    # ClrMD has nothing above the runtime's innermost record for a thread that was stopped in a quick helper.
+    # For a thread that was stopped in a quick helper, ClrMD has nothing above the runtime's innermost record.
     beyond_clrmd: dict[int, list[str]] = field(default_factory=dict)
 
     @property
@@ -35,7 +35,7 @@ def _plain_name(signature: str) -> str:
 def compare(result: dict, oracle_frames: str) -> Agreement:
     theirs = defaultdict(list)
     for line in oracle_frames.splitlines():
-        thread, _, _, _, name = line.split("\t")
+        thread, _, name = line.split("\t")
         # On .NET 6 it lists the runtime's stubs too. It can name a dynamic method only in some dumps.
         if not name.startswith(("[", "ILStubClass.")):
             theirs[int(thread)].append(_DYNAMIC if name.startswith("DynamicClass.") else _plain_name(name))
