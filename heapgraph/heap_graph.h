@@ -32,6 +32,8 @@ struct AssemblyOrigin {
   OriginEvidence evidence{};
   /// Empty for the shared framework, and if the input does not say.
   AssemblyLocation location;
+  /// The loaded assemblies, other than the framework's, that it was built against. Empty in the same cases.
+  std::vector<std::string> references;
 
   bool operator==(const AssemblyOrigin&) const = default;
 };

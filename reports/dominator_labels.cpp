@@ -26,7 +26,12 @@ std::string dominator_label(const HeapGraph& graph, const DominatorTree& tree, c
   std::string label = short_type_name(graph.type_of(node).source_name);
   if (group.count > 1) label = fmt::format("{} x {}", format_count(group.count), label);
   if (link) label = fmt::format("{}: {}", without_owner(*link), label);
-  if (tree.parent(node) == tree.top()) label += " (held by several roots)";
+  if (const NodeId parent = tree.parent(node); parent == tree.top()) {
+    label += " (held by several roots)";
+  } else if (!tree.is_object(parent) && group.count == 1) {
+    const std::string method = step_of(graph.roots[tree.root_index(parent)], node).method;
+    if (!method.empty()) label += " in " + method;
+  }
   if (group.uncertain > 0) label += fmt::format(" (estimated: up to {} less)", format_bytes(group.uncertain));
   return label;
 }

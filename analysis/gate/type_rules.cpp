@@ -155,8 +155,10 @@ TypeSum sum_types(const Limit& limit, const HeapSeries& series, const std::vecto
 /// The growth root that the path leads through, for its advice.
 const GrowthRoot* root_on(const HeapSeries& series, const RetentionPath& path) {
   for (const GrowthRoot& root : series.diff.growth) {
-    if (!root.field.empty() && root.path.front() == path.front() && PathPattern(root.field.full()).matches(path))
-      return &root;
+    if (root.field.empty()) continue;
+    PathStep start = root.path.front();
+    start.method = path.front().method;
+    if (start == path.front() && PathPattern(root.field.full()).matches(path)) return &root;
   }
   return nullptr;
 }

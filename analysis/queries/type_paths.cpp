@@ -72,12 +72,25 @@ std::map<OwnerPathId, std::vector<ReferringPath>> referring_paths(const Ownershi
   return referrers;
 }
 
+/// Empty unless the path has one object, which a stack holds.
+std::string method_of_only_local(const HeapGraph& graph, const OwnerPath& first) {
+  const auto only =
+      std::ranges::find_if(first.types, [](const TypeShare& share) { return share.direct_objects[0] == 1; });
+  if (only == first.types.end() || first.measures.front().direct_objects != 1) return {};
+  for (const Root& root : graph.roots) {
+    if (const auto method = root.methods.find(only->example); method != root.methods.end()) return method->second;
+  }
+  return {};
+}
+
 TypePaths::Group group_of_share(const HeapGraph& graph, const OwnershipTree& tree, ShareOnPath entry,
                                 std::span<const ReferringPath> referrers) {
   const TypeShare& share = *entry.share;
   const NamedType& type = tree.types[share.type];
   TypePaths::Group group{type.name, type.source_name, share.count[0], share.bytes[0], tree.steps_to(entry.path)};
   group.path.push_back(type_step(type.source_name));
+  if (group.path.front().role == StepRole::AnyStack)
+    group.path.front().method = method_of_only_local(graph, tree.paths[tree.lineage(entry.path).front()]);
   if (tree.knows_native) group.native = share.native[0];
   if (!graph.is_folded(share.example)) group.example = graph.address_of(share.example);
   // References are counted by path, so they are to this type only if the path's last step leads to no other.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "analysis/sites/field_reach.h"
 #include "analysis/sites/site_ranking.h"
@@ -199,6 +200,30 @@ class FieldSiteFinder {
     return calls;
   }
 
+  /// Keeps `site` unless it is in an accessor, and adds its method's callers to `next` if that is a wrapper.
+  void lift(const SiteCandidate& site, int depth, std::set<std::pair<MethodId, SiteAction>>& lifted,
+            std::vector<SiteCandidate>& next) {
+    const Member& self = code_.member_of(site.method);
+    const bool removes = site.action == SiteAction::Removes;
+    const bool gives_way = is_accessor(self) || (reach_.is_helper(site.method) && is_wrapper(site.method));
+    // A method that trims as it adds is called in order to add.
+    const bool only_trims = removes && lifted.contains({site.method, SiteAction::Adds});
+    const bool is_lifted =
+        depth < kDeepestWrappers && (gives_way || (depth == 0 && !only_trims && is_wrapper(site.method)));
+    const auto calls = is_lifted ? calls_of(site.method) : std::vector<std::pair<MethodId, const FlowCall*>>();
+    // An accessor that removes may have callers that are not found: through an interface, or beyond these levels.
+    if (removes && (code_.is_virtual(site.method) || !is_lifted)) escapes_ = true;
+    if (!is_accessor(self)) found_.emplace_back(site).score -= gives_way && !calls.empty() ? kOnlyCaller : 0;
+    if (!lifted.emplace(site.method, site.action).second) return;
+    const int penalty = gives_way ? 0 : calls.size() > 1 ? kOneOfSeveralCallers : kOnlyCaller;
+    for (const auto& [caller, call] : calls) {
+      const auto arguments = std::span(call->arguments) | std::views::drop(self.has_this ? 1 : 0);
+      const int fit = removes ? 0 : grown_.fit_of(code_, caller, arguments);
+      next.push_back({site.action, caller, call->offset, &code_.member(caller, call->callee),
+                      std::min(site.score, kByVerb) - penalty + fit});
+    }
+  }
+
   /// An accessor, and a helper that is handed the collection, give way to their callers. A short method keeps its
   /// place.
   void add_callers_of_wrappers() {
@@ -208,28 +233,7 @@ class FieldSiteFinder {
       std::set<std::pair<MethodId, SiteAction>> lifted;
       std::ranges::stable_sort(level, {},
                                [](const SiteCandidate& site) { return std::pair(site.action, -site.score); });
-      for (const SiteCandidate& site : level) {
-        const Member& self = code_.member_of(site.method);
-        const bool gives_way = is_accessor(self) || (reach_.is_helper(site.method) && is_wrapper(site.method));
-        // A method that trims as it adds is called in order to add.
-        const bool only_trims = site.action == SiteAction::Removes && lifted.contains({site.method, SiteAction::Adds});
-        const bool is_lifted =
-            depth < kDeepestWrappers && (gives_way || (depth == 0 && !only_trims && is_wrapper(site.method)));
-        const auto calls = is_lifted ? calls_of(site.method) : std::vector<std::pair<MethodId, const FlowCall*>>();
-        // An accessor that removes may have callers that are not found: through an interface, or beyond these levels.
-        if (site.action == SiteAction::Removes && (code_.is_virtual(site.method) || !is_lifted)) escapes_ = true;
-        if (!is_accessor(self)) found_.push_back(site);
-        if (!is_accessor(self) && gives_way && !calls.empty()) found_.back().score -= kOnlyCaller;
-        if (!lifted.emplace(site.method, site.action).second) continue;
-        for (const auto& [caller, call] : calls) {
-          const int penalty = gives_way ? 0 : calls.size() > 1 ? kOneOfSeveralCallers : kOnlyCaller;
-          const int fit = site.action == SiteAction::Adds
-                              ? grown_.fit_of(code_, caller, std::span(call->arguments).subspan(self.has_this ? 1 : 0))
-                              : 0;
-          next.push_back({site.action, caller, call->offset, &code_.member(caller, call->callee),
-                          std::min(site.score, kByVerb) - penalty + fit});
-        }
-      }
+      for (const SiteCandidate& site : level) lift(site, depth, lifted, next);
       level = std::move(next);
     }
   }

@@ -34,6 +34,19 @@ std::string_view index_name(std::string_view name) {
   return is_decorated_field ? name.substr(1, end - 1) : plain_name(name);
 }
 
+/// The application's own, and those that were built against any of these.
+std::set<std::string_view> names_that_see_application(std::span<const AssemblyOrigin> assemblies) {
+  std::set<std::string_view> names;
+  const auto is_listed = [&](const std::string& name) { return names.contains(name); };
+  for (size_t before = SIZE_MAX; std::exchange(before, names.size()) != names.size();) {
+    for (const AssemblyOrigin& assembly : assemblies) {
+      if (assembly.origin == Origin::Application || std::ranges::any_of(assembly.references, is_listed))
+        names.insert(assembly.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 void ProgramCode::add(std::string name, AssemblyFile file, bool is_same_build) {
@@ -172,9 +185,12 @@ std::set<MethodId> ProgramCode::callers_of(MethodId method) {
 }
 
 ProgramCode read_program_code(std::span<const AssemblyOrigin> assemblies, BinaryFinder& finder) {
+  const std::set<std::string_view> chosen = names_that_see_application(assemblies);
   ProgramCode code;
   for (const AssemblyOrigin& assembly : assemblies) {
-    if (assembly.origin != Origin::Application) continue;
+    // Without its metadata, nothing says what a library was built against.
+    if (!assembly.location.path.empty() && assembly.location.build_id.empty()) code.add_doubt();
+    if (!chosen.contains(assembly.name)) continue;
     // An older snapshot has the name alone.
     const AssemblyLocation location = assembly.location.path.empty()
                                           ? AssemblyLocation{assembly.name + ".dll", 0, assembly.location.build_id}

@@ -34,6 +34,7 @@ class ProgramCode {
   /// `is_same_build` is false if the heap does not say which build it ran. Costs a pass over all IL.
   void add(std::string name, AssemblyFile file, bool is_same_build);
   void add_unread(std::string name) { unread_.push_back(std::move(name)); }
+  void add_doubt() { has_doubts_ = true; }
 
   const std::vector<std::string>& unread() const { return unread_; }
   bool is_empty() const { return assemblies_.empty(); }
@@ -81,7 +82,7 @@ class ProgramCode {
   std::map<std::pair<uint32_t, Token>, std::vector<MethodId>> targets_;
 };
 
-/// Reads the application's assemblies. `finder` must outlive the result.
+/// Reads the application's assemblies, and the libraries that can see them. `finder` must outlive the result.
 ProgramCode read_program_code(std::span<const AssemblyOrigin> assemblies, BinaryFinder& finder);
 
 }  // namespace heaproot

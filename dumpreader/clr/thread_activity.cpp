@@ -7,6 +7,8 @@ namespace {
 
 /// No Thread is larger.
 constexpr Bytes kThreadRecordSize = 1400;
+/// In its state.
+constexpr uint32_t kHijacked = 0x80;
 
 std::vector<Address> record_words(const MemoryReader& memory, const ManagedThread& thread) {
   return memory.words({thread.address, thread.address + kThreadRecordSize});
@@ -25,7 +27,8 @@ ThreadActivity read_activity(MemoryReader& memory, const Runtime& runtime, const
   const bool is_old = runtime.layout->major < 9;
   ThreadActivity activity{.managed_id = memory.u32(thread.address, is_old ? 32 : 16).value_or(0),
                           .first_frame = memory.pointer(thread.address, is_old ? 16 : 8).value_or(0),
-                          .is_cooperative = memory.u32(thread.address, is_old ? 12 : 4) == 1};
+                          .is_cooperative = memory.u32(thread.address, is_old ? 12 : 4) == 1,
+                          .is_hijacked = (memory.u32(thread.address, is_old ? 8 : 0).value_or(0) & kHijacked) != 0};
   // While it blocks on a monitor, the Thread points at a DebugBlockingItem on its stack: the monitor, the domain, the
   // kind of wait and the timeout. Words on the stack alone would not do, since an earlier wait leaves them behind.
   constexpr uint32_t kEntering = 0;

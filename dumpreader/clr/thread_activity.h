@@ -23,6 +23,8 @@ struct ThreadActivity {
   Address first_frame = 0;
   /// Whether it runs managed code, or a helper of the runtime that may have left no such record.
   bool is_cooperative = false;
+  /// See `hijacked_return_address`. The Thread keeps the last such address after it is put back.
+  bool is_hijacked = false;
   /// The monitor that it waits to enter. Monitor.Wait is no such wait until it has been pulsed.
   std::optional<MonitorState> awaited;
   bool wait_has_timeout = false;

@@ -30,7 +30,10 @@ ImageReader read_through(File file, FileOffset offset) {
 }
 
 std::optional<AssemblyFile> AssemblyFile::find(BinaryFinder& finder, const AssemblyLocation& location) {
-  for (const std::string& path : finder.candidates(location.path)) {
+  std::vector<std::string> paths = finder.candidates(location.path);
+  // Marks fit other folders too, so only a known build can be sought by them.
+  if (!location.build_id.empty()) std::ranges::move(find_marked_paths(location), std::back_inserter(paths));
+  for (const std::string& path : paths) {
     std::optional<File> file = open_plain_file(path);
     if (!file) continue;
     const Bytes size = file->size();

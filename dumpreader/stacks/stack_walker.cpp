@@ -25,20 +25,21 @@ struct FrameRun {
 
 class StackWalker {
  public:
-  StackWalker(ManagedHeap& heap, CodeMap& code, const StackWords& thread) : heap_(heap), code_(code), thread_(thread) {}
+  StackWalker(ManagedHeap& heap, CodeMap& code, const StackWords& thread, const ThreadActivity& activity)
+      : heap_(heap), code_(code), thread_(thread), activity_(activity) {}
 
-  Found<WalkedFrame> walk(const ThreadActivity& activity) {
-    const Found<FrameRegisters> transitions = read_transitions(heap_, code_, *thread_.managed, activity.first_frame);
+  Found<WalkedFrame> walk() {
+    const Found<FrameRegisters> transitions = read_transitions(heap_, code_, *thread_.managed, activity_.first_frame);
     found_.whole = transitions.whole;
     const FrameRegisters top = registers_of(*thread_.native, heap_.target);
     if (code_.managed_at(top.ip) != nullptr) {
       append(follow(top));
-    } else if (activity.is_cooperative || code_.is_managed(top.ip)) {
+    } else if (activity_.is_cooperative || code_.is_managed(top.ip)) {
       FrameRun run = from_helper(top);
       const auto is_inside = [&](const FrameRegisters& start) { return start.sp < run.frames.front().stack.start; };
       if (run.whole && std::ranges::none_of(transitions.items, is_inside)) {
         append(std::move(run));
-      } else if (transitions.items.empty() || !is_in_runtime(activity, transitions.items.front())) {
+      } else if (transitions.items.empty() || !is_in_runtime(transitions.items.front())) {
         found_.whole = false;
       }
     }
@@ -50,9 +51,9 @@ class StackWalker {
 
  private:
   /// Whether the innermost Frame is the one that leads to `start`, or one that the runtime made on its way from there.
-  static bool is_in_runtime(const ThreadActivity& activity, const FrameRegisters& start) {
+  bool is_in_runtime(const FrameRegisters& start) const {
     constexpr Bytes kLargestCaller = 4 * kKiB;
-    return activity.first_frame < start.sp + kLargestCaller;
+    return activity_.first_frame < start.sp + kLargestCaller;
   }
 
   void append(FrameRun run) {
@@ -75,7 +76,7 @@ class StackWalker {
       if (!has_caller) break;
       if (run.first_fp_slot == 0) run.first_fp_slot = unwound->fp_slot;
       registers = unwound->caller;
-      if (unwound->return_slot != 0 && !code_.is_managed(registers.ip))
+      if (activity_.is_hijacked && unwound->return_slot != 0 && !code_.is_managed(registers.ip))
         registers.ip =
             hijacked_return_address(heap_.memory, *thread_.managed, unwound->return_slot).value_or(registers.ip);
     }
@@ -102,6 +103,7 @@ class StackWalker {
   ManagedHeap& heap_;
   CodeMap& code_;
   const StackWords& thread_;
+  const ThreadActivity& activity_;
   Found<WalkedFrame> found_;
 };
 
@@ -109,7 +111,7 @@ class StackWalker {
 
 Found<WalkedFrame> walk_stack(ManagedHeap& heap, CodeMap& code, const StackWords& thread,
                               const ThreadActivity& activity) {
-  return StackWalker(heap, code, thread).walk(activity);
+  return StackWalker(heap, code, thread, activity).walk();
 }
 
 }  // namespace heaproot

@@ -69,9 +69,18 @@ std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap) {
   std::vector<AssemblyOrigin> origins = classifier.classify_all(loaded);
   for (size_t index = 0; index < loaded.size(); ++index) {
     const auto origin = std::ranges::lower_bound(origins, loaded[index].name, {}, &AssemblyOrigin::name);
-    if (origin != origins.end() && origin->name == loaded[index].name && origin->origin != Origin::Framework &&
-        origin->location.path.empty())
-      origin->location = heap.assemblies.location_of(heap.runtime.modules[index]);
+    if (origin == origins.end() || origin->name != loaded[index].name || origin->origin == Origin::Framework) continue;
+    const AssemblyLocation location = heap.assemblies.location_of(heap.runtime.modules[index]);
+    // With two builds of one assembly loaded, no file is the whole of it.
+    if (!origin->location.path.empty() && origin->location.build_id != location.build_id)
+      origin->location.build_id.clear();
+    if (!origin->location.path.empty()) continue;
+    origin->location = location;
+    std::ranges::copy_if(loaded[index].references, std::back_inserter(origin->references),
+                         [&](const std::string& name) {
+                           const AssemblyOrigin* referred = find_assembly(origins, name);
+                           return referred != nullptr && referred->origin != Origin::Framework;
+                         });
   }
   return origins;
 }

@@ -33,10 +33,12 @@ void transfer(auto& archive, HeapTotals& it) {
   archive(it.types, it.objects, it.segment_bytes, it.object_bytes, it.free_bytes, it.unreadable_bytes);
 }
 void transfer(auto& archive, DefinedTypes& it) { archive(it.classes, it.interfaces, it.whole); }
-void transfer(auto& archive, AssemblyLocation& it) { archive(it.path, it.offset_in_file, it.build_id); }
+void transfer(auto& archive, AssemblyLocation& it) {
+  archive(it.path, it.offset_in_file, it.build_id, it.root, it.folder_marks);
+}
 void transfer(auto& archive, AssemblyOrigin& it) {
   archive(it.name, it.origin, it.evidence);
-  if (archive.is_at_least(kStacksVersion)) archive(it.location);
+  if (archive.is_at_least(kStacksVersion)) archive(it.location, it.references);
 }
 void transfer(auto& archive, Hint& it) { archive(it.message, it.command); }
 void transfer(auto& archive, Warning& it) { archive(it.code, it.message, it.partial, it.hints); }

@@ -97,7 +97,9 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   std::erase_if(warnings, [](const Warning& warning) {
     return warning.code == "spilled_to_disk" || warning.code == kUnmatchedAppPattern;
   });
-  header(facts, snapshot.totals, warnings, snapshot.defined_types, snapshot.graph.assemblies, snapshot.threads);
+  std::vector<AssemblyOrigin> assemblies = snapshot.graph.assemblies;
+  for (AssemblyOrigin& assembly : assemblies) assembly.location = without_folder_names(assembly.location);
+  header(facts, snapshot.totals, warnings, snapshot.defined_types, assemblies, snapshot.threads);
   std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
   const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);

@@ -112,11 +112,11 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewO
                                 ? first.application_type->source_name
                                 : first.types.front().source_name;
   report.hints.push_back({"See every path to what piles up.", command_line({"paths", last_path, "--type", type})});
-  if (first.sites && first.sites->sites.empty() && !first.sites->unread.empty())
-    report.hints.push_back(
-        {fmt::format("To see the code that fills it, pass --binaries DIR with this build of {}.dll and its PDB.",
-                     first.sites->unread.front()),
-         ""});
+  if (first.sites && first.sites->sites.empty() && !first.sites->unread.empty()) {
+    report.blocks.emplace_back(Paragraph{
+        fmt::format("To see the code that fills a field, pass --binaries DIR with this build of {}.dll and its PDB.",
+                    first.sites->unread.front())});
+  }
 }
 
 }  // namespace

@@ -220,7 +220,8 @@ def sites(folder: Path) -> None:
     binaries = ["--binaries", (folder / "app").rename(folder / "moved")]
     print("| `diff` of two | Seconds | Without sites | Ratio |\n|---|--:|--:|--:|")
     for name, pair in (("cores", cores), ("snapshots", snapshots)):
-        found = [bool(envelope("diff", *pair, *flags)["result"]["growth_roots"][0]["sites"]) for flags in (binaries, [])]
+        roots = [envelope("diff", *pair, *flags)["result"]["growth_roots"][0] for flags in (binaries, [])]
+        found = [bool(root["sites"]) for root in roots]
         if found != [True, False]:
             sys.exit(f"sites must be found with --binaries and only then, but were {found}")
         compare_diffs(name, [[*pair, *binaries], pair])

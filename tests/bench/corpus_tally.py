@@ -11,7 +11,16 @@ from collections import Counter
 from pathlib import Path
 
 from harness import corpus
-from harness.corpus_series import LEAST_GROWTH_PER_ROUND, STATES, WANTED_SHARE, faults, growth_file, is_at_planted_line, record, series
+from harness.corpus_series import (
+    LEAST_GROWTH_PER_ROUND,
+    STATES,
+    WANTED_SHARE,
+    faults,
+    growth_file,
+    is_at_planted_line,
+    record,
+    series,
+)
 from harness.findings import blamed, check, first_root
 
 

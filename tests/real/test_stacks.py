@@ -158,6 +158,8 @@ def test_a_local_is_named_by_its_method(dumps):
     root = result("diff", before, after)["growth_roots"][0]
     assert root["path"][0] == "stack (conservative) in Hangs.Frames.Collect"
     assert root["name"].endswith(" in Hangs.Frames.Collect")
+    assert "List<Byte[]> in Hangs.Frames.Collect" in run("dominators", after).stdout
+    assert result("paths", after, "--type", "Byte[]")["paths"][0]["path"][0] == root["path"][0]
     for pasted in ("stack (conservative)", root["path"][0]):
         assert result("check", before, after, "--max-growth", "1MB", "--allow", f"{pasted}=known")["verdict"] == "pass"
     assert run("check", before, after, "--max-growth", "1MB").returncode == 1
@@ -167,7 +169,9 @@ def test_threads_that_pile_up_are_named_by_their_method(dumps):
     with harness.start("Hangs", "crowd") as app:
         dump = app.dump(dumps / "app.core")
     threads = result("threads", dump)
-    deep = [stack for stack in threads["stacks"] if "Hangs.Frames.Recurse" in {one["method"] for one in stack["frames"]}]
+    deep = [
+        stack for stack in threads["stacks"] if "Hangs.Frames.Recurse" in {one["method"] for one in stack["frames"]}
+    ]
     # They have 20 depths, and the method is compiled anew while they start.
     assert sum(stack["count"] for stack in deep) == 2000 and 20 <= len(deep) < 200
     finding = next(one for one in result("triage", dump)["findings"] if one["code"] == "many_threads")
