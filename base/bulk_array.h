@@ -89,6 +89,7 @@ class Bitset {
 
   bool test(size_t index) const { return ((words_[index / 64] >> (index % 64)) & 1) != 0; }
   void set(size_t index) { words_[index / 64] |= uint64_t{1} << (index % 64); }
+  void clear(size_t index) { words_[index / 64] &= ~(uint64_t{1} << (index % 64)); }
   /// Sets the bit and says whether it was clear.
   bool insert(size_t index) {
     const bool fresh = !test(index);

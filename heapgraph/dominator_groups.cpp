@@ -23,7 +23,11 @@ class Grouper {
   }
 
   std::vector<DominatorGroup> run() {
-    for (const NodeId node : tree_.order().subspan(1)) group_of_[node] = assign_group(node);
+    const std::span<const NodeId> order = tree_.order();
+    for (size_t time = 1; time < order.size(); ++time) {
+      if (constexpr size_t kAhead = 48; time + kAhead < order.size()) prefetch_node(order[time + kAhead]);
+      group_of_[order[time]] = assign_group(order[time]);
+    }
     for (size_t index = groups_.size() - 1; index > 0; --index) {
       DominatorGroup& parent = groups_[groups_[index].parent];
       parent.retained_objects += groups_[index].retained_objects;
@@ -49,6 +53,14 @@ class Grouper {
     group.retained += tree_.retained_size(node);
     group.retained_native += tree_.retained_native()[node];
     group.weight += tree_.weight_of(node);
+  }
+
+  void prefetch_node(NodeId node) const {
+    tree_.prefetch(node);
+    prefetch(&group_of_[node]);
+    if (!tree_.is_object(node)) return;
+    prefetch(&graph_.node_types[node]);
+    graph_.sizes.prefetch(node);
   }
 
   uint32_t assign_group(NodeId node) {

@@ -63,6 +63,7 @@ class Search {
     found_.joins = BulkArray<Join>::with_capacity(join_count);
     found_.ancestors = BulkArray<JoinId>::with_capacity(join_count);
     found_.edges = BulkArray<JoinEdge>::with_capacity(graph.targets.size());
+    on_stack_ = Bitset(join_count);
     stack_ = BulkArray<Frame>::with_capacity(parents.size());
   }
 
@@ -100,22 +101,41 @@ class Search {
     JoinId joins_before = 0;
     EdgeId next_edge = 0;
     EdgeId end_edge = 0;
+    bool is_wide = false;
   };
+
+  static constexpr EdgeId kSiblingsAhead = 8;
+  /// More references than this are mostly those of an array.
+  static constexpr EdgeId kMostOfNarrow = 4;
 
   /// Until only the top and the root are left on the stack.
   void explore() {
     while (stack_.size() > 2) {
       Frame& frame = stack_.back();
       if (frame.next_edge == frame.end_edge) {
+        if (frame.join == frame.joins_before) on_stack_.clear(frame.join);
         stack_.pop_back();
       } else {
-        // Objects are mostly allocated in the order in which they are reached, so later edges are needed soon.
-        constexpr EdgeId kLookAhead = 24;
-        if (frame.next_edge + kLookAhead < graph_.targets.size())
-          prefetch(&parents_[graph_.targets[frame.next_edge + kLookAhead]]);
+        look_ahead(frame);
         follow(graph_.targets[frame.next_edge++]);
       }
     }
+  }
+
+  [[gnu::always_inline]] void prefetch_node(NodeId node) const {
+    prefetch(&parents_[node]);
+    prefetch(&graph_.first_edge[node]);
+  }
+
+  /// The objects of one entry of a collection are mostly allocated together, so later edges are needed soon. The
+  /// entries themselves lie anywhere: those further on are fetched first, and the next one's edges once it has come.
+  [[gnu::always_inline]] void look_ahead(const Frame& frame) const {
+    constexpr EdgeId kEdgesAhead = 24;
+    const EdgeId edge = frame.next_edge;
+    if (edge + kEdgesAhead < graph_.targets.size()) prefetch(&parents_[graph_.targets[edge + kEdgesAhead]]);
+    if (frame.end_edge - edge > kSiblingsAhead) prefetch_node(graph_.targets[edge + kSiblingsAhead]);
+    if (frame.end_edge - edge > 1 && frame.is_wide)
+      prefetch(graph_.targets.data() + graph_.first_edge[graph_.targets[edge + 1]]);
   }
 
   [[gnu::always_inline]] void follow(NodeId target) {
@@ -136,15 +156,18 @@ class Search {
     order_.push_back(target);
     const EdgeId first = graph_.first_edge[target];
     const EdgeId end = graph_.first_edge[target + 1];
-    if (first != end) stack_.push_back({time, join, joins_before, first, end});
+    if (first == end) return;
+    stack_.push_back({time, join, joins_before, first, end, end - first > kMostOfNarrow});
+    if (join == joins_before) on_stack_.set(join);
+    for (EdgeId edge = first; edge < end && edge - first < kSiblingsAhead; ++edge) prefetch_node(graph_.targets[edge]);
   }
 
   void meet_again(JoinId from, JoinId to) {
     if (to < first_of_tier_ || from == to) return;
     // The common ancestor is `to` itself while that is on the stack. After that it only moves towards the top, so the
     // last one is the smallest, and storing it need not wait for a load.
-    const Frame* common = std::ranges::upper_bound(stack_, to, {}, &Frame::joins_before) - 1;
-    if (common->join != to) found_.joins[to].semidominator = common->time;
+    if (!on_stack_.test(to))
+      found_.joins[to].semidominator = (std::ranges::upper_bound(stack_, to, {}, &Frame::joins_before) - 1)->time;
     if (from > to) found_.edges.push_back({from, to});
   }
 
@@ -153,6 +176,8 @@ class Search {
   BulkArray<NodeId>& parents_;
   BulkArray<NodeId>& order_;
   BulkArray<Frame> stack_;
+  /// By JoinId.
+  Bitset on_stack_;
   JoinGraph found_;
   JoinId first_of_tier_ = 0;
 };
@@ -257,6 +282,11 @@ DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work)
   work.report(kStage, 0.9);
   retained_ = SizeArray(parents_.size());
   for (size_t time = order_.size() - 1; time > 0; --time) {
+    if (constexpr size_t kAhead = 48; time > kAhead) {
+      const NodeId later = order_[time - kAhead];
+      prefetch(later);
+      if (is_object(later)) graph.sizes.prefetch(later);
+    }
     const NodeId node = order_[time];
     const Bytes retained = retained_[node] + (is_object(node) ? graph.sizes[node] : 0);
     live_objects_ += is_object(node) ? graph.count_of(node) : 0;

@@ -27,6 +27,11 @@ class DominatorTree {
   NodeId parent(NodeId node) const { return parents_[node]; }
   /// Bytes freed if `node` became unreachable, its own included. Weak references keep nothing alive. O(1).
   Bytes retained_size(NodeId node) const { return retained_[node]; }
+  /// For a pass over `order`, which jumps about: starts loading the parent and the size of a node that comes soon.
+  void prefetch(NodeId node) const {
+    heaproot::prefetch(&parents_[node]);
+    retained_.prefetch(node);
+  }
   /// The native blocks that would go with them.
   const NativeRetention& retained_native() const { return native_; }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/memory_need.h"
@@ -81,10 +82,16 @@ void HeapGraph::mark_from(std::span<const NodeId> starts, Bitset& marked) const 
       if (marked.insert(node)) pending.push_back(node);
     }
   };
+  // Several at a time, so that the cache misses of their edges overlap.
+  std::array<NodeId, 32> batch{};
   for (reach(starts); !pending.empty();) {
-    const NodeId node = pending.back();
-    pending.pop_back();
-    reach(references(node));
+    const std::span<NodeId> taken = std::span(batch).first(std::min(batch.size(), pending.size()));
+    for (NodeId& node : taken) {
+      node = pending.back();
+      pending.pop_back();
+      prefetch(targets.data() + first_edge[node]);
+    }
+    for (const NodeId node : taken) reach(references(node));
   }
 }
 

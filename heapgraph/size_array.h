@@ -22,6 +22,8 @@ class SizeArray {
     return large_.at(index);
   }
 
+  void prefetch(size_t index) const { heaproot::prefetch(&small_[index]); }
+
   /// Threads may set distinct elements at once, to values below `kLarge`.
   void set(size_t index, Bytes value) {
     small_[index] = static_cast<uint32_t>(std::min<Bytes>(value, kLarge));

@@ -197,7 +197,19 @@ void OwnerAssigner::open_batch(Route route) {
   const Route route = batch_.route;
   const size_t first = batch_.done;
   batch_.done += std::min(most, batch_.queued.size() - first);
-  for (const NodeId start : std::span(batch_.queued).subspan(first, batch_.done - first)) {
+  for (size_t index = first; index < batch_.done; ++index) {
+    // The entries of collections lie anywhere. An object's edges can be fetched only once its record has come.
+    if (constexpr size_t kAhead = 16; index + kAhead < batch_.done) {
+      const NodeId later = batch_.queued[index + kAhead];
+      prefetch(&owner_of_[later]);
+      prefetch(&graph_.node_types[later]);
+      prefetch(&graph_.first_edge[later]);
+      graph_.sizes.prefetch(later);
+      const EdgeId edge = graph_.first_edge[batch_.queued[index + kAhead / 2]];
+      prefetch(graph_.targets.data() + edge);
+      prefetch(graph_.labels.data() + edge);
+    }
+    const NodeId start = batch_.queued[index];
     const uint32_t queued = graph_.sampling ? take_queued_references(route, start) : 1;
     if (owner_of_[start] != kTopPath) {
       count_shared(batch_.late, start, queued);

@@ -23,6 +23,7 @@ HUGE_CUSTOMERS = 2_750_000
 CAPTURE_CUSTOMERS = 88_700
 NATIVE_BLOCKS = 500_000
 CHAIN_NODES = 5_000_000
+DENSE_CELLS = 3_000_000
 RUNS = 5
 
 
@@ -91,6 +92,20 @@ def analysis(folder: Path) -> None:
     for command in (["triage", first], ["dominators", first], ["diff", first, second], ["check", first, second]):
         page = run(*command, "--format", "html").stdout
         print(f"The HTML of `{command[0]}` has {len(page.encode()) / 1e6:.2f} MB.")
+    print()
+
+
+def shapes(folder: Path) -> None:
+    print("| Heap | Objects | `dominators` | Bytes an object | `dumpheap -stat -live` | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for mode, size, expect in (("interleaved", CUSTOMERS, "OrderLine"), ("dense", DENSE_CELLS, "BenchHeap.Cell")):
+        with harness.start("BenchHeap", mode, size) as app:
+            dump = app.dump(folder / "heap.core")
+        os.sync()
+        objects = result("info", dump)["objects"]
+        timing, peer = ours("dominators", dump), dotnet_dump(dump, "dumpheap -stat -live", expect)
+        cells = f"{timing.seconds:.2f} s | {timing.peak_bytes / objects:.0f} | {peer.seconds:.1f} s"
+        print(f"| {mode} | {objects:,} | {cells} | {peer.seconds / timing.seconds:.1f} |", flush=True)
     print()
 
 
@@ -231,6 +246,7 @@ def sites(folder: Path) -> None:
 def main() -> None:
     parts = {
         "analysis": analysis,
+        "shapes": shapes,
         "scaling": scaling,
         "huge": huge,
         "capture": capture,
