@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "heapgraph/framework/well_known.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -104,8 +105,7 @@ Distance FieldReach::result_of(MethodId method, const FlowCall& call, const std:
   Distance distance = call.arguments.empty() ? kUnrelated : further(terms[call.arguments.front()]);
   // These two give the field's own value.
   const Member& callee = code_.member(method, call.callee);
-  if (!call.arguments.empty() &&
-      (callee.type == "System.Threading.Volatile" || callee.type == "System.Threading.Interlocked"))
+  if (!call.arguments.empty() && (callee.type == well_known::kVolatile || callee.type == well_known::kInterlocked))
     distance = terms[call.arguments.front()];
   for (const MethodId target : code_.targets_of(method, call.callee))
     distance = std::min(distance, distance_in(results_, target));

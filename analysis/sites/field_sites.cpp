@@ -8,6 +8,7 @@
 #include "analysis/sites/site_ranking.h"
 #include "analysis/sites/verbs.h"
 #include "heapgraph/framework/catalogue.h"
+#include "heapgraph/framework/well_known.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -83,8 +84,6 @@ class FieldSiteFinder {
     if (!is_read && !only_reads_arguments(callee) && std::ranges::any_of(others, is_value) && !is_swap(callee))
       escapes_ = true;
     const Distance distance = terms[call.arguments.front()];
-    const int fit = std::max(grown_.fit_of(code_, method, others),
-                             callee.has_this && is_plain_ ? 0 : 3 * grown_.weight_of(callee.generic_arguments));
     if (distance == kUnrelated) {
       // What is got from a library's object may be handed to another, along with what it is to keep.
       const auto is_related = [&](TermId term) { return terms[term] != kUnrelated; };
@@ -95,6 +94,8 @@ class FieldSiteFinder {
     // The value is followed into a method that was read, unless it is that method's own object.
     if (is_read && !callee.has_this && distance == 0) return;
     if (is_swap(callee)) return examine_swap(method, call, terms);
+    const int fit = std::max(grown_.fit_of(code_, method, others),
+                             callee.has_this && is_plain_ ? 0 : 3 * grown_.weight_of(callee.generic_arguments));
     const Verb verb = verb_of(callee);
     const int away = kPerStepAway * std::abs(distance - expected_distance_);
     const bool is_on_entry = is_plain_ && distance > expected_distance_;
@@ -114,7 +115,7 @@ class FieldSiteFinder {
            callee.type.starts_with("System.Threading.Channels.");
   }
 
-  static bool is_swap(const Member& callee) { return callee.type == "System.Threading.Interlocked"; }
+  static bool is_swap(const Member& callee) { return callee.type == well_known::kInterlocked; }
 
   /// It stores its second argument. An event's accessors do that with what they have made of the old value.
   void examine_swap(MethodId method, const FlowCall& call, const std::vector<Distance>& terms) {
@@ -177,7 +178,7 @@ class FieldSiteFinder {
   bool is_wrapper(MethodId method) {
     const MethodFlow& flow = code_.flow_of(method);
     const auto counts = [&](const FlowCall& call) {
-      return code_.member(method, call.callee).type != "System.Threading.Monitor";
+      return code_.member(method, call.callee).type != well_known::kMonitor;
     };
     return !code_.member_of(method).is_constructor() &&
            static_cast<size_t>(std::ranges::count_if(flow.calls, counts)) <= kMostCallsOfWrapper;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "heapgraph/framework/well_known.h"
+
 namespace heaproot {
 namespace {
 
@@ -91,7 +93,7 @@ constexpr auto kReading = std::to_array<std::string_view>({"As",
                                                            "WaitToWrite"});
 
 constexpr auto kReadingTypes = std::to_array<std::string_view>(
-    {"System.Linq.Enumerable", "System.Threading.Monitor", "System.GC", "System.Object", "System.Threading.Volatile",
+    {"System.Linq.Enumerable", well_known::kMonitor, "System.GC", "System.Object", well_known::kVolatile,
      "System.ArgumentNullException", "System.Console", "System.Text.Json.JsonSerializer"});
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> words) {
@@ -117,7 +119,7 @@ Verb verb_of(const Member& method) {
 
 bool only_reads_arguments(const Member& method) {
   return std::ranges::count(kReadingTypes, method.type) > 0 &&
-         !(method.type == "System.Threading.Volatile" && method.name == "Write");
+         !(method.type == well_known::kVolatile && method.name == "Write");
 }
 
 }  // namespace heaproot

@@ -46,6 +46,16 @@ std::vector<Address> MemoryReader::words(AddressRange range) const {
   return found;
 }
 
+std::string MemoryReader::c_string(MaybeAddress start, size_t limit) {
+  std::string text;
+  while (text.size() < limit) {
+    const uint8_t letter = u8(start, std::ssize(text)).value_or(0);
+    if (letter == 0) break;
+    text += static_cast<char>(letter);
+  }
+  return text;
+}
+
 std::string MemoryReader::wide_string(MaybeAddress start, size_t limit) {
   std::vector<uint8_t> bytes;
   while (bytes.size() < 2 * limit) {

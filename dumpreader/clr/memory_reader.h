@@ -45,6 +45,8 @@ class MemoryReader {
   /// The pointer-sized words of `range` that were captured.
   std::vector<Address> words(AddressRange range) const;
 
+  /// Zero-terminated, of at most `limit` bytes.
+  std::string c_string(MaybeAddress start, size_t limit);
   /// Zero-terminated UTF-16 of at most `limit` units, as UTF-8.
   std::string wide_string(MaybeAddress start, size_t limit);
 

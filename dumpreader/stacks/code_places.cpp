@@ -13,16 +13,6 @@ constexpr Bytes kChunkHeaderSize = 24;
 constexpr int64_t kChunkTokenRange = 18;
 constexpr size_t kLongestDynamicName = 256;
 
-std::string read_c_string(MemoryReader& memory, MaybeAddress start) {
-  std::string text;
-  while (text.size() < kLongestDynamicName) {
-    const uint8_t letter = memory.u8(start, static_cast<int64_t>(text.size())).value_or(0);
-    if (letter == 0) break;
-    text += static_cast<char>(letter);
-  }
-  return printable(text);
-}
-
 }  // namespace
 
 CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t method_row) {
@@ -39,7 +29,7 @@ std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
   constexpr uint16_t kDynamic = 7;
   if ((memory.u16(method_desc, 6).value_or(0) & kDynamic) == kDynamic) {
     const Address text = memory.pointer(method_desc, major >= 9 ? 32 : 24).value_or(0);
-    const std::string name = read_c_string(memory, text);
+    const std::string name = printable(memory.c_string(text, kLongestDynamicName));
     // A stub's name is a constant of the runtime, which a dump may lack.
     if (code_.is_native(text) || name.starts_with("IL_STUB_")) return std::nullopt;
     return Method{{"dynamic method " + name, "DynamicClass." + name}};

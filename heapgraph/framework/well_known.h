@@ -38,6 +38,12 @@ inline constexpr Name kThreadPoolQueue = "System.Threading.ThreadPoolWorkQueue";
 inline constexpr Name kWorkerQueue = "System.Threading.ThreadPoolWorkQueue+WorkStealingQueue";
 inline constexpr Name kWorkerThreadStart = "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
 inline constexpr Name kDispatchWorkItems = "System.Threading.ThreadPoolWorkQueue.Dispatch";
+
+inline constexpr Name kInterlocked = "System.Threading.Interlocked";
+inline constexpr Name kVolatile = "System.Threading.Volatile";
+inline constexpr Name kMonitor = "System.Threading.Monitor";
+/// Kestrel's record of a connection or a stream, and of its current request.
+inline constexpr Name kHttpProtocol = "Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol";
 inline constexpr Name kExecutionContext = "System.Threading.ExecutionContext";
 /// Its nested types hold the values of AsyncLocals.
 inline constexpr Name kAsyncLocalMap = "System.Threading.AsyncLocalValueMap";

@@ -15,16 +15,6 @@ constexpr size_t kLongestAssemblyName = 200;
 /// So many names that each occur once are random, as Path.GetRandomFileName makes them.
 constexpr size_t kManyLoneNames = 20;
 
-std::string text_at(MemoryReader& memory, MaybeAddress start) {
-  std::string text;
-  while (text.size() < kLongestAssemblyName) {
-    const uint8_t letter = memory.u8(start, std::ssize(text)).value_or(0);
-    if (letter == 0) break;
-    text += static_cast<char>(letter);
-  }
-  return text;
-}
-
 /// Reads the name of an assembly that has no file. Its place in a Module differs between versions, and is learnt from
 /// the assemblies whose names are known.
 class ModuleNames {
@@ -34,13 +24,15 @@ class ModuleNames {
          std::span(heap.runtime.modules).first(std::min<size_t>(heap.runtime.modules.size(), 8))) {
       const std::string path = heap.assemblies.path_of(module);
       for (int word = 0; word < kModuleWordsSearched && !position_; ++word) {
-        if (text_at(heap.memory, heap.memory.element(module, word)) + ".dll" == base_name(path)) position_ = word;
+        if (heap.memory.c_string(heap.memory.element(module, word), kLongestAssemblyName) + ".dll" == base_name(path))
+          position_ = word;
       }
     }
   }
 
   std::string of(Address module) const {
-    std::string name = position_ ? text_at(heap_.memory, heap_.memory.element(module, *position_)) : "";
+    std::string name =
+        position_ ? heap_.memory.c_string(heap_.memory.element(module, *position_), kLongestAssemblyName) : "";
     if (!name.empty()) return name;
     const Assembly& assembly = heap_.assemblies.of(module);
     return std::string(assembly.metadata ? assembly.metadata->assembly_name().value_or(assembly.name) : assembly.name);

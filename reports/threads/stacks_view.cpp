@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analysis/page.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/origin/own_places.h"
@@ -16,11 +17,6 @@ namespace {
 constexpr std::array<const char*, 3> kLockKindNames = {"monitor", "lock", "reader_writer"};
 /// Of a deeper stack, text shows this many lines at each end.
 constexpr size_t kLinesAtEachEnd = 20;
-
-template <typename T>
-std::span<const T> first_rows(const std::vector<T>& rows, size_t top) {
-  return std::span(rows).first(std::min(top, rows.size()));
-}
 
 std::vector<uint32_t> waiters_of(const LockState& lock) {
   std::vector<uint32_t> threads(lock.waiters.size());
@@ -83,7 +79,7 @@ Json places_json(std::span<const CodePlace> places) {
 
 Json stacks_json(const ThreadsAnswer& answer, size_t top) {
   Json rows = Json::array();
-  for (const StackGroup& group : first_rows(answer.stacks, top)) {
+  for (const StackGroup& group : Page{.limit = top}.of(answer.stacks)) {
     Json frames = Json::array();
     for (const uint32_t frame : group.frames) frames.push_back(place_json(answer.states.places[frame]));
     rows.push_back({{"count", group.threads.size()},
@@ -96,7 +92,7 @@ Json stacks_json(const ThreadsAnswer& answer, size_t top) {
 
 Json locks_json(const ThreadStates& states, size_t top) {
   Json rows = Json::array();
-  for (const LockState& lock : first_rows(states.locks, top)) {
+  for (const LockState& lock : Page{.limit = top}.of(states.locks)) {
     rows.push_back({{"address", lock.address != 0 ? Json(format_address(lock.address)) : Json()},
                     {"kind", kLockKindNames[static_cast<size_t>(lock.kind)]},
                     {"type", lock.type.empty() ? Json() : Json(lock.type)},
@@ -119,7 +115,7 @@ Json deadlocks_json(const std::vector<Deadlock>& deadlocks) {
 
 std::vector<Block> stack_blocks(const ThreadsAnswer& answer, size_t top) {
   ItemList stacks{.numbered = false};
-  for (const StackGroup& group : first_rows(answer.stacks, top)) {
+  for (const StackGroup& group : Page{.limit = top}.of(answer.stacks)) {
     stacks.items.push_back({.figures = format_count(group.threads.size(), "thread") + ":",
                             .name = thread_ids_text(group.threads),
                             .note = remark_on(answer, group),
@@ -130,7 +126,7 @@ std::vector<Block> stack_blocks(const ThreadsAnswer& answer, size_t top) {
   if (answer.stacks.size() > top)
     blocks.emplace_back(Paragraph{"and " + format_count(answer.stacks.size() - top, "other stack")});
   Table locks{{{"Lock", Table::Content::Text}, {"Held by", Table::Content::Text}, {"Waiting", Table::Content::Text}}};
-  for (const LockState& lock : first_rows(answer.states.locks, top)) {
+  for (const LockState& lock : Page{.limit = top}.of(answer.states.locks)) {
     locks.rows.push_back({fmt::format("{} {}", short_type_name(lock.type),
                                       lock.address != 0 ? format_address(lock.address) : "(unknown)"),
                           holders_text(answer, lock), thread_ids_text(waiters_of(lock))});

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "heapgraph/framework/well_known.h"
+
 namespace heaproot {
 namespace {
 
-constexpr std::string_view kHttpProtocol = "Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol";
-/// Of its RequestProcessingStatus. A connection or a stream is used again, and keeps its last endpoint until then.
+/// Of Kestrel's RequestProcessingStatus. A connection or a stream is used again, and keeps its last endpoint until
+/// then.
 constexpr int32_t kAppStarted = 3;
 constexpr int32_t kResponseCompleted = 6;
 
@@ -16,7 +18,8 @@ constexpr int32_t kResponseCompleted = 6;
 std::vector<EndpointRequests> requests_in_flight(const InspectionContext& context) {
   if (context.memory == nullptr) return {};
   std::map<std::string, uint64_t> counts;
-  for (const NodeId request : context.live_instances([](const TypeInfo& type) { return is_a(type, kHttpProtocol); })) {
+  for (const NodeId request :
+       context.live_instances([](const TypeInfo& type) { return is_a(type, well_known::kHttpProtocol); })) {
     const int32_t status = context.number(request, "_requestProcessingStatus").value_or(0);
     if (status < kAppStarted || status >= kResponseCompleted) continue;
     const NodeId endpoint = context.follow(request, "_endpoint");
