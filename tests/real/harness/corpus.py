@@ -111,6 +111,13 @@ def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | 
     return Application([host.dotnet, dll, leak], environment(10, gc), host.folder / "createdump")
 
 
+def start_compiler(projects: int) -> Fixture:
+    """Roslyn holding that many compilations of the fixtures' sources. A round adds one."""
+    host = RUNTIMES[10]
+    command = [host.dotnet, REPO / "build/corpus/bin/Compiler/Lintel.Compiler.dll", REPO / "fixtures", projects]
+    return Fixture(command, environment(10), host.folder / "createdump")
+
+
 def soak(app: str, folder: Path, pace: int = 1, users: int = 0, pause_ms: int = 20, gc: str = "workstation") -> dict:
     """The envelope of a default `heaproot soak` of the sound application, which keeps its snapshots unless it passes.
 
