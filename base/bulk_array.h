@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -11,14 +13,24 @@
 
 namespace heaproot {
 
-/// Zeroed memory; throws std::bad_alloc. Implemented once per host OS.
-void* allocate_pages(size_t bytes);
+enum class PageUse : uint8_t {
+  Anywhere,
+  /// Mostly in passes from start to end, so these are the first to go to disk when memory is short.
+  InOrder,
+  /// Few parts are ever touched, which huge pages would multiply.
+  Sparse,
+};
+
+/// Zeroed memory; throws std::bad_alloc.
+void* allocate_pages(size_t bytes, PageUse use);
 void free_pages(void* pages, size_t bytes);
 
 /// Starts loading memory that will be needed shortly.
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
+  // GCC takes a function that only prefetches for one without effect, and drops calls of it.
+  __asm__ volatile("");
 #endif
 }
 
@@ -28,7 +40,7 @@ class BulkArray {
 
  public:
   BulkArray() = default;
-  explicit BulkArray(size_t size) : BulkArray(size, size) {}
+  explicit BulkArray(size_t size, PageUse use = PageUse::Anywhere) : BulkArray(size, size, use) {}
   BulkArray(BulkArray&& other) noexcept { swap(other); }
   BulkArray& operator=(BulkArray&& other) noexcept {
     BulkArray(std::move(other)).swap(*this);
@@ -41,7 +53,7 @@ class BulkArray {
   }
 
   /// Empty, with room for `capacity` elements.
-  static BulkArray with_capacity(size_t capacity) { return BulkArray(0, capacity); }
+  static BulkArray with_capacity(size_t capacity) { return BulkArray(0, capacity, PageUse::Anywhere); }
   static BulkArray copy_of(std::span<const T> values) {
     BulkArray copy(values.size());
     std::ranges::copy(values, copy.begin());
@@ -66,8 +78,8 @@ class BulkArray {
   void shrink(size_t size) { size_ = size; }
 
  private:
-  BulkArray(size_t size, size_t capacity)
-      : data_(capacity == 0 ? nullptr : static_cast<T*>(allocate_pages(capacity * sizeof(T)))),
+  BulkArray(size_t size, size_t capacity, PageUse use)
+      : data_(capacity == 0 ? nullptr : static_cast<T*>(allocate_pages(capacity * sizeof(T), use))),
         size_(size),
         capacity_(capacity) {}
 
@@ -81,6 +93,12 @@ class BulkArray {
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
+
+/// Calls `visit(first + n)` for each bit n of `word` that is set, from the lowest.
+template <typename Index, typename Visit>
+void for_each_bit(uint64_t word, Index first, Visit visit) {
+  for (; word != 0; word &= word - 1) visit(static_cast<Index>(first + std::countr_zero(word)));
+}
 
 class Bitset {
  public:
@@ -96,7 +114,19 @@ class Bitset {
     set(index);
     return fresh;
   }
+  /// The same, while other threads may do so too.
+  bool insert_shared(size_t index) {
+    const std::atomic_ref word(words_[index / 64]);
+    const uint64_t bit = uint64_t{1} << (index % 64);
+    return (word.load(std::memory_order_relaxed) & bit) == 0 && (word.fetch_or(bit) & bit) == 0;
+  }
   std::span<const uint64_t> words() const { return words_; }
+  std::span<uint64_t> words() { return words_; }
+  size_t count() const {
+    size_t sum = 0;
+    for (const uint64_t word : words_) sum += std::popcount(word);
+    return sum;
+  }
 
   Bitset copy() const {
     Bitset same;

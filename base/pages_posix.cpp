@@ -13,7 +13,7 @@ constexpr size_t kSmallestMapping = 4 * kMiB;
 
 }  // namespace
 
-void* allocate_pages(size_t bytes) {
+void* allocate_pages(size_t bytes, [[maybe_unused]] PageUse use) {
   if (bytes < kSmallestMapping) {
     void* block = std::calloc(bytes, 1);
     if (block == nullptr) throw std::bad_alloc();
@@ -22,7 +22,7 @@ void* allocate_pages(size_t bytes) {
   void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
-  ::madvise(pages, bytes, MADV_HUGEPAGE);
+  ::madvise(pages, bytes, use == PageUse::Sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 #endif
   return pages;
 }

@@ -13,7 +13,7 @@ constexpr size_t kSmallestMapping = 4 * kMiB;
 
 }  // namespace
 
-void* allocate_pages(size_t bytes) {
+void* allocate_pages(size_t bytes, [[maybe_unused]] PageUse use) {
   void* pages = bytes < kSmallestMapping ? std::calloc(bytes, 1)
                                          : ::VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
   if (pages == nullptr) throw std::bad_alloc();

@@ -23,4 +23,16 @@ void Work::for_each(std::string_view stage, size_t count, const std::function<vo
   for (auto& helper : helpers) helper.get();
 }
 
+void Work::for_ranges(size_t count, const std::function<void(size_t, size_t, unsigned)>& task) const {
+  // Enough work to outweigh starting a thread.
+  constexpr size_t kPiece = 16384;
+  if (count <= kPiece) {
+    task(0, count, 0);
+    return;
+  }
+  Work{threads}.for_each("", (count + kPiece - 1) / kPiece, [&](size_t piece, unsigned worker) {
+    task(piece * kPiece, std::min(count, (piece + 1) * kPiece), worker);
+  });
+}
+
 }  // namespace heaproot

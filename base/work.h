@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <string_view>
 
 namespace heaproot {
@@ -19,6 +20,15 @@ struct Work {
   /// Runs `task(index, worker)` for each index below `count`, where `worker` < `threads` identifies the thread.
   /// An exception in any task is rethrown here, after the other threads have stopped.
   void for_each(std::string_view stage, size_t count, const std::function<void(size_t, unsigned)>& task) const;
+  /// Starts `task` on a thread of its own, or with only one thread, runs it when its result is asked for.
+  template <typename Task>
+  auto meanwhile(Task task) const {
+    return std::async(threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                      std::move(task));
+  }
+  /// Runs `task(first, end, worker)` for pieces of the indices below `count`, for work that takes nanoseconds an index.
+  /// It reports no progress.
+  void for_ranges(size_t count, const std::function<void(size_t, size_t, unsigned)>& task) const;
 };
 
 }  // namespace heaproot

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <numeric>
+#include <ranges>
 
 #include "base/memory_need.h"
 #include "base/text.h"
@@ -35,16 +35,32 @@ Status check_graph_size(uint64_t objects, uint64_t references) {
       {{"Counts by type need no graph.", "heaproot types DUMP --all"}});
 }
 
-void HeapGraph::allocate(NodeId nodes, EdgeId edges) {
+void HeapGraph::allocate(NodeId nodes, EdgeId edges, PageUse use) {
   // What dominators or owners take, as measured on the benchmark heap.
-  constexpr Bytes kAnalysisPerNode = 20;
-  require_memory(array_bytes(nodes, edges), kAnalysisPerNode * nodes);
-  node_types = BulkArray<TypeId>(nodes);
-  sizes = SizeArray(nodes);
-  first_edge = BulkArray<EdgeId>(size_t{nodes} + 1);
-  first_edge.back() = edges;
-  targets = BulkArray<NodeId>(edges);
-  labels = BulkArray<Label>(edges);
+  constexpr Bytes kAnalysisPerNode = 14;
+  constexpr Bytes kSizeAndFirstEdge = 4;
+  size_t most_links = 0;
+  for (const TypeInfo& type : types) most_links = std::max(most_links, type.links.size());
+  if (use != PageUse::Sparse) {
+    require_memory((kSizeAndFirstEdge + NarrowArray::bytes_each(types.size())) * nodes +
+                       (sizeof(NodeId) + NarrowArray::bytes_each(most_links)) * edges,
+                   kAnalysisPerNode * nodes);
+  }
+  node_types = NarrowArray(nodes, types.size(), use);
+  sizes = SizeArray(nodes, use);
+  first_edge = EdgeStarts(nodes, use);
+  targets = BulkArray<NodeId>(edges, use);
+  labels = NarrowArray(edges, most_links, use);
+}
+
+Bytes HeapGraph::array_bytes() const {
+  return node_types.memory_bytes() + sizes.memory_bytes() + first_edge.memory_bytes() +
+         targets.size() * sizeof(NodeId) + labels.memory_bytes();
+}
+
+NodeId HeapGraph::holder_of(EdgeId edge) const {
+  return *std::ranges::partition_point(std::views::iota(NodeId{0}, node_count()),
+                                       [&](NodeId node) { return first_edge[node + 1] <= edge; });
 }
 
 uint64_t HeapGraph::object_count() const {
@@ -67,32 +83,6 @@ NodeId HeapGraph::node_at(Address address) const {
 std::optional<uint32_t> HeapGraph::entry_count(NodeId node) const {
   const auto found = std::ranges::lower_bound(entry_counts, node, {}, &EntryCount::node);
   return found != entry_counts.end() && found->node == node ? std::optional(found->count) : std::nullopt;
-}
-
-Bitset HeapGraph::live_nodes() const {
-  Bitset live(node_count());
-  for (const Root& root : roots) mark_from(root.targets, live);
-  return live;
-}
-
-void HeapGraph::mark_from(std::span<const NodeId> starts, Bitset& marked) const {
-  std::vector<NodeId> pending;
-  const auto reach = [&](std::span<const NodeId> nodes) {
-    for (const NodeId node : nodes) {
-      if (marked.insert(node)) pending.push_back(node);
-    }
-  };
-  // Several at a time, so that the cache misses of their edges overlap.
-  std::array<NodeId, 32> batch{};
-  for (reach(starts); !pending.empty();) {
-    const std::span<NodeId> taken = std::span(batch).first(std::min(batch.size(), pending.size()));
-    for (NodeId& node : taken) {
-      node = pending.back();
-      pending.pop_back();
-      prefetch(targets.data() + first_edge[node]);
-    }
-    for (const NodeId node : taken) reach(references(node));
-  }
 }
 
 NativeHolding HeapGraph::native_of(NodeId node) const {

@@ -1,4 +1,4 @@
-// Every object of a heap and every reference between them, as parallel arrays: 12 bytes an object and 6 a reference.
+// Every object of a heap and every reference between them, as parallel arrays: mostly 6 bytes an object, 5 an edge.
 // It holds names but no values, and knows nothing of the CLR's structures. Garbage is in it; free space is not.
 #pragma once
 
@@ -8,14 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "base/narrow_array.h"
 #include "base/result.h"
 #include "dumpreader/clr/assembly_location.h"
 #include "heapgraph/address_map.h"
+#include "heapgraph/edge_starts.h"
 #include "heapgraph/memory_account.h"
 
 namespace heaproot {
 
-using EdgeId = uint32_t;
 using TypeId = uint32_t;
 /// An index into the `links` of the referring object's type.
 using Label = uint16_t;
@@ -194,12 +195,13 @@ struct HeapGraph {
   /// Sorted by name, and each name once.
   std::vector<AssemblyOrigin> assemblies;
 
-  BulkArray<TypeId> node_types;
+  /// TypeIds.
+  NarrowArray node_types;
   SizeArray sizes;
   /// The edges of node n are first_edge[n] to first_edge[n + 1].
-  BulkArray<EdgeId> first_edge;
+  EdgeStarts first_edge;
   BulkArray<NodeId> targets;
-  BulkArray<Label> labels;
+  NarrowArray labels;
 
   AddressMap addresses;
   /// Sorted by node.
@@ -212,15 +214,18 @@ struct HeapGraph {
   /// Sorted by node.
   std::vector<NativeHolding> native;
 
-  /// Sizes the arrays for nodes and edges, for the caller to fill.
-  void allocate(NodeId nodes, EdgeId edges);
-  static constexpr Bytes array_bytes(Bytes nodes, Bytes edges) { return 12 * nodes + 6 * edges; }
+  /// Sizes the arrays for nodes and edges, as wide as `types` need. The caller fills them, and sets `first_edge` for
+  /// one node past the last.
+  void allocate(NodeId nodes, EdgeId edges, PageUse use = PageUse::InOrder);
+  Bytes array_bytes() const;
 
   NodeId node_count() const { return static_cast<NodeId>(node_types.size()); }
   const TypeInfo& type_of(NodeId node) const { return types[node_types[node]]; }
   std::span<const NodeId> references(NodeId node) const {
     return {targets.data() + first_edge[node], targets.data() + first_edge[node + 1]};
   }
+  /// The node whose edge it is. O(log n).
+  NodeId holder_of(EdgeId edge) const;
   /// `edge` is one of `node`'s.
   const Link& link_of(NodeId node, EdgeId edge) const { return type_of(node).links[labels[edge]]; }
 
@@ -239,11 +244,6 @@ struct HeapGraph {
   /// The object that covers `address`, or kNoNode.
   NodeId node_at(Address address) const;
   std::optional<uint32_t> entry_count(NodeId node) const;
-
-  /// What the roots reach. O(nodes + edges).
-  Bitset live_nodes() const;
-  /// Adds to `marked` what `starts` reach without passing an object that is marked already.
-  void mark_from(std::span<const NodeId> starts, Bitset& marked) const;
 
   bool knows_native_blocks() const { return memory && memory->malloc.blocks_read; }
   /// O(log n).

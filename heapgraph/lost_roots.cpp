@@ -1,9 +1,11 @@
 #include "heapgraph/lost_roots.h"
 
+#include "heapgraph/marking.h"
+
 namespace heaproot {
 
 void add_lost_root(HeapGraph& graph) {
-  Bitset reached = graph.live_nodes();
+  Bitset reached = live_nodes(graph);
   Bitset referred(graph.node_count());
   for (const NodeId target : graph.targets) referred.set(target);
 

@@ -3,7 +3,6 @@
 #include <roaring/roaring.h>
 
 #include <algorithm>
-#include <bit>
 #include <new>
 
 #include "base/memory_need.h"
@@ -59,8 +58,7 @@ ObjectSet::ObjectSet(const Bitset& marks) {
   const std::span<const uint64_t> words = marks.words();
   std::vector<NodeId> batch;
   for (size_t word = 0; word < words.size(); ++word) {
-    for (uint64_t bits = words[word]; bits != 0; bits &= bits - 1)
-      batch.push_back(static_cast<NodeId>(word * 64 + std::countr_zero(bits)));
+    for_each_bit(words[word], static_cast<NodeId>(word * 64), [&](NodeId node) { batch.push_back(node); });
     if ((word + 1) % kWordsInContainer != 0 && word + 1 < words.size()) continue;
     add_sorted(batch);
     batch.clear();

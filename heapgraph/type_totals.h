@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/heap_graph.h"
 
 namespace heaproot {
 
@@ -19,8 +19,5 @@ struct TypeTotal {
 
 /// Adds up the rows that share a name, drops empty ones, and sorts by bytes, then name.
 std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals);
-
-/// Live objects only. O(nodes), with 8 bytes an object while it runs.
-std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorTree& tree);
 
 }  // namespace heaproot

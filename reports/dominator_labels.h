@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "heapgraph/dominator_groups.h"
+#include "heapgraph/dominators/dominator_groups.h"
 #include "heapgraph/path_step.h"
 
 namespace heaproot {

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/ownership/ownership_builder.h"
 #include "heapgraph/type_totals.h"
 #include "sampler/selection.h"
@@ -118,7 +119,8 @@ std::vector<Edge> merged_edges(const HeapGraph& graph, const DominatorTree& tree
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     if (!tree.is_live(node)) continue;
     for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
-      const Edge merged{parts.stand_ins[node], parts.stand_ins[graph.targets[edge]], graph.labels[edge], 0};
+      const Edge merged{parts.stand_ins[node], parts.stand_ins[graph.targets[edge]],
+                        static_cast<Label>(graph.labels[edge]), 0};
       const uint32_t number = numbering.number_of({uint64_t{merged.from} << 32 | merged.to, merged.label});
       if (number == edges.size()) edges.push_back(merged);
       ++edges[number].weight;
@@ -133,7 +135,7 @@ void add_nodes(const HeapGraph& graph, const Partition& parts, HeapGraph& sample
   std::vector<double> squares(parts.nodes);
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     const NodeId stand_in = parts.stand_ins[node];
-    sample.node_types[stand_in] = graph.node_types[node];
+    sample.node_types.set(stand_in, graph.node_types[node]);
     sample.sizes.set(stand_in, sample.sizes[stand_in] + graph.sizes[node]);
     ++sampling.counts[stand_in];
     squares[stand_in] += std::pow(static_cast<double>(graph.sizes[node]), 2);
@@ -179,10 +181,10 @@ HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& wor
   sample.allocate(parts.nodes, static_cast<EdgeId>(edges.size()));
   add_nodes(graph, parts, sample, sampling);
   EdgeId next = 0;
-  for (NodeId node = 0; node < parts.nodes; ++node) {
-    for (sample.first_edge[node] = next; next < edges.size() && edges[next].from == node; ++next) {
+  for (NodeId node = 0; node <= parts.nodes; ++node) {
+    for (sample.first_edge.set(node, next); next < edges.size() && edges[next].from == node; ++next) {
       sample.targets[next] = edges[next].to;
-      sample.labels[next] = edges[next].label;
+      sample.labels.set(next, edges[next].label);
       sampling.edge_weights.push_back(edges[next].weight);
     }
   }

@@ -42,14 +42,15 @@ class Selector {
   /// Keeping part of a small structure would leave as many folded nodes as it saves objects.
   void keep_structures(uint64_t limit) {
     BulkArray<uint32_t> members(size_t{tree_.top()} + 1);
-    for (size_t time = tree_.order().size() - 1; time > 0; --time) {
-      const NodeId node = tree_.order()[time];
+    const BulkArray<NodeId> order = tree_.order();
+    for (size_t time = order.size() - 1; time > 0; --time) {
+      const NodeId node = order[time];
       members[tree_.parent(node)] += ++members[node];
     }
     const uint64_t largest = std::min(kLargestWholeStructure, limit / 16 + 1);
     const double share = static_cast<double>(limit - count_) / static_cast<double>(tree_.live_objects());
     double credit = 0;
-    for (const NodeId node : tree_.order()) {
+    for (const NodeId node : order) {
       if (!tree_.is_object(node) || members[node] > largest) continue;
       const NodeId parent = tree_.parent(node);
       if (tree_.is_object(parent) && members[parent] <= largest) {

@@ -1,7 +1,7 @@
 // Chooses the objects that a sample keeps.
 #pragma once
 
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"
 

@@ -93,13 +93,12 @@ Bytes LoadedHeap::memory_bytes() const {
   // Round figures for the names, lists and maps that hang from each.
   constexpr Bytes kPerType = 2 * kKiB;
   constexpr Bytes kPerOwnerPath = 512;
-  Bytes bytes = (input_ ? input_->memory_bytes() : 0) +
-                HeapGraph::array_bytes(graph.node_count(), graph.targets.size()) +
+  Bytes bytes = (input_ ? input_->memory_bytes() : 0) + graph.array_bytes() +
                 graph.entry_counts.capacity() * sizeof(EntryCount) + graph.native.capacity() * sizeof(NativeHolding) +
                 graph.types.size() * kPerType;
   for (const Root& root : graph.roots) bytes += sizeof root + root.targets.capacity() * sizeof(NodeId);
   if (graph.sampling) bytes += (2 * graph.sampling->counts.size() + graph.targets.size()) * sizeof(uint32_t);
-  if (dominators_.if_built() != nullptr) bytes += DominatorTree::kBytesPerNode * graph.node_count();
+  if (const DominatorTree* tree = dominators_.if_built()) bytes += tree->memory_bytes();
   if (const OwnershipTree* tree = owners_.if_built()) bytes += tree->paths.size() * kPerOwnerPath;
   if (instances_.if_built() != nullptr) bytes += kInstanceSetBytesPerObject * graph.node_count();
   for (const BuiltOnce<GroupIndex>& index : indexes_) {

@@ -8,7 +8,7 @@
 #include "analysis/analysis_options.h"
 #include "analysis/heaps/built_once.h"
 #include "analysis/heaps/without.h"
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/group_index.h"
 #include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"

@@ -44,7 +44,8 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
   };
   HR_TRY(assigned, assign_owners(std::max<size_t>(paths.size(), 2), load, options.input.work));
 
-  const AssignedHeap last = assigned.last();
+  AssignedHeap last = assigned.last();
+  last.threads = options.input.work.threads;
   wanted.last = &last;
   if (options.rules) wanted.rules = options.rules->rows();
   GrowthDiff diff = diff_ownership(assigned.tree, wanted);

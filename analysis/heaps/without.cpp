@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/path_pattern.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/ownership/cleared_steps.h"
 #include "heapgraph/ownership/ownership_builder.h"
 
@@ -10,7 +11,7 @@ namespace heaproot {
 namespace {
 
 Freed bytes_alive(const HeapGraph& graph) {
-  const Bitset live = graph.live_nodes();
+  const Bitset live = live_nodes(graph);
   Freed alive;
   for (NodeId node = 0; node < graph.node_count(); ++node) alive.managed += live.test(node) ? graph.sizes[node] : 0;
   for (const NativeHolding& holding : graph.native) alive.native += live.test(holding.node) ? holding.bytes : 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "heapgraph/names.h"
@@ -48,13 +49,12 @@ class ObjectReader {
 
   std::vector<ObjectDetails::ReferenceField> reference_fields() const {
     std::vector<ObjectDetails::ReferenceField> fields;
-    const Label* first = graph_.labels.data() + graph_.first_edge[node_];
-    const Label* last = graph_.labels.data() + graph_.first_edge[node_ + 1];
+    const auto edges = std::views::iota(graph_.first_edge[node_], graph_.first_edge[node_ + 1]);
     for (size_t label = 0; label < type_.links.size(); ++label) {
       if (type_.links[label].kind != LinkKind::Field) continue;
       fields.push_back({source_field_name(type_.links[label].path)});
-      if (const Label* found = std::find(first, last, label); found != last)
-        fields.back().target = with_contents(graph_.targets[found - graph_.labels.data()], kCharactersInList);
+      const auto found = std::ranges::find(edges, label, [&](EdgeId edge) { return graph_.labels[edge]; });
+      if (found != edges.end()) fields.back().target = with_contents(graph_.targets[*found], kCharactersInList);
     }
     return fields;
   }

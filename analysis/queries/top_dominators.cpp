@@ -58,7 +58,7 @@ Result<TopDominators> find_top_dominators(const std::string& input, const Domina
   const DominatorTree& tree = heap->dominators(options.input.work);
   TopDominators answer{.heap = heap,
                        .tree = &tree,
-                       .groups = group_dominators(heap->graph, tree, query.depth),
+                       .groups = group_dominators(heap->graph, tree, query.depth, options.input.work),
                        .smallest = query.smallest.value_or(tree.weight_of(tree.top()) / kPartsOfLiveHeap)};
   answer.first_level_count = large_children(answer, answer.groups.front()).size();
   add_dominator_rows(0, query.page, query.most_children, answer);

@@ -3,7 +3,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/page.h"
-#include "heapgraph/dominator_groups.h"
+#include "heapgraph/dominators/dominator_groups.h"
 #include "heapgraph/path_step.h"
 
 namespace heaproot {

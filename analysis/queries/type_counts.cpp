@@ -4,6 +4,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/type_pattern.h"
+#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot {

@@ -201,13 +201,11 @@ HeapRows::HeapRows(const LoadedHeap& given, Work given_work)
 
 NodeId HeapRows::holder_of(EdgeId edge) {
   constexpr NodeId kNear = 8;
-  const EdgeId* first = graph.first_edge.begin() + last_holder_;
-  const EdgeId* last = first + std::min(kNear, graph.node_count() - last_holder_);
-  if (edge < *first || edge >= *last) {
-    first = graph.first_edge.begin();
-    last = graph.first_edge.end();
-  }
-  return last_holder_ = static_cast<NodeId>(std::upper_bound(first, last, edge) - graph.first_edge.begin() - 1);
+  const NodeId end = last_holder_ + std::min(kNear, graph.node_count() - last_holder_);
+  if (edge < graph.first_edge[last_holder_] || edge >= graph.first_edge[end])
+    return last_holder_ = graph.holder_of(edge);
+  while (graph.first_edge[last_holder_ + 1] <= edge) ++last_holder_;
+  return last_holder_;
 }
 
 std::string_view HeapRows::field_of(EdgeId edge) {

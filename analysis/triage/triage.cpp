@@ -52,7 +52,7 @@ Status inspect_heap(const LoadedHeap& heap, const InspectionContext& context, co
   const Work& work = options.input.work;
   HR_TRY(totals, context.details == nullptr ? heap.totals() : HeapTotals());
   const HeapUsage& usage = answer.heap_usage.emplace(measure_heap_usage(context, totals));
-  const AssignedHeap assigned{context.graph, context.owner_paths};
+  const AssignedHeap assigned{context.graph, context.owner_paths, work.threads};
   DiffOptions wanted{.limit = kMostCandidates, .last = &assigned, .most_cuts = kMostHolders};
   answer.rules = options.rules;
   if (options.rules) wanted.rules = options.rules->rows();

@@ -59,8 +59,10 @@ class Counter {
         if (object.shape->is_free) return true;
         tally(object);
         starts.add(object.address);
-        chunk.references += static_cast<uint64_t>(object.shape->loader_allocator != 0);
-        if (!walker_.for_each_reference(object, [&](size_t, Address) { ++chunk.references; })) ++part.cut_objects;
+        uint64_t references = object.shape->loader_allocator != 0 ? 1 : 0;
+        if (!walker_.for_each_reference(object, [&](size_t, Address target) { references += target != 0 ? 1 : 0; }))
+          ++part.cut_objects;
+        chunk.references += references;
         return true;
       });
     }

@@ -54,7 +54,7 @@ class HeapWalker {
     return std::min(address, end);
   }
 
-  /// Calls `visit(slot, target)` for each reference that is not null, where `slot` indexes the shape's offsets.
+  /// Calls `visit(slot, target)` for each reference, null ones too, where `slot` indexes the shape's offsets.
   /// False if part of the object is missing from the dump.
   template <typename Visit>
   bool for_each_reference(const HeapObject& object, Visit&& visit) {
@@ -62,9 +62,7 @@ class HeapWalker {
     const std::span<const uint32_t> offsets = shape.reference_offsets;
     if (offsets.empty()) return true;
     const auto visit_all = [&](const uint8_t* base) {
-      for (size_t slot = 0; slot < offsets.size(); ++slot) {
-        if (const Address target = load<Word>(base + offsets[slot]); target != 0) visit(slot, target);
-      }
+      for (size_t slot = 0; slot < offsets.size(); ++slot) visit(slot, Address{load<Word>(base + offsets[slot])});
     };
     if (!shape.is_array) {
       const uint8_t* bytes = view(object.address, offsets.back() + sizeof(Word));

@@ -5,8 +5,8 @@
 namespace heaproot {
 namespace {
 
-constexpr size_t kLineSize = 4096;
-constexpr size_t kLineCount = 509;  // Prime, because the runtime's blocks are aligned to large powers of two.
+constexpr size_t kLineSize = 1024;
+constexpr size_t kLineCount = 4093;  // Prime, because the runtime's blocks are aligned to large powers of two.
 
 }  // namespace
 

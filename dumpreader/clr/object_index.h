@@ -80,6 +80,11 @@ class ObjectIndex {
       return cell.objects_before + std::popcount(cell.starts & (bit - 1));
     }
 
+    /// For an address in the span of the last lookup.
+    void prefetch(Address address) const {
+      heaproot::prefetch(cells_ + span_.first_cell + (std::min(address - span_.start, span_.size) >> shift_) / 32);
+    }
+
     /// The last object that starts at or before `address`, or kNone. It may end before `address`.
     uint32_t at_or_before(Address address) {
       if (!enter(address)) return kNone;

@@ -47,8 +47,7 @@ std::map<NodeId, Link> find_tables(const HeapGraph& graph) {
   }
   for (EdgeId edge = 0; edge < graph.targets.size(); ++edge) {
     if (graph.targets[edge] == kNoNode || !is_table.test(graph.targets[edge])) continue;
-    const auto holder =
-        static_cast<NodeId>(std::ranges::upper_bound(graph.first_edge, edge) - graph.first_edge.begin() - 1);
+    const NodeId holder = graph.holder_of(edge);
     const Link& link = graph.link_of(holder, edge);
     const bool from_own_parts = link.declaring_type.starts_with(well_known::kWeakTable);
     if (!from_own_parts) name_table(graph.targets[edge], link.declaring_type, link.field, link.assembly);
@@ -93,7 +92,7 @@ std::vector<DependentEdge> dependent_edges(const std::vector<Handle>& handles, c
 void label_dependent_edges(ManagedHeap& heap, const std::vector<DependentEdge>& dependents, HeapGraph& graph) {
   if (dependents.empty()) return;
   for (const DependentEdge& edge : dependents) {
-    graph.labels[edge.edge] = add_link(graph.types[graph.node_types[edge.key]], {LinkKind::Dependent});
+    graph.labels.set(edge.edge, add_link(graph.types[graph.node_types[edge.key]], {LinkKind::Dependent}));
   }
   const std::map<NodeId, Link> tables = find_tables(graph);
   std::unordered_map<Address, const Link*> link_of_handle;
@@ -103,7 +102,7 @@ void label_dependent_edges(ManagedHeap& heap, const std::vector<DependentEdge>& 
   for (const DependentEdge& edge : dependents) {
     const auto link = link_of_handle.find(edge.handle);
     if (link != link_of_handle.end())
-      graph.labels[edge.edge] = add_link(graph.types[graph.node_types[edge.key]], *link->second);
+      graph.labels.set(edge.edge, add_link(graph.types[graph.node_types[edge.key]], *link->second));
   }
 }
 

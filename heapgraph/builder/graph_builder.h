@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/work.h"
+#include "dumpreader/clr/heap_census.h"
 #include "dumpreader/clr/managed_heap.h"
 #include "dumpreader/stacks/stack_reader.h"
 #include "heapgraph/heap_graph.h"
@@ -10,10 +11,17 @@
 
 namespace heaproot {
 
+/// The first of the two passes over the heap.
+struct CountedHeap {
+  CountedHeap(ManagedHeap& heap, const Work& work);
+
+  ObjectIndex index;
+  HeapCensus census;
+};
+
 /// What could not be read is left out of the graph, and added to `warnings` and to `unreadable`.
 /// `native` may be null.
-Result<HeapGraph> build_graph(ManagedHeap& heap, std::vector<AssemblyOrigin> assemblies, const StackReader& stacks,
-                              NativeReader* native, const Work& work, Warnings& warnings,
-                              std::vector<AddressRange>& unreadable);
+Result<HeapGraph> build_graph(ManagedHeap& heap, const CountedHeap& counted, std::vector<AssemblyOrigin> assemblies,
+                              const StackReader& stacks, NativeReader* native, const Work& work, Warnings& warnings);
 
 }  // namespace heaproot

@@ -9,7 +9,6 @@
 
 #include "base/text.h"
 #include "dumpreader/clr/stacks.h"
-#include "dumpreader/clr/statics.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/type_table.h"
 #include "heapgraph/framework/catalogue.h"
@@ -39,8 +38,7 @@ class RootBuilder {
   RootBuilder(ManagedHeap& heap, const ObjectIndex& index, HeapGraph& graph)
       : heap_(heap), nodes_(index), graph_(graph) {}
 
-  void add_statics() {
-    const Statics statics = read_statics(heap_.runtime, heap_.types, heap_.fields);
+  void add_statics(const Statics& statics) {
     for (const StaticSlot& slot : statics.slots) {
       const NodeId holder = containing(slot.slot);
       const NodeId value = nodes_.at(slot.value);
@@ -175,7 +173,7 @@ class RootBuilder {
   void name_edge(NodeId holder, NodeId value, const Link& link) {
     for (EdgeId edge = graph_.first_edge[holder]; edge < graph_.first_edge[holder + 1]; ++edge) {
       if (graph_.targets[edge] != value || graph_.labels[edge] != 0) continue;
-      graph_.labels[edge] = add_link(graph_.types[graph_.node_types[holder]], link);
+      graph_.labels.set(edge, add_link(graph_.types[graph_.node_types[holder]], link));
       return;
     }
   }
@@ -193,10 +191,10 @@ class RootBuilder {
 
 }  // namespace
 
-void add_roots(ManagedHeap& heap, const Found<Handle>& handles, const StackReader& stacks, const ObjectIndex& index,
-               HeapGraph& graph, Warnings& warnings) {
+void add_roots(ManagedHeap& heap, const Statics& statics, const Found<Handle>& handles, const StackReader& stacks,
+               const ObjectIndex& index, HeapGraph& graph, Warnings& warnings) {
   RootBuilder builder(heap, index, graph);
-  builder.add_statics();
+  builder.add_statics(statics);
   builder.add_handles(handles);
   builder.add_finalization_queue();
   builder.add_frozen_objects();

@@ -62,8 +62,15 @@ class TargetInput final : public HeapInput {
   Result<HeapGraph> graph() override {
     if (!heap_) return tl::unexpected(heap_.error());
     found_.clear();
-    const std::unique_ptr<NativeReader> native = NativeReader::open(**heap_, stacks().states(), binaries_, work_);
-    HR_TRY(built, build_graph(**heap_, assemblies(), stacks(), native.get(), work_, found_, unreadable_));
+    // Counting reads the heap through buffers of its own.
+    auto opening = work_.meanwhile([&] {
+      assemblies();
+      return NativeReader::open(**heap_, stacks().states(), binaries_, work_);
+    });
+    const CountedHeap counted(**heap_, work_);
+    const std::unique_ptr<NativeReader> native = opening.get();
+    unreadable_ = counted.census.unreadable;
+    HR_TRY(built, build_graph(**heap_, counted, assemblies(), stacks(), native.get(), work_, found_));
     HR_CHECK(require_objects(built.node_count()));
     return std::move(built);
   }

@@ -163,7 +163,7 @@ class CutSearch::Search {
     if (referrer == path) return true;
     const OwnerPath& held = tree_.paths[path];
     const std::vector<SharedReferences>& all = tree_.paths[referrer].shared;
-    const BeforeAfter count = std::ranges::find(all, path, &SharedReferences::owner)->count;
+    const BeforeAfter count = std::ranges::lower_bound(all, path, {}, &SharedReferences::owner)->count;
     const bool is_in_flight = owner_.is_passing_[referrer] && count[0] == 0 && held.measures.front().objects > 0;
     if (is_in_flight || is_handle_to_entry(referrer, held)) {
       cut_.incidental.push_back(referrer);

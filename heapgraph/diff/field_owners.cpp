@@ -30,9 +30,10 @@ HeapGraph as_heap(const FieldGraph& fields) {
   heap.allocate(nodes, edges);
   EdgeId next = 0;
   for (Node node = 0; node < nodes; ++node) {
-    heap.first_edge[node] = next;
+    heap.first_edge.set(node, next);
     for (const Node target : fields.targets(node)) heap.targets[next++] = target;
   }
+  heap.first_edge.set(nodes, next);
   return heap;
 }
 
@@ -52,7 +53,7 @@ bool FieldOwners::refers_to_most(OwnerPathId referrer, Node objects) const {
   for (const TypeShare& share : tree_.paths[path].types)
     count += tree_.types[share.type].identity == graph_.type_of(objects) ? share.direct_objects[1] : 0;
   const std::vector<SharedReferences>& shared = tree_.paths[referrer].shared;
-  return std::ranges::find(shared, path, &SharedReferences::owner)->count[1] * 2 > count;
+  return std::ranges::lower_bound(shared, path, {}, &SharedReferences::owner)->count[1] * 2 > count;
 }
 
 const FieldOwners::Referrers& FieldOwners::referrers_of(Node objects) {

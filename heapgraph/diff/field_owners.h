@@ -6,7 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/ownership/field_graph.h"
 
 namespace heaproot {

@@ -72,7 +72,7 @@ void add_objects(const HeapDump& dump, std::span<const NodeId> node_ids, HeapGra
       type_ids[node.type] = known->second;
     }
     const auto [count, size] = scaler.scale(node);
-    graph.node_types[id] = type_ids[node.type];
+    graph.node_types.set(id, type_ids[node.type]);
     graph.sizes.set(id, size);
     if (graph.sampling) graph.sampling->counts[id] = count;
   }
@@ -82,13 +82,13 @@ void add_references(const HeapDump& dump, std::span<const NodeIndex> order, std:
                     HeapGraph& graph) {
   EdgeId edge = 0;
   for (NodeId id = 0; id < order.size(); ++id) {
-    graph.first_edge[id] = edge;
+    graph.first_edge.set(id, edge);
     Node node = dump.node(order[id]);
     for (uint32_t left = node.child_count; left > 0; --left) {
       if (const NodeId target = node_ids[node.next_child()]; target != kNoNode) graph.targets[edge++] = target;
     }
   }
-  graph.first_edge.back() = edge;
+  graph.first_edge.set(order.size(), edge);
   graph.targets.shrink(edge);
   graph.labels.shrink(edge);
 }

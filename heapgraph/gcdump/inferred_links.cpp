@@ -93,7 +93,7 @@ void label_edges(HeapGraph& graph, const std::vector<ContainerKind>& kinds) {
       const TypeId target = graph.node_types[graph.targets[edge]];
       const auto [known, fresh] = by_ends.try_emplace(uint64_t{holder} << 32 | target);
       if (fresh) known->second = new_label(holder, target);
-      graph.labels[edge] = known->second;
+      graph.labels.set(edge, known->second);
     }
   }
 }

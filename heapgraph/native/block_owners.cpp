@@ -27,7 +27,7 @@ enum class Trust : uint8_t {
 class OwnerSearch {
  public:
   OwnerSearch(const BlockIndex& index, const BlockGraph& edges, std::span<const ManagedPointer> pointers,
-              std::span<const TypeId> node_types)
+              const NarrowArray& node_types)
       : blocks_(index.blocks()),
         edges_(edges),
         pointers_(pointers),
@@ -168,7 +168,7 @@ class OwnerSearch {
   std::span<const AddressRange> blocks_;
   const BlockGraph& edges_;
   std::span<const ManagedPointer> pointers_;
-  std::span<const TypeId> node_types_;
+  const NarrowArray& node_types_;
   std::vector<BlockOwner> owners_;
   /// In the order in which they were claimed, which is also the queue of the search.
   std::vector<BlockId> claimed_;
@@ -185,7 +185,7 @@ class OwnerSearch {
 }  // namespace
 
 std::vector<BlockOwner> find_block_owners(const BlockIndex& index, const BlockGraph& edges,
-                                          std::span<const ManagedPointer> pointers, std::span<const TypeId> node_types,
+                                          std::span<const ManagedPointer> pointers, const NarrowArray& node_types,
                                           const NativeRoots& roots) {
   return OwnerSearch(index, edges, pointers, node_types).run(roots);
 }

@@ -30,7 +30,7 @@ struct NativeRoots {
 
 /// By BlockId. `pointers` are those that may count, sorted by node. O(blocks + edges).
 std::vector<BlockOwner> find_block_owners(const BlockIndex& index, const BlockGraph& edges,
-                                          std::span<const ManagedPointer> pointers, std::span<const TypeId> node_types,
+                                          std::span<const ManagedPointer> pointers, const NarrowArray& node_types,
                                           const NativeRoots& roots);
 
 }  // namespace heaproot

@@ -2,20 +2,29 @@
 
 namespace heaproot {
 
-ObjectTotals add_up_objects(const HeapGraph& graph, const Bitset& live) {
-  ObjectTotals totals{.live_by_type = std::vector<uint64_t>(graph.types.size())};
-  Bytes all = 0;
-  Bytes alive = 0;
-  for (NodeId node = 0, end = graph.node_count(); node < end; ++node) {
-    const Bytes size = graph.sizes[node];
-    const bool is_live = live.test(node);
-    all += size;
-    alive += is_live ? size : 0;
-    totals.live_by_type[graph.node_types[node]] += is_live ? 1 : 0;
+ObjectTotals add_up_objects(const HeapGraph& graph, const Bitset& live, const Work& work) {
+  std::vector<ObjectTotals> parts(work.threads, {.live_by_type = std::vector<uint64_t>(graph.types.size())});
+  work.for_ranges(graph.node_count(), [&](size_t first, size_t end, unsigned worker) {
+    uint64_t* const live_by_type = parts[worker].live_by_type.data();
+    Bytes all = 0;
+    Bytes alive = 0;
+    for (size_t node = first; node < end; ++node) {
+      const Bytes size = graph.sizes[node];
+      const bool is_live = live.test(node);
+      all += size;
+      alive += is_live ? size : 0;
+      live_by_type[graph.node_types[node]] += is_live ? 1 : 0;
+    }
+    parts[worker].live += alive;
+    parts[worker].garbage += all - alive;
+  });
+  ObjectTotals& totals = parts.front();
+  for (const ObjectTotals& part : std::span(parts).subspan(1)) {
+    totals.live += part.live;
+    totals.garbage += part.garbage;
+    std::ranges::transform(totals.live_by_type, part.live_by_type, totals.live_by_type.begin(), std::plus());
   }
-  totals.live = alive;
-  totals.garbage = all - alive;
-  return totals;
+  return std::move(totals);
 }
 
 void divide_memory(const HeapGraph& graph, const Bitset& live, const ObjectTotals& objects, const MemoryMap& map,

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
 #include "base/text.h"
 #include "dumpreader/clr/handles.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/native/generated_code.h"
 #include "heapgraph/native/lost_blocks.h"
 #include "heapgraph/native/memory_parts.h"
@@ -25,16 +24,13 @@ struct MarkedObjects {
   ObjectTotals totals;
 };
 
-MarkedObjects mark_objects(const HeapGraph& graph) {
+MarkedObjects mark_objects(const HeapGraph& graph, const Work& work) {
+  const auto is_finalizer = [](const Root& root) { return root.kind == RootKind::Finalizer; };
   MarkedObjects marked{Bitset(graph.node_count())};
-  for (const Root& root : graph.roots) {
-    if (root.kind != RootKind::Finalizer) graph.mark_from(root.targets, marked.in_use);
-  }
+  mark_from(graph, targets_of_roots(graph, std::not_fn(is_finalizer)), marked.in_use, work);
   marked.live = marked.in_use.copy();
-  for (const Root& root : graph.roots) {
-    if (root.kind == RootKind::Finalizer) graph.mark_from(root.targets, marked.live);
-  }
-  marked.totals = add_up_objects(graph, marked.live);
+  mark_from(graph, targets_of_roots(graph, is_finalizer), marked.live, work);
+  marked.totals = add_up_objects(graph, marked.live, work);
   return marked;
 }
 
@@ -120,14 +116,13 @@ void NativeReader::mark_finalizable(const HeapGraph& graph, const ObjectIndex& o
     if (node != kNoNode && !marked.test(node) && !is_finalizer_suppressed(heap_.memory, object))
       finalizable.push_back(node);
   }
-  graph.mark_from(finalizable, marked);
+  mark_from(graph, std::move(finalizable), marked, work_);
 }
 
 void NativeReader::add_to(HeapGraph& graph, const ObjectIndex& objects, std::vector<ManagedPointer> pointers,
                           Warnings& warnings) {
-  // Marking takes one thread, so the others read the blocks meanwhile.
-  auto marking = std::async(work_.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                            mark_objects, std::cref(graph));
+  // Most of what follows takes one thread, so the others mark meanwhile.
+  auto marking = work_.meanwhile([&] { return mark_objects(graph, work_); });
   const CountedPages counted = count_pages(heap_.target, map_, work_);
   std::optional<BlockGraph> edges;
   NativeRoots roots;

@@ -2,20 +2,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/memory_need.h"
 #include "heapgraph/names.h"
+#include "heapgraph/sweep.h"
 
 namespace heaproot {
 namespace {
 
 /// One bit for each of several clearings.
 using Mask = uint32_t;
-constexpr size_t kClearingsAtOnce = 32;
+constexpr size_t kClearingsAtOnce = 31;
 
-/// Tells for each reference which of up to 32 clearings remove it.
+/// Tells for each reference which of up to 31 clearings remove it.
 class ClearedReferences {
  public:
   ClearedReferences(const OwnershipTree& tree, const AssignedHeap& heap, std::span<const Clearing> clearings)
@@ -111,86 +114,111 @@ class ClearedReferences {
 /// object of the rest then gets a bit for each clearing under which it is still reached.
 class FreedCounter {
  public:
-  FreedCounter(const HeapGraph& graph, const ClearedReferences& cleared, size_t count)
-      : graph_(graph), cleared_(cleared), count_(count), safe_(graph.node_count()), in_doubt_(graph.node_count()) {}
+  FreedCounter(const AssignedHeap& heap, const ClearedReferences& cleared, size_t count)
+      : graph_(heap.graph), work_{heap.threads}, cleared_(cleared), count_(count), safe_(graph_.node_count()) {}
 
   std::vector<Freed> run(RootTier last_tier) {
     mark_safe(last_tier);
     require_memory(sizeof(Mask) * graph_.node_count());
     kept_by_ = BulkArray<Mask>(graph_.node_count());
     // What most clearings keep comes first, so that few objects are visited again for further bits.
-    std::ranges::stable_sort(deferred_, std::greater(), [](const auto& entry) { return std::popcount(entry.second); });
-    for (const auto& [node, mask] : deferred_) spread(node, mask);
+    for (const std::vector<Deferred>& starts : std::views::reverse(deferred_)) spread(starts);
 
-    std::unordered_map<Mask, Freed> bytes_by_mask;
-    std::pair<const Mask, Freed>* latest = nullptr;
-    for (NodeId node = 0; node < graph_.node_count(); ++node) {
-      if (!in_doubt_.test(node)) continue;
-      if (latest == nullptr || latest->first != kept_by_[node])
-        latest = &*bytes_by_mask.try_emplace(kept_by_[node]).first;
-      latest->second.managed += graph_.sizes[node];
-    }
-    for (const NativeHolding& holding : graph_.native) {
-      if (in_doubt_.test(holding.node)) bytes_by_mask[kept_by_[holding.node]].native += holding.bytes;
-    }
     std::vector<Freed> freed(count_);
-    for (const auto& [mask, bytes] : bytes_by_mask) {
-      for (size_t index = 0; index < count_; ++index) {
-        if ((mask >> index & 1) == 0)
+    const auto add = [&](Mask kept_by, Freed bytes) {
+      for (size_t index = 0; index < count_ && kept_by != 0; ++index) {
+        if ((kept_by >> index & 1) == 0)
           freed[index] = {freed[index].managed + bytes.managed, freed[index].native + bytes.native};
       }
+    };
+    for (const auto& of_worker : bytes_by_mask()) {
+      for (const auto& [mask, bytes] : of_worker) add(mask, {bytes});
     }
+    for (const NativeHolding& holding : graph_.native) add(kept_by_[holding.node], {0, holding.bytes});
     return freed;
   }
 
  private:
+  /// The target of a removed reference from a safe object, with the clearings that leave the reference in place.
+  using Deferred = std::pair<NodeId, Mask>;
+
   void mark_safe(RootTier last_tier) {
-    std::vector<NodeId> pending;
+    std::mutex mutex;
+    // Whether `node` is newly safe.
     const auto reach = [&](NodeId node, Mask removed_by) {
-      if (removed_by != 0) {
-        deferred_.emplace_back(node, ~removed_by);
-      } else if (safe_.insert(node)) {
-        pending.push_back(node);
-      }
+      if (removed_by == 0) return safe_.insert_shared(node);
+      const std::lock_guard lock(mutex);
+      deferred_[std::popcount(~removed_by)].emplace_back(node, ~removed_by);
+      return false;
     };
+    std::vector<NodeId> starts;
     for (const Root& root : graph_.roots) {
       if (root.tier > last_tier) continue;
       const PathStep step = step_of(root);
-      for (const NodeId target : root.targets) reach(target, cleared_.of_root(step, target));
+      std::ranges::copy_if(root.targets, std::back_inserter(starts),
+                           [&](NodeId target) { return reach(target, cleared_.of_root(step, target)); });
     }
-    while (!pending.empty()) {
-      const NodeId node = pending.back();
-      pending.pop_back();
-      const bool concerned = cleared_.concerns(node);
-      for (EdgeId edge = graph_.first_edge[node]; edge < graph_.first_edge[node + 1]; ++edge)
-        reach(graph_.targets[edge], concerned ? cleared_.of_edge(node, edge) : 0);
-    }
+    Sweep(graph_, work_.threads).run(std::move(starts), [&](NodeId node, Sweep::Pending& pending) {
+      for_each_edge(node, [&](NodeId target, Mask removed_by) {
+        if (reach(target, removed_by)) pending.add(target);
+      });
+    });
   }
 
-  void spread(NodeId start, Mask mask) {
-    const auto reach = [&](NodeId node, Mask kept_by) {
-      if (safe_.test(node) || (!in_doubt_.insert(node) && (kept_by & ~kept_by_[node]) == 0)) return;
-      kept_by_[node] |= kept_by;
-      pending_.push_back(node);
+  void spread(std::span<const Deferred> starts) {
+    // Whether `node` has gained a bit.
+    const auto reach = [&](NodeId node, Mask mask) {
+      const std::atomic_ref kept_by(kept_by_[node]);
+      if (safe_.test(node) || (mask & ~kept_by.load(std::memory_order_relaxed)) == 0) return false;
+      kept_by.fetch_or(mask);
+      return true;
     };
-    for (reach(start, mask); !pending_.empty();) {
-      const NodeId node = pending_.back();
-      pending_.pop_back();
-      const bool concerned = cleared_.concerns(node);
-      for (EdgeId edge = graph_.first_edge[node]; edge < graph_.first_edge[node + 1]; ++edge)
-        reach(graph_.targets[edge], kept_by_[node] & ~(concerned ? cleared_.of_edge(node, edge) : 0));
+    std::vector<NodeId> nodes;
+    for (const auto& [node, mask] : starts) {
+      if (reach(node, mask)) nodes.push_back(node);
     }
+    Sweep(graph_, work_.threads).run(std::move(nodes), [&](NodeId node, Sweep::Pending& pending) {
+      const Mask own = std::atomic_ref(kept_by_[node]).load();
+      for (const NodeId target : graph_.references(node) | std::views::take(16)) prefetch(&kept_by_[target]);
+      for_each_edge(node, [&](NodeId target, Mask removed_by) {
+        if (reach(target, own & ~removed_by)) pending.add(target);
+      });
+    });
+  }
+
+  /// Calls `visit(target, the clearings that remove the reference)`.
+  template <typename Visit>
+  void for_each_edge(NodeId node, Visit visit) const {
+    const bool concerned = cleared_.concerns(node);
+    for (EdgeId edge = graph_.first_edge[node], end = graph_.first_edge[node + 1]; edge < end; ++edge)
+      visit(graph_.targets[edge], concerned ? cleared_.of_edge(node, edge) : 0);
+  }
+
+  /// For each thread.
+  std::vector<std::unordered_map<Mask, Bytes>> bytes_by_mask() const {
+    std::vector<std::unordered_map<Mask, Bytes>> sums(work_.threads);
+    work_.for_ranges(graph_.node_count(), [&](size_t first, size_t end, unsigned worker) {
+      Mask latest = 0;
+      Bytes bytes = 0;
+      for (size_t node = first; node < end; ++node) {
+        if (kept_by_[node] == 0) continue;
+        if (kept_by_[node] != latest) sums[worker][std::exchange(latest, kept_by_[node])] += std::exchange(bytes, 0);
+        bytes += graph_.sizes[node];
+      }
+      sums[worker][latest] += bytes;
+    });
+    return sums;
   }
 
   const HeapGraph& graph_;
+  Work work_;
   const ClearedReferences& cleared_;
   size_t count_;
   Bitset safe_;
-  Bitset in_doubt_;
+  /// 0 for what is safe, and for garbage. The others have at least the bit that no clearing has.
   BulkArray<Mask> kept_by_;
-  /// The targets of removed references from safe objects, with the clearings that leave the reference in place.
-  std::vector<std::pair<NodeId, Mask>> deferred_;
-  std::vector<NodeId> pending_;
+  /// By how many clearings leave the reference in place.
+  std::array<std::vector<Deferred>, kClearingsAtOnce + 1> deferred_;
 };
 
 }  // namespace
@@ -201,7 +229,7 @@ std::vector<Freed> freed_by(const OwnershipTree& tree, const AssignedHeap& heap,
   for (size_t first = 0; first < clearings.size(); first += kClearingsAtOnce) {
     const auto some = clearings.subspan(first, std::min(kClearingsAtOnce, clearings.size() - first));
     const ClearedReferences cleared(tree, heap, some);
-    std::ranges::copy(FreedCounter(heap.graph, cleared, some.size()).run(last_tier), std::back_inserter(freed));
+    std::ranges::copy(FreedCounter(heap, cleared, some.size()).run(last_tier), std::back_inserter(freed));
   }
   return freed;
 }

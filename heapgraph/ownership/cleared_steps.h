@@ -11,6 +11,8 @@ struct AssignedHeap {
   const HeapGraph& graph;
   /// By node.
   std::span<const OwnerPathId> owner_paths;
+  /// How many may go through it.
+  unsigned threads = 1;
 };
 
 /// Owner paths whose last steps are cleared together.
@@ -24,7 +26,7 @@ struct Freed {
 };
 
 /// For each clearing, the bytes that roots of `last_tier` and earlier tiers reach now, and would no longer reach.
-/// It marks the heap once for every 32 clearings, with up to 4 bytes an object.
+/// It marks the heap once for every 31 clearings, with up to 4 bytes an object.
 std::vector<Freed> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
                             std::span<const Clearing> clearings);
 

@@ -33,7 +33,7 @@ std::vector<NodeId> outermost(const HeapGraph& graph, std::vector<NodeId> candid
   if (candidates.empty()) return candidates;
   // Among objects that reach each other the first one wins: the application's, and of the rarest type.
   std::vector<uint32_t> instances(graph.types.size());
-  for (const TypeId type : graph.node_types) ++instances[type];
+  for (NodeId node = 0; node < graph.node_count(); ++node) ++instances[graph.node_types[node]];
   std::ranges::sort(candidates, {}, [&](NodeId node) {
     const TypeInfo& type = graph.type_of(node);
     return std::tuple(!type.in_application || type.is_array, instances[graph.node_types[node]], graph.node_types[node],

@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "base/memory_need.h"
+#include "heapgraph/ownership/address_order.h"
 #include "heapgraph/ownership/outermost.h"
 
 namespace heaproot {
 namespace {
 
 constexpr size_t kQueuesPerPath = 3;
+constexpr unsigned kRunBits = 11;
+/// How far the loop over references prefetches.
+constexpr EdgeId kEdgesAhead = 24;
 
 size_t queue_index(Route route) { return route.path * kQueuesPerPath + static_cast<size_t>(route.access) - 1; }
 
@@ -19,12 +23,14 @@ size_t OwnerAssigner::RouteKeyHash::operator()(const RouteKey& key) const {
          static_cast<uint64_t>(key.context);
 }
 
-OwnerAssigner::OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router)
+OwnerAssigner::OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router,
+                             std::array<SharedTally, 2>& shared)
     : graph_(graph), position_(position), tree_(tree), router_(router) {
   // As much again for the queues.
   require_memory(sizeof(OwnerPathId) * graph.node_count(), sizeof(OwnerPathId) * graph.node_count());
   owner_of_ = BulkArray<OwnerPathId>(graph.node_count());
   if (position == 0 || position + 1 == tree.heap_count) end_ = position == 0 ? 0 : 1;
+  if (end_) shared_ = &shared[*end_];
   tree.sampled = tree.sampled || graph.sampling.has_value();
   tree.scaled = tree.scaled || (graph.sampling && graph.sampling->scaled);
   uint32_t link_count = 0;
@@ -35,7 +41,7 @@ OwnerAssigner::OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipT
     link_count += static_cast<uint32_t>(type.links.size());
   }
   for (const EntryCount entry : graph.entry_counts) types_[graph.node_types[entry.node]].may_have_count = true;
-  runs_.resize(link_count);
+  runs_.resize(size_t{1} << kRunBits);
 }
 
 void OwnerAssigner::enqueue_roots(const std::function<bool(const Root&)>& chosen) {
@@ -55,7 +61,7 @@ void OwnerAssigner::enqueue_roots(const std::function<bool(const Root&)>& chosen
       const auto [route, fresh] = routes.try_emplace(graph_.node_types[target]);
       if (fresh) route->second = router_.route_root(root, types_[route->first].name);
       ReferenceRun run{.route = route->second};
-      enqueue(run, target, graph_.count_of(target));
+      enqueue(run, target, route->first, graph_.count_of(target));
       flush(run);
     }
   }
@@ -66,18 +72,18 @@ void OwnerAssigner::assign_singletons(const Singletons& singletons) {
   for (const auto& [node, role] : singletons.services) {
     const Route route = routes.emplace_back(router_.route_singleton(role, types_[graph_.node_types[node]].name));
     ReferenceRun run{.route = route};
-    enqueue(run, node, graph_.count_of(node));
+    enqueue(run, node, graph_.node_types[node], graph_.count_of(node));
     flush(run);
   }
   // A batch takes in no more than the private structure of its objects, so no singleton gets another.
   for (const Route route : routes) assign_batch(route.path, route.access);
 }
 
-inline void OwnerAssigner::count_shared(ReferenceRun& run, NodeId target, uint32_t weight) {
-  if (owner_of_[target] != run.shared_owner || graph_.node_types[target] != run.shared_type) {
-    flush(run);
-    run.shared_owner = owner_of_[target];
-    run.shared_type = graph_.node_types[target];
+inline void OwnerAssigner::count_shared(ReferenceRun& run, OwnerPathId owner, TypeId type, uint32_t weight) {
+  if (owner != run.shared_owner || type != run.shared_type) {
+    flush_shared(run);
+    run.shared_owner = owner;
+    run.shared_type = type;
   }
   run.shared_count += weight;
 }
@@ -87,10 +93,10 @@ inline void OwnerAssigner::count_shared(ReferenceRun& run, NodeId target, uint32
   if (route.chain_step != 0) chains_.try_emplace(route.path, route.chain_step);
 }
 
-inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, uint32_t weight) {
+inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, TypeId type, uint32_t weight) {
   run.references += weight;
   if (owner_of_[node] != kTopPath) {
-    count_shared(run, node, weight);
+    count_shared(run, owner_of_[node], type, weight);
     return;
   }
   const size_t queue = queue_index(run.route);
@@ -107,29 +113,28 @@ inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, uint32_t weig
 }
 
 [[gnu::noinline]] void OwnerAssigner::flush(ReferenceRun& run) {
-  record({run.route.path}, std::exchange(run.references, 0));
+  count_references(run.route.path, std::exchange(run.references, 0));
+  flush_shared(run);
+}
+
+[[gnu::noinline]] void OwnerAssigner::flush_shared(ReferenceRun& run) {
   const OwnerPathId owner = std::exchange(run.shared_owner, kTopPath);
   const uint64_t count = std::exchange(run.shared_count, 0);
   // A reference back up a chain has no path of its own, so it counts for the path that it starts from.
   const OwnerPathId from = run.route.chain_step != 0 ? run.key.path : run.route.path;
-  if (owner != kTopPath && owner != from && end_) record({from, owner, run.shared_type}, count);
+  if (owner != kTopPath && owner != from && shared_ != nullptr)
+    shared_->add(from, owner, types_[run.shared_type].name, count);
 }
 
-void OwnerAssigner::record(RecordKey key, uint64_t references) {
-  if (leader_done_.valid()) {
-    held_back_[key] += references;
-  } else if (key.owner == kTopPath) {
-    tree_.paths[key.path].measures[position_].references += references;
-  } else {
-    tree_.paths[key.path].add_shared(key.owner, {&types_[key.type].name, 1},
-                                     end_ == 0 ? BeforeAfter{references, 0} : BeforeAfter{0, references});
-  }
+void OwnerAssigner::count_references(OwnerPathId path, uint64_t references) {
+  if (references == 0) return;
+  (leader_done_.valid() ? held_back_[path] : tree_.paths[path].measures[position_].references) += references;
 }
 
-inline void OwnerAssigner::assign(NodeId node, OwnerPathId path) {
-  owner_of_[node] = path;
-  TypeState& type = types_[graph_.node_types[node]];
-  if (type.count == 0) types_in_batch_.push_back(graph_.node_types[node]);
+inline void OwnerAssigner::assign(NodeId node, TypeId id) {
+  owner_of_[node] = batch_.route.path;
+  TypeState& type = types_[id];
+  if (type.count == 0) types_in_batch_.push_back(id);
   type.example = std::min(type.example, node);
   const uint32_t count = graph_.count_of(node);
   type.count += count;
@@ -190,100 +195,147 @@ void OwnerAssigner::assign_batches(OwnerAssigner& leader, OwnerAssigner& followe
 }
 
 void OwnerAssigner::open_batch(Route route) {
+  // The processor fetches ahead by itself if the objects are this dense.
+  constexpr size_t kDenseOneIn = 32;
   batch_ = {.route = route, .queued = std::exchange(queues_[queue_index(route)], {}), .late = {.route = route}};
+  sort_roughly(batch_.queued, graph_.node_count());
+  batch_.is_sparse = batch_.queued.size() * kDenseOneIn < graph_.node_count();
+}
+
+// Each of these three needs what the one before it has fetched.
+inline void OwnerAssigner::prefetch_object(NodeId node) const {
+  prefetch(&owner_of_[node]);
+  graph_.node_types.prefetch(node);
+  graph_.first_edge.prefetch(node);
+  graph_.sizes.prefetch(node);
+}
+
+inline void OwnerAssigner::prefetch_edges(NodeId node) const {
+  const EdgeId edge = graph_.first_edge[node];
+  prefetch(graph_.targets.data() + edge);
+  graph_.labels.prefetch(edge);
+}
+
+inline void OwnerAssigner::prefetch_targets(NodeId node) const {
+  const std::span<const NodeId> targets = graph_.references(node);
+  for (const NodeId target : targets.first(std::min<size_t>(targets.size(), kEdgesAhead))) {
+    prefetch(&owner_of_[target]);
+    graph_.node_types.prefetch(target);
+    graph_.sizes.prefetch(target);
+  }
 }
 
 [[gnu::flatten, gnu::noinline]] void OwnerAssigner::assign_queued(size_t most) {
+  constexpr size_t kAhead = 4;
   const Route route = batch_.route;
   const size_t first = batch_.done;
-  batch_.done += std::min(most, batch_.queued.size() - first);
-  for (size_t index = first; index < batch_.done; ++index) {
-    // The entries of collections lie anywhere. An object's edges can be fetched only once its record has come.
-    if (constexpr size_t kAhead = 16; index + kAhead < batch_.done) {
-      const NodeId later = batch_.queued[index + kAhead];
-      prefetch(&owner_of_[later]);
-      prefetch(&graph_.node_types[later]);
-      prefetch(&graph_.first_edge[later]);
-      graph_.sizes.prefetch(later);
-      const EdgeId edge = graph_.first_edge[batch_.queued[index + kAhead / 2]];
-      prefetch(graph_.targets.data() + edge);
-      prefetch(graph_.labels.data() + edge);
+  const size_t end = batch_.done += std::min(most, batch_.queued.size() - first);
+  const NodeId* const queued_nodes = batch_.queued.data();
+  for (size_t index = first; index < end; ++index) {
+    if (batch_.is_sparse && index + 3 * kAhead < end) {
+      prefetch_object(queued_nodes[index + 3 * kAhead]);
+      prefetch_edges(queued_nodes[index + 2 * kAhead]);
+      prefetch_targets(queued_nodes[index + kAhead]);
     }
-    const NodeId start = batch_.queued[index];
+    const NodeId start = queued_nodes[index];
+    const TypeId id = graph_.node_types[start];
     const uint32_t queued = graph_.sampling ? take_queued_references(route, start) : 1;
     if (owner_of_[start] != kTopPath) {
-      count_shared(batch_.late, start, queued);
+      count_shared(batch_.late, owner_of_[start], id, queued);
       continue;
     }
     // Folded objects are assigned together, though fewer references than objects mean that some belong elsewhere.
     const uint32_t count = graph_.count_of(start);
     if (queued < count && route.access == Access::Direct) batch_.doubtful_objects += count - queued;
-    assign(start, route.path);
-    TypeState& type = types_[graph_.node_types[start]];
+    assign(start, id);
+    TypeState& type = types_[id];
     type.direct_objects += count;
-    if (type.has_links) follow_references(start, route.path, route.access);
+    if (!type.has_links) continue;
+    follow_references(start, type.family);
+    if (!stack_.empty()) follow_structure(type.family);
   }
 }
 
-void OwnerAssigner::follow_references(NodeId start, OwnerPathId path, Access access) {
-  const Family context = types_[graph_.node_types[start]].family;
-  for (NodeId node = start;; node = stack_.back(), stack_.pop_back()) {
-    const uint32_t first_link = types_[graph_.node_types[node]].first_link;
-    const EdgeId end = graph_.first_edge[node + 1];
-    for (EdgeId edge = graph_.first_edge[node]; edge < end; ++edge) {
-      // Objects are mostly assigned in address order, so later edges are needed soon.
-      if (constexpr EdgeId kLookAhead = 24; edge + kLookAhead < graph_.targets.size()) {
-        prefetch(&graph_.node_types[graph_.targets[edge + kLookAhead]]);
-        prefetch(&owner_of_[graph_.targets[edge + kLookAhead]]);
-      }
-      const NodeId target = graph_.targets[edge];
-      // A static method's delegate is its own target, and an async method's box is its own task.
-      if (target == node) continue;
-      const RouteKey key{path, first_link + graph_.labels[edge], graph_.node_types[target], context};
-      ReferenceRun& run = runs_[key.link];
-      if (run.key != key) {
-        if (run.key.path != path) runs_in_batch_.push_back(key.link);
-        flush(run);
-        run = {key, find_route(key, node, edge)};
-      }
-      const Route route = run.route;
-      // A chain is followed to its end in one batch, rather than one link in each.
-      const bool along_chain = route.path == path && route.access <= access && access != Access::Direct;
-      if (route.access != Access::Inside && !along_chain) {
-        enqueue(run, target, graph_.weight_of(edge));
-      } else if (owner_of_[target] == kTopPath) {
-        assign(target, path);
-        if (route.access != Access::Inside) types_[key.target].direct_objects += graph_.count_of(target);
-        stack_.push_back(target);
-      }
+[[gnu::flatten, gnu::noinline]] void OwnerAssigner::follow_structure(Family context) {
+  // When many objects wait, several are taken at a time, so that their cache misses overlap.
+  constexpr size_t kTogether = 16;
+  std::array<NodeId, kTogether> room{};
+  while (!stack_.empty()) {
+    const std::span<NodeId> taken = std::span(room).first(stack_.size() > 4 * kTogether ? kTogether : 1);
+    for (NodeId& node : taken) {
+      node = stack_.back();
+      stack_.pop_back();
+      graph_.first_edge.prefetch(node);
     }
-    if (stack_.empty()) return;
+    for (const NodeId node : taken) prefetch_edges(node);
+    for (const NodeId node : taken) prefetch_targets(node);
+    for (const NodeId node : taken) follow_references(node, context);
   }
 }
 
-[[gnu::noinline]] Route OwnerAssigner::find_route(const RouteKey& key, NodeId holder, EdgeId edge) {
+inline void OwnerAssigner::follow_references(NodeId node, Family context) {
+  const uint32_t first_link = types_[graph_.node_types[node]].first_link;
+  const NodeId* const targets = graph_.targets.data();
+  const EdgeId end = graph_.first_edge[node + 1];
+  // In a dense batch, the edges of the next objects are needed soon too.
+  const size_t end_of_wanted = batch_.is_sparse ? end : graph_.targets.size();
+  for (EdgeId edge = graph_.first_edge[node]; edge < end; ++edge) {
+    if (size_t{edge} + kEdgesAhead < end_of_wanted) {
+      graph_.node_types.prefetch(targets[edge + kEdgesAhead]);
+      prefetch(&owner_of_[targets[edge + kEdgesAhead]]);
+    }
+    const NodeId target = targets[edge];
+    // A static method's delegate is its own target, and an async method's box is its own task.
+    if (target == node) continue;
+    const RouteKey key{batch_.route.path, first_link + graph_.labels[edge], graph_.node_types[target], context};
+    ReferenceRun& run = runs_[(key.link * 0x9E3779B1 + key.target * 0x85EBCA6B) >> (32 - kRunBits)];
+    if (run.key != key) start_run(run, key, node, edge);
+    if (!run.is_followed) {
+      enqueue(run, target, key.target, graph_.weight_of(edge));
+    } else if (owner_of_[target] == kTopPath) {
+      assign(target, key.target);
+      if (run.route.access != Access::Inside) types_[key.target].direct_objects += graph_.count_of(target);
+      stack_.push_back(target);
+    }
+  }
+}
+
+[[gnu::noinline]] void OwnerAssigner::start_run(ReferenceRun& run, const RouteKey& key, NodeId holder, EdgeId edge) {
+  if (run.key.path == kTopPath) runs_in_batch_.push_back(static_cast<uint32_t>(&run - runs_.data()));
+  flush(run);
   const auto [known, fresh] = routes_.try_emplace(key);
   if (fresh) {
     if (leader_done_.valid()) leader_done_.get();
     known->second = router_.route(key.path, key.context, types_[graph_.node_types[holder]].name,
                                   graph_.link_of(holder, edge), types_[key.target].name);
   }
-  return known->second;
+  const Route route = known->second;
+  const Access access = batch_.route.access;
+  // A chain is followed to its end in one batch, rather than one link in each.
+  const bool along_chain = route.path == key.path && route.access <= access && access != Access::Direct;
+  run = {key, route, route.access == Access::Inside || along_chain};
+}
+
+void OwnerAssigner::add_type_shares(OwnerPath& owner) {
+  std::vector<NameId> names;
+  for (const TypeId id : types_in_batch_) names.push_back(types_[id].name);
+  owner.add_shares(std::move(names));
 }
 
 void OwnerAssigner::close_batch() {
   const OwnerPathId path = batch_.route.path;
   flush(batch_.late);
-  for (const auto& [key, references] : std::exchange(held_back_, {})) record(key, references);
+  for (const auto& [held, references] : std::exchange(held_back_, {})) count_references(held, references);
   const bool followed_chain =
       batch_.route.access != Access::Direct && !types_in_batch_.empty() && chains_.contains(path);
   if (followed_chain && tree_.paths[path].chain_step == 0) tree_.paths[path].chain_step = chains_[path];
-  for (const uint32_t link : runs_in_batch_) {
-    flush(runs_[link]);
-    runs_[link] = {};
+  for (const uint32_t used : runs_in_batch_) {
+    flush(runs_[used]);
+    runs_[used] = {};
   }
   runs_in_batch_.clear();
   OwnerPath& owner = tree_.paths[path];
+  if (end_) add_type_shares(owner);
   Measure& measure = owner.measures[position_];
   measure.doubtful_objects += std::exchange(batch_, {}).doubtful_objects;
   for (const TypeId id : types_in_batch_) {

@@ -14,14 +14,16 @@
 #include "base/work.h"
 #include "heapgraph/framework/service_containers.h"
 #include "heapgraph/ownership/router.h"
+#include "heapgraph/ownership/shared_tally.h"
 
 namespace heaproot {
 
 /// Aligned, so that two of them on two threads share no cache line.
 class alignas(64) OwnerAssigner {
  public:
-  /// `position` is the heap's index in each path's measures.
-  OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router);
+  /// `position` is the heap's index in each path's measures. `shared` are the tallies of the first heap and the last.
+  OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router,
+                std::array<SharedTally, 2>& shared);
 
   /// Queues the targets of the chosen roots.
   void enqueue_roots(const std::function<bool(const Root&)>& chosen);
@@ -80,20 +82,13 @@ class alignas(64) OwnerAssigner {
   struct ReferenceRun {
     RouteKey key;
     Route route;
+    /// Whether the targets are assigned at once, as private structure or as more of a chain.
+    bool is_followed = false;
     uint64_t references = 0;
     /// Of the latest of those whose targets had an owner already.
     OwnerPathId shared_owner = kTopPath;
     TypeId shared_type = 0;
     uint64_t shared_count = 0;
-  };
-
-  /// References of `path` to objects of `type` that `owner` has, or with the top as owner, to anything.
-  struct RecordKey {
-    OwnerPathId path = kTopPath;
-    OwnerPathId owner = kTopPath;
-    TypeId type = 0;
-
-    auto operator<=>(const RecordKey&) const = default;
   };
 
   struct OpenBatch {
@@ -103,21 +98,29 @@ class alignas(64) OwnerAssigner {
     /// References to queued objects that another path has got meanwhile.
     ReferenceRun late;
     uint64_t doubtful_objects = 0;
+    /// Whether its objects lie so far apart that each is worth prefetching.
+    bool is_sparse = true;
   };
 
   size_t queue_length(Route route) const;
   void open_batch(Route route);
   void assign_queued(size_t most);
-  void record(RecordKey key, uint64_t references);
-  void enqueue(ReferenceRun& run, NodeId node, uint32_t weight);
-  void count_shared(ReferenceRun& run, NodeId target, uint32_t weight);
+  void count_references(OwnerPathId path, uint64_t references);
+  void enqueue(ReferenceRun& run, NodeId node, TypeId type, uint32_t weight);
+  void count_shared(ReferenceRun& run, OwnerPathId owner, TypeId type, uint32_t weight);
+  void flush_shared(ReferenceRun& run);
   uint32_t take_queued_references(Route route, NodeId node);
   void note_filled_queue(Route route);
   void flush(ReferenceRun& run);
-  void assign(NodeId node, OwnerPathId path);
-  void follow_references(NodeId start, OwnerPathId path, Access access);
+  void assign(NodeId node, TypeId id);
+  void prefetch_object(NodeId node) const;
+  void prefetch_edges(NodeId node) const;
+  void prefetch_targets(NodeId node) const;
+  void follow_references(NodeId node, Family context);
+  void follow_structure(Family context);
+  void start_run(ReferenceRun& run, const RouteKey& key, NodeId holder, EdgeId edge);
+  void add_type_shares(OwnerPath& owner);
   uint64_t entries_of(NodeId node);
-  Route find_route(const RouteKey& key, NodeId holder, EdgeId edge);
   void close_batch();
 
   const HeapGraph& graph_;
@@ -126,6 +129,8 @@ class alignas(64) OwnerAssigner {
   std::optional<size_t> end_;
   OwnershipTree& tree_;
   Router& router_;
+  /// Null for a heap between the ends.
+  SharedTally* shared_ = nullptr;
   std::vector<TypeState> types_;
   /// kTopPath until the object is assigned.
   BulkArray<OwnerPathId> owner_of_;
@@ -134,7 +139,7 @@ class alignas(64) OwnerAssigner {
   /// In a sample: by queue and node, how many references put it there.
   std::unordered_map<uint64_t, uint32_t> queued_references_;
   std::vector<Route> filled_queues_;
-  /// One for each link, and those of them that the current batch has used.
+  /// A cache by link and type of target, and the entries of it that the current batch has used.
   std::vector<ReferenceRun> runs_;
   std::vector<uint32_t> runs_in_batch_;
   std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
@@ -147,8 +152,8 @@ class alignas(64) OwnerAssigner {
   OpenBatch batch_;
   /// Valid while another assigner is using the tree and the router, which this one must then leave alone.
   std::future<void> leader_done_;
-  /// What `record` was given meanwhile.
-  std::map<RecordKey, uint64_t> held_back_;
+  /// What `count_references` was given meanwhile.
+  std::map<OwnerPathId, uint64_t> held_back_;
 };
 
 }  // namespace heaproot

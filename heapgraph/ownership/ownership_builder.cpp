@@ -134,6 +134,7 @@ struct OwnershipBuilder::State {
   Work work;
   OwnershipTree tree;
   Router router;
+  std::array<SharedTally, 2> shared;
   std::priority_queue<Batch, std::vector<Batch>, std::greater<>> batches;
   std::vector<uint8_t> known_unsteadiness;
   /// A path that leads back into itself is steady at first and unsteady later. The heaps between the ends must enter
@@ -151,8 +152,9 @@ OwnershipBuilder::OwnershipBuilder(size_t heap_count, Work work)
 OwnershipBuilder::~OwnershipBuilder() = default;
 
 BulkArray<OwnerPathId> OwnershipBuilder::add_ends(const HeapGraph& first, const HeapGraph& last) {
-  std::array assigners = {OwnerAssigner(first, 0, state_->tree, state_->router),
-                          OwnerAssigner(last, state_->tree.heap_count - 1, state_->tree, state_->router)};
+  std::array assigners = {
+      OwnerAssigner(first, 0, state_->tree, state_->router, state_->shared),
+      OwnerAssigner(last, state_->tree.heap_count - 1, state_->tree, state_->router, state_->shared)};
   const std::array singletons = {find_singletons(first), find_singletons(last)};
   state_->singletons_are_roots = !containers_pile_up(singletons[0].containers, singletons[1].containers);
   for (size_t end = 0; end < 2 && *state_->singletons_are_roots; ++end)
@@ -163,7 +165,7 @@ BulkArray<OwnerPathId> OwnershipBuilder::add_ends(const HeapGraph& first, const 
 }
 
 BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& graph) {
-  std::array assigners = {OwnerAssigner(graph, position, state_->tree, state_->router)};
+  std::array assigners = {OwnerAssigner(graph, position, state_->tree, state_->router, state_->shared)};
   const Singletons singletons = find_singletons(graph);
   if (state_->singletons_are_roots.value_or(!containers_pile_up(0, singletons.containers)))
     assigners.front().assign_singletons(singletons);
@@ -172,6 +174,7 @@ BulkArray<OwnerPathId> OwnershipBuilder::add(size_t position, const HeapGraph& g
 }
 
 OwnershipTree OwnershipBuilder::finish() {
+  SharedTally::move_into(state_->shared, state_->tree.paths);
   state_->tree.knows_native = !state_->lacks_native;
   if (state_->lacks_native) state_->forget_native();
   find_service_chains(state_->tree);

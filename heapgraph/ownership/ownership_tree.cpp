@@ -21,6 +21,16 @@ TypeShare& OwnerPath::share_of(NameId type) {
   return found != types.end() && found->type == type ? *found : *types.insert(found, {type});
 }
 
+void OwnerPath::add_shares(std::vector<NameId> of_types) {
+  std::erase_if(of_types, [&](NameId type) { return std::ranges::binary_search(types, type, {}, &TypeShare::type); });
+  std::ranges::sort(of_types);
+  const auto known = std::ssize(types);
+  for (const NameId type : of_types) {
+    if (std::ssize(types) == known || types.back().type != type) types.push_back({type});
+  }
+  std::ranges::inplace_merge(types, types.begin() + known, {}, &TypeShare::type);
+}
+
 void OwnerPath::add_shared(OwnerPathId owner, std::span<const NameId> of_types, BeforeAfter count) {
   auto found = std::ranges::lower_bound(shared, owner, {}, &SharedReferences::owner);
   if (found == shared.end() || found->owner != owner) found = shared.insert(found, {owner});

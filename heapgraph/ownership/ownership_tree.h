@@ -119,7 +119,10 @@ struct OwnerPath {
   std::vector<SharedReferences> shared;
   std::vector<OwnerPathId> children;
 
+  /// Adds one if there is none, in time linear in `types`.
   TypeShare& share_of(NameId type);
+  /// Adds those that are missing, all at once.
+  void add_shares(std::vector<NameId> of_types);
   void add_shared(OwnerPathId owner, std::span<const NameId> of_types, BeforeAfter count);
   /// The type of most of its direct objects, or of most of those that came or went. kNoName if it has no objects.
   NameId main_type() const;

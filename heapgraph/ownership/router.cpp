@@ -14,6 +14,10 @@ namespace {
 // where nearly every object has a path of its own.
 constexpr uint8_t kLongestPath = 64;
 constexpr size_t kMostPaths = 2'000'000;
+// In a densely linked graph, objects are reached by every order of their fields. So in a tree with many paths, a field
+// that ends many of them starts no more, and continues a chain instead. Rarer fields still get their paths.
+constexpr size_t kManyPaths = 20'000;
+constexpr uint32_t kManyPathsOfField = 500;
 /// Containers of containers can nest as deep as a JSON document does.
 constexpr int kMostNestedContents = 6;
 
@@ -23,6 +27,8 @@ constexpr uint32_t kApplicationFieldCost = 2;
 constexpr uint32_t kFrameworkFieldCost = 3;
 /// A lambda's cache, a closure, a token or a stack is seldom what a developer would call the owner.
 constexpr uint32_t kIncidentalCost = 5;
+
+uint64_t child_key(OwnerPathId parent, StepId step) { return uint64_t{parent} << 32 | step; }
 
 bool is_incidental(const PathStep& step) {
   const bool by_field = step.kind != StepKind::Content && !step.field.empty();
@@ -55,7 +61,7 @@ std::string identity_of(const OwnerStep& step) {
 
 }  // namespace
 
-Router::Router(OwnershipTree& tree) : tree_(tree), costs_(1), depths_(1) {
+Router::Router(OwnershipTree& tree) : tree_(tree), costs_(1), depths_(1), paths_of_step_(1) {
   tree_.steps.emplace_back();
   tree_.paths.push_back({.measures = std::vector<Measure>(tree_.heap_count)});
 }
@@ -69,6 +75,11 @@ NameId Router::intern(const TypeInfo& type) {
                            identities_.try_emplace(type.source_name, known->second).first->second, type.in_application,
                            type.is_array, is_load_context, type.is_emitted, container_kind_of(type), type.base_size,
                            type.element_size});
+    std::vector<std::string>& declarers = declarers_.emplace_back();
+    for (const Link& link : type.links) {
+      if (link.kind == LinkKind::Field && std::ranges::count(declarers, link.declaring_type) == 0)
+        declarers.push_back(link.declaring_type);
+    }
   }
   return known->second;
 }
@@ -78,17 +89,19 @@ StepId Router::intern(OwnerStep step) {
   if (fresh) {
     step.is_borrowed = step.is_borrowed || (step.kind == StepKind::Field && is_borrowed_reference(step.field));
     tree_.steps.push_back(std::move(step));
+    paths_of_step_.push_back(0);
   }
   return known->second;
 }
 
 OwnerPathId Router::child(OwnerPathId parent, StepId step) {
-  const uint64_t key = uint64_t{parent} << 32 | step;
+  const uint64_t key = child_key(parent, step);
   if (const auto known = children_.find(key); known != children_.end()) return known->second;
   if (parent != kTopPath && (depths_[parent] == kLongestPath || tree_.paths.size() >= kMostPaths)) return parent;
   const auto path = static_cast<OwnerPathId>(tree_.paths.size());
   tree_.paths.push_back({.parent = parent, .step = step, .measures = std::vector<Measure>(tree_.heap_count)});
   tree_.paths[parent].children.push_back(path);
+  ++paths_of_step_[step];
   costs_.push_back(costs_[parent] + cost_of(tree_.steps[step]));
   depths_.push_back(static_cast<uint8_t>(depths_[parent] + 1));
   return children_[key] = path;
@@ -201,10 +214,23 @@ Route Router::route_field(OwnerPathId from, NameId holder, const Link& link, Nam
   const StepId step = intern(OwnerStep{step_of(link), tree_.types[holder].identity});
   if (const OwnerPathId start = start_of_chain(from, holder, target); start != kTopPath)
     return {start, Access::Indirect, step};
+  if (continues_own_chain(from, step, link, target)) return {from, Access::Indirect, step};
   const OwnerPathId path = child(from, step);
   if (path != from && tree_.steps[step].is_borrowed) return {path, Access::Indirect};
   const bool to_part = tree_.types[target].container.is_part && !tree_.types[target].is_array;
   return enter(from, path, to_part ? Access::Indirect : Access::Direct);
+}
+
+/// The nodes of a tree or a graph may be of many subclasses. From the second hop on by their base class's fields, they
+/// are one chain.
+bool Router::continues_own_chain(OwnerPathId from, StepId step, const Link& link, NameId target) const {
+  const OwnerStep& last = tree_.step_of(from);
+  const bool is_second_hop = last.kind == StepKind::Field && last.field.declaring_type == link.declaring_type;
+  if (is_second_hop && tree_.types[target].container.family == Family::None &&
+      std::ranges::count(declarers_[target], link.declaring_type) > 0)
+    return true;
+  return tree_.paths.size() >= kManyPaths && paths_of_step_[step] >= kManyPathsOfField &&
+         !children_.contains(child_key(from, step));
 }
 
 Route Router::route_content(OwnerPathId from, OwnerStep step, const Link& link, Access access) {

@@ -52,6 +52,7 @@ class Router {
   Route route_content(OwnerPathId from, OwnerStep step, const Link& link, Access access);
   Route enter(OwnerPathId from, OwnerPathId path, Access access);
   OwnerPathId start_of_chain(OwnerPathId from, NameId holder, NameId target) const;
+  bool continues_own_chain(OwnerPathId from, StepId step, const Link& link, NameId target) const;
   StepId intern(OwnerStep step);
   OwnerPathId child(OwnerPathId parent, StepId step);
 
@@ -60,8 +61,11 @@ class Router {
   std::unordered_map<std::string, NameId> identities_;
   std::unordered_map<std::string, StepId> steps_;
   std::unordered_map<uint64_t, OwnerPathId> children_;
+  /// By NameId: the types that declare its reference fields.
+  std::vector<std::vector<std::string>> declarers_;
   std::vector<uint32_t> costs_;
   std::vector<uint8_t> depths_;
+  std::vector<uint32_t> paths_of_step_;
 };
 
 }  // namespace heaproot

@@ -65,7 +65,6 @@ struct UnpackedNodes {
   AddressMap addresses;
   std::vector<EntryCount> entry_counts;
   std::vector<NativeHolding> native;
-  std::vector<std::pair<NodeId, Bytes>> huge_nodes;
   bool valid = false;
 };
 
@@ -108,13 +107,9 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
     const TypeBrief brief = briefs[type];
     const Bytes size = brief.base_size + from_zigzag(sizes.number());
     if (size > kLargestNode) return out;
-    graph.node_types[node] = static_cast<TypeId>(type);
-    graph.first_edge[node] = edge;
-    if (size < SizeArray::kLarge) {
-      graph.sizes.set(node, size);
-    } else {
-      out.huge_nodes.emplace_back(node, size);
-    }
+    graph.node_types.set(node, static_cast<TypeId>(type));
+    graph.first_edge.set(node, edge);
+    graph.sizes.set(node, size);
     if (!graph.is_folded(node)) {
       const Address address = expected + gaps.number();
       out.addresses.add(node, address, size);
@@ -126,7 +121,7 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
       const uint64_t label = labels.number();
       if (target >= node_count || label >= brief.links) return out;
       graph.targets[edge] = static_cast<NodeId>(target);
-      graph.labels[edge] = static_cast<Label>(label);
+      graph.labels.set(edge, static_cast<Label>(label));
       if (brief.is_array) previous = target;
     }
   }
@@ -243,8 +238,8 @@ Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t ver
     graph.addresses.append(part.addresses);
     graph.entry_counts.insert(graph.entry_counts.end(), part.entry_counts.begin(), part.entry_counts.end());
     graph.native.insert(graph.native.end(), part.native.begin(), part.native.end());
-    for (const auto& [node, size] : part.huge_nodes) graph.sizes.set(node, size);
   }
+  graph.first_edge.set(outline.nodes, static_cast<EdgeId>(first_edges.back()));
   return graph;
 }
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "heapgraph/dominator_groups.h"
+#include "heapgraph/dominators/dominator_groups.h"
 #include "reports/figure.h"
 
 namespace heaproot {

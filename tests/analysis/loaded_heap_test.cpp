@@ -70,7 +70,7 @@ TEST(LoadedHeap, InstancesAreThoseThatAScanFinds) {
   std::mt19937 random(1);
   std::vector<std::vector<NodeId>> expected(graph.types.size());
   for (NodeId node = 0; node < kNodes; ++node) {
-    graph.node_types[node] = node == 65'535 ? 2 : random() % 50 == 0 ? 1 : 0;
+    graph.node_types.set(node, node == 65'535 ? 2 : random() % 50 == 0 ? 1 : 0);
     expected[graph.node_types[node]].push_back(node);
   }
   const LoadedHeap heap(std::move(graph), {});

@@ -1,10 +1,11 @@
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/dominator_tree.hpp>
 #include <gtest/gtest.h>
 
-#include "heapgraph/dominator_groups.h"
+#include "heapgraph/dominators/dominator_groups.h"
+#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/type_totals.h"
 #include "tests/support/graph_sketch.h"
 

@@ -4,6 +4,7 @@
 
 #include "heapgraph/gcdump/type_spelling.h"
 #include "heapgraph/input/open_input.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "tests/support/graph_sketch.h"
@@ -174,7 +175,7 @@ TEST_F(Gcdump, KeepsNamesBeyondAsciiAndTheBytesOfHugeAndFoldedNodes) {
   const Snapshot back = read(written(std::move(graph))).value();
   EXPECT_EQ(back.graph.type_of(0).name, "Laden.Größe日本𝒳");
   EXPECT_EQ(back.totals.object_bytes, 5 * kGiB + 24);
-  EXPECT_EQ(back.graph.live_nodes().words()[0], 0b1111);
+  EXPECT_EQ(live_nodes(back.graph).words()[0], 0b1111);
   EXPECT_EQ(back.warnings.at(0).code, "gcdump_folded");
 }
 
@@ -244,7 +245,7 @@ TEST_F(Gcdump, CutsAreTruncatedAndFlipsNeverCrash) {
       EXPECT_EQ(cut.error().code, ErrorCode::Truncated);
       std::string flipped = whole;
       for (int flip = 0; flip <= round % 3; ++flip) flipped[random() % whole.size()] = static_cast<char>(random());
-      if (const Result<Snapshot> snapshot = read(flipped)) snapshot->graph.live_nodes();
+      if (const Result<Snapshot> snapshot = read(flipped)) live_nodes(snapshot->graph);
     }
   }
 }

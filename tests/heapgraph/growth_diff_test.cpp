@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/step_labels.h"
 #include "tests/support/graph_sketch.h"
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "heapgraph/framework/catalogue.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/names.h"
 #include "heapgraph/root_paths.h"
 #include "tests/support/graph_sketch.h"
@@ -13,7 +14,7 @@ namespace {
 TEST(AddressMap, GivesBackAddressesWithGapsOfEverySize) {
   std::mt19937_64 random(4);
   constexpr NodeId kCount = 3000;
-  HeapGraph graph{.node_types = BulkArray<TypeId>(kCount), .sizes = SizeArray(kCount)};
+  HeapGraph graph{.node_types = NarrowArray(kCount, 1), .sizes = SizeArray(kCount)};
   std::vector<Address> addresses;
   AddressMap later;
   Address next = 0x7F0000000000;
@@ -37,7 +38,7 @@ TEST(RootPaths, FollowRealEdgesAndExistExactlyForLiveObjects) {
   std::mt19937 random(5);
   for (int round = 0; round < 50; ++round) {
     const HeapGraph graph = random_graph(random, 40);
-    const Bitset live = graph.live_nodes();
+    const Bitset live = live_nodes(graph);
     for (NodeId node = 0; node < graph.node_count(); ++node) {
       const RootPaths found = find_root_paths(graph, index_referrers(graph), node, 10);
       ASSERT_EQ(found.root_count > 0, live.test(node));

@@ -3,6 +3,7 @@
 
 #include "heapgraph/diff/growth_diff.h"
 #include "heapgraph/framework/route.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/step_labels.h"
 #include "tests/support/graph_sketch.h"
 
@@ -283,7 +284,7 @@ TEST(Cuts, AReferenceToOneEntryCountsIfEntriesPointBack) {
 
 TEST(Cuts, MarkingManyClearingsAtOnceAgreesWithClearingEachAlone) {
   const auto live_bytes = [](const HeapGraph& graph) {
-    const Bitset live = graph.live_nodes();
+    const Bitset live = live_nodes(graph);
     Bytes bytes = 0;
     for (NodeId node = 0; node < graph.node_count(); ++node) bytes += live.test(node) ? graph.sizes[node] : 0;
     return bytes;

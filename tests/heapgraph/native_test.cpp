@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "heapgraph/diff/memory_growth.h"
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/native/block_owners.h"
 #include "sampler/sampler.h"
 #include "tests/support/built_malloc.h"

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "heapgraph/diff/growth_diff.h"
+#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/type_totals.h"
 #include "tests/support/graph_sketch.h"
 

@@ -56,15 +56,13 @@ std::vector<NodeId> GraphSketch::add_items(const std::string& type, size_t count
 }
 
 HeapGraph GraphSketch::build() const {
-  HeapGraph graph{.roots = roots_,
-                  .node_types = BulkArray<TypeId>(objects_.size()),
-                  .sizes = SizeArray(objects_.size()),
-                  .entry_counts = counts_};
+  HeapGraph graph{.roots = roots_, .entry_counts = counts_};
+  size_t edges = 0;
+  for (const Object& object : objects_) edges += object.references.size();
+  graph.allocate(static_cast<NodeId>(objects_.size()), static_cast<EdgeId>(edges));
   std::ranges::stable_sort(graph.roots, {}, &Root::tier);
   std::map<std::string, TypeId> type_ids;
-  std::vector<EdgeId> first_edge;
-  std::vector<NodeId> targets;
-  std::vector<Label> labels;
+  EdgeId edge = 0;
   Address address = 0x10000;
   for (NodeId node = 0; node < objects_.size(); ++node) {
     const Object& object = objects_[node];
@@ -77,11 +75,11 @@ HeapGraph GraphSketch::build() const {
                              .is_array = object.type.ends_with(']'),
                              .base_size = 24,
                              .element_size = object.type.ends_with(']') ? 8U : 0});
-    graph.node_types[node] = id->second;
+    graph.node_types.set(node, id->second);
     graph.sizes.set(node, object.size);
     graph.addresses.add(node, address, object.size);
     address += align_up(object.size, 8);
-    first_edge.push_back(static_cast<EdgeId>(targets.size()));
+    graph.first_edge.set(node, edge);
     std::vector<Link>& links = graph.types[id->second].links;
     for (const auto& [field, target] : object.references) {
       const Link link =
@@ -89,15 +87,12 @@ HeapGraph GraphSketch::build() const {
               ? Link{LinkKind::Element}
               : Link{LinkKind::Field,          field, object.type, field, own, object.type.starts_with("Lib."),
                      readonly_.contains(field)};
-      labels.push_back(static_cast<Label>(std::ranges::find(links, link) - links.begin()));
-      if (labels.back() == links.size()) links.push_back(link);
-      targets.push_back(target);
+      graph.labels.set(edge, static_cast<Label>(std::ranges::find(links, link) - links.begin()));
+      if (graph.labels[edge] == links.size()) links.push_back(link);
+      graph.targets[edge++] = target;
     }
   }
-  first_edge.push_back(static_cast<EdgeId>(targets.size()));
-  graph.first_edge = BulkArray<EdgeId>::copy_of(first_edge);
-  graph.targets = BulkArray<NodeId>::copy_of(targets);
-  graph.labels = BulkArray<Label>::copy_of(labels);
+  graph.first_edge.set(objects_.size(), edge);
   return graph;
 }
 

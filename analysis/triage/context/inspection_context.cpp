@@ -21,6 +21,19 @@ constexpr Bytes kSignificantPartOfLive = 20;
 /// Enough to recognise a message, and short enough for a line of evidence.
 constexpr size_t kMostCharacters = 200;
 
+/// Finding owners takes one thread, so the others build what else the inspections need.
+BulkArray<OwnerPathId> assign_owners_meanwhile(const LoadedHeap& heap, const Work& work, OwnershipTree& owners) {
+  auto rest = work.meanwhile([&] {
+    heap.dominators({std::max(work.threads - 1, 1U)});
+    if (!heap.graph.types.empty()) heap.instances_of(0);
+  });
+  OwnershipBuilder builder(2, work);
+  BulkArray<OwnerPathId> paths = builder.add(1, heap.graph);
+  owners = builder.finish();
+  rest.get();
+  return paths;
+}
+
 }  // namespace
 
 InspectionContext::InspectionContext(const LoadedHeap& loaded, bool values_wanted, const Work& work)
@@ -30,11 +43,8 @@ InspectionContext::InspectionContext(const LoadedHeap& loaded, bool values_wante
       details(heap.details()),
       threads(loaded.thread_states()),
       show_values(values_wanted),
-      dominators(heap.dominators(work)) {
-  OwnershipBuilder builder(2, work);
-  owner_paths = builder.add(1, graph);
-  owners = builder.finish();
-}
+      owner_paths(assign_owners_meanwhile(heap, work, owners)),
+      dominators(heap.dominators(work)) {}
 
 bool InspectionContext::is_under_lost_root(OwnerPathId owner_path) const {
   return owner_path != kTopPath && owners.root_of(owner_path).role == StepRole::LostRoots;

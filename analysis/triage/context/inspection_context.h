@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/heaps/loaded_heap.h"
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"
 #include "heapgraph/process_details.h"
@@ -25,11 +25,11 @@ class InspectionContext {
   const ProcessDetails* const details;
   const ThreadStates& threads;
   const bool show_values;
-  const DominatorTree& dominators;
   /// Of two heaps: an empty one and this one. A diff of them thus says which fields hold the heap.
   OwnershipTree owners;
   /// The owner path of each object. That of garbage is kTopPath.
   BulkArray<OwnerPathId> owner_paths;
+  const DominatorTree& dominators;
 
   bool is_live(NodeId node) const { return owner_paths[node] != kTopPath; }
   /// Whether the objects of an owner path hang from the root that stands in for lost ones.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "heapgraph/dominator_tree.h"
+#include "heapgraph/dominators/dominator_tree.h"
 
 namespace heaproot {
 
@@ -28,7 +28,8 @@ struct DominatorGroup {
   std::vector<uint32_t> children;
 };
 
-/// Group 0 is the top. O(nodes), with 4 bytes an object while it runs.
-std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth);
+/// Group 0 is the top, and the others follow level by level. O(nodes), with 4 bytes an object while it runs.
+std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth,
+                                             const Work& work = {});
 
 }  // namespace heaproot

@@ -1,16 +1,17 @@
-#include "heapgraph/native_retention.h"
+#include "heapgraph/dominators/native_retention.h"
 
 #include <ranges>
 
 namespace heaproot {
 
-NativeRetention::NativeRetention(std::span<const NativeHolding> holdings, std::span<const NodeId> parents) {
+NativeRetention::NativeRetention(std::span<const NativeHolding> holdings, NodeId top,
+                                 const std::function<NodeId(NodeId)>& parent_of) {
   if (holdings.empty()) return;
-  retains_ = Bitset(parents.size());
+  retains_ = Bitset(size_t{top} + 1);
   std::vector<NodeId> parents_first;
   for (const NativeHolding& holding : holdings) {
     const auto known = std::ssize(parents_first);
-    for (NodeId node = holding.node; parents[node] != kNoNode && retains_.insert(node); node = parents[node])
+    for (NodeId node = holding.node; parent_of(node) != kNoNode && retains_.insert(node); node = parent_of(node))
       parents_first.push_back(node);
     std::reverse(parents_first.begin() + known, parents_first.end());
   }
@@ -21,7 +22,7 @@ NativeRetention::NativeRetention(std::span<const NativeHolding> holdings, std::s
     if (retains_.test(holding.node)) bytes_[index_of(holding.node)] += holding.bytes;
   }
   for (const NodeId node : std::views::reverse(parents_first)) {
-    if (parents[node] != node) bytes_[index_of(parents[node])] += bytes_[index_of(node)];
+    if (parent_of(node) != node) bytes_[index_of(parent_of(node))] += bytes_[index_of(node)];
   }
 }
 

@@ -1,0 +1,228 @@
+#include "heapgraph/dominators/dominator_groups.h"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+namespace heaproot {
+namespace {
+
+/// In a node's state: it lies below the depth limit, under that group.
+constexpr uint32_t kBelowLimit = 1U << 31;
+constexpr TypeId kNoType = UINT32_MAX;
+constexpr uint32_t kNoField = UINT32_MAX;
+
+/// What makes objects one group.
+struct GroupKey {
+  uint32_t parent = 0;
+  TypeId type = kNoType;
+  uint32_t field = kNoField;
+  /// For one that is large enough to stand alone, and for a root.
+  NodeId alone = kNoNode;
+
+  bool operator==(const GroupKey&) const = default;
+};
+
+struct GroupKeyHash {
+  size_t operator()(const GroupKey& key) const {
+    const uint64_t place = uint64_t{key.parent} << 32 | (key.type ^ key.alone << 8);
+    return static_cast<size_t>((place * 0x9E3779B97F4A7C15 + key.field) * 0xBF58476D1CE4E5B9 >> 24);
+  }
+};
+
+/// Numbers the groups as the threads meet them, so the numbers differ from run to run.
+class GroupNumbers {
+ public:
+  struct Group {
+    GroupKey key;
+    uint32_t depth = 0;
+  };
+
+  [[gnu::noinline]] uint32_t number_of(GroupKey key) {
+    const std::lock_guard lock(mutex_);
+    const auto [known, fresh] = numbers_.try_emplace(key, groups_.size());
+    if (fresh) groups_.push_back({key, groups_[key.parent].depth + 1});
+    return known->second;
+  }
+
+  /// Appends those that `known` lacks.
+  void complete(std::vector<Group>& known) {
+    const std::lock_guard lock(mutex_);
+    known.insert(known.end(), groups_.begin() + std::ssize(known), groups_.end());
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<GroupKey, uint32_t, GroupKeyHash> numbers_;
+  std::vector<Group> groups_{1};
+};
+
+/// One thread's part of a group's figures.
+struct GroupTally {
+  uint64_t count = 0;
+  Bytes bytes = 0;
+  uint64_t objects_below_limit = 0;
+  Bytes retained = 0;
+  Bytes retained_native = 0;
+  Bytes uncertain = 0;
+  Bytes largest_weight = 0;
+  NodeId largest = kNoNode;
+
+  void consider(NodeId node, Bytes weight) {
+    if (weight < largest_weight || (weight == largest_weight && node > largest)) return;
+    largest_weight = weight;
+    largest = node;
+  }
+};
+
+/// One thread's part of the work. Aligned, so that two share no cache line.
+class alignas(64) Grouper {
+ public:
+  Grouper(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth, GroupNumbers& numbers)
+      : graph_(graph),
+        tree_(tree),
+        max_depth_(max_depth),
+        stands_alone_(std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1)),
+        numbers_(numbers),
+        recent_(std::min(kRecent, std::bit_ceil(size_t{tree.top()} + 1))) {}
+
+  [[gnu::always_inline]] uint32_t state_of(NodeId node, uint32_t above) {
+    if ((above & kBelowLimit) != 0) return above;
+    if (!tree_.is_object(node)) return number_of({.alone = node});
+    if (above >= groups.size()) learn_groups();
+    const TypeId type = graph_.node_types[node];
+    const GroupNumbers::Group& parent = groups[above];
+    // A chain of one type folds into its first link.
+    if (parent.key.type == type) return above;
+    if (parent.depth >= max_depth_) return above | kBelowLimit;
+    if (tree_.weight_of(node) >= stands_alone_) return number_of({above, type, kNoField, node});
+    return number_of({above, type, field_to(node, parent.key.type)});
+  }
+
+  [[gnu::always_inline]] void add(NodeId node, uint32_t above, uint32_t state) {
+    const uint32_t group = state & ~kBelowLimit;
+    if (group >= groups.size()) learn_groups();
+    GroupTally& tally = tallies[group];
+    if (group != state) {
+      tally.objects_below_limit += graph_.count_of(node);
+      return;
+    }
+    if (tree_.is_object(node)) {
+      tally.count += graph_.count_of(node);
+      tally.bytes += graph_.sizes[node];
+    }
+    if (state == above) return;
+    const Bytes retained = tree_.retained_size(node);
+    const Bytes native = tree_.retained_native()[node];
+    tally.retained += retained;
+    tally.retained_native += native;
+    if (graph_.is_folded(node) && tree_.is_object(node)) tally.uncertain += retained - graph_.sizes[node];
+    tally.consider(node, retained + (tree_.native_matters() ? native : 0));
+  }
+
+  [[gnu::noinline]] void learn_groups() {
+    numbers_.complete(groups);
+    tallies.resize(groups.size());
+  }
+
+  std::vector<GroupNumbers::Group> groups;
+  std::vector<GroupTally> tallies;
+
+ private:
+  static constexpr size_t kRecent = 1 << 15;
+
+  struct Recent {
+    GroupKey key;
+    uint32_t group = 0;
+  };
+
+  /// The label by which its dominator refers to `node`, if it does so directly. The elements of an array are one
+  /// group, since finding each one's edge would take quadratic time.
+  [[gnu::always_inline]] uint32_t field_to(NodeId node, TypeId parent_type) const {
+    if (parent_type == kNoType || graph_.types[parent_type].is_array) return kNoField;
+    // The key of many dependent handles, or a folded node, has more edges than any type has fields.
+    const NodeId parent = tree_.parent(node);
+    const EdgeId first = graph_.first_edge[parent];
+    const EdgeId end =
+        std::min(graph_.first_edge[parent + 1], first + static_cast<EdgeId>(graph_.types[parent_type].links.size()));
+    for (EdgeId edge = first; edge < end; ++edge) {
+      if (graph_.targets[edge] == node) return graph_.labels[edge];
+    }
+    return kNoField;
+  }
+
+  [[gnu::always_inline]] uint32_t number_of(const GroupKey& key) {
+    Recent& recent = recent_[GroupKeyHash()(key) & (recent_.size() - 1)];
+    if (recent.key != key) recent = {key, numbers_.number_of(key)};
+    return recent.group;
+  }
+
+  const HeapGraph& graph_;
+  const DominatorTree& tree_;
+  uint32_t max_depth_;
+  Bytes stands_alone_;
+  GroupNumbers& numbers_;
+  std::vector<Recent> recent_;
+};
+
+/// By the threads' numbers, in which a group comes after its parent.
+std::vector<DominatorGroup> merge_tallies(std::vector<Grouper>& groupers, const DominatorTree& tree) {
+  for (Grouper& grouper : groupers) grouper.learn_groups();
+  std::vector<DominatorGroup> groups(groupers.front().groups.size());
+  for (auto index = static_cast<uint32_t>(groups.size() - 1); index > 0; --index) {
+    DominatorGroup& group = groups[index];
+    GroupTally best;
+    for (const Grouper& grouper : groupers) {
+      const GroupTally& tally = grouper.tallies[index];
+      group.count += tally.count;
+      group.bytes += tally.bytes;
+      group.retained_objects += tally.count + tally.objects_below_limit;
+      group.retained += tally.retained;
+      group.retained_native += tally.retained_native;
+      group.uncertain += tally.uncertain;
+      best.consider(tally.largest, tally.largest_weight);
+    }
+    group.largest = best.largest;
+    group.weight = group.retained + (tree.native_matters() ? group.retained_native : 0);
+    group.depth = groupers.front().groups[index].depth;
+    DominatorGroup& parent = groups[groupers.front().groups[index].key.parent];
+    parent.retained_objects += group.retained_objects;
+    if (group.retained > 0) parent.children.push_back(index);
+  }
+  groups[0].largest = tree.top();
+  groups[0].retained_objects = tree.live_objects();
+  groups[0].retained = tree.live_bytes();
+  groups[0].retained_native = tree.retained_native()[tree.top()];
+  groups[0].weight = tree.weight_of(tree.top());
+  return groups;
+}
+
+std::vector<DominatorGroup> in_order_of_depth(std::vector<DominatorGroup> groups) {
+  std::vector<DominatorGroup> ordered;
+  ordered.reserve(groups.size());
+  ordered.push_back(std::move(groups.front()));
+  for (uint32_t parent = 0; parent < ordered.size(); ++parent) {
+    std::vector<uint32_t>& children = ordered[parent].children;
+    std::ranges::sort(children, {},
+                      [&](uint32_t child) { return std::pair(~groups[child].weight, groups[child].largest); });
+    for (uint32_t& child : children) {
+      ordered.emplace_back(std::move(groups[child])).parent = parent;
+      child = static_cast<uint32_t>(ordered.size() - 1);
+    }
+  }
+  return ordered;
+}
+
+}  // namespace
+
+std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth,
+                                             const Work& work) {
+  GroupNumbers numbers;
+  std::vector<Grouper> groupers(work.threads, {graph, tree, max_depth, numbers});
+  tree.descend(
+      work, [&](unsigned worker, NodeId node, uint32_t above) { return groupers[worker].state_of(node, above); },
+      [&](unsigned worker, NodeId node, uint32_t above, uint32_t state) { groupers[worker].add(node, above, state); });
+  return in_order_of_depth(merge_tallies(groupers, tree));
+}
+
+}  // namespace heaproot
