@@ -8,6 +8,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "base/units.h"
 
@@ -53,7 +54,9 @@ class BulkArray {
   }
 
   /// Empty, with room for `capacity` elements.
-  static BulkArray with_capacity(size_t capacity) { return BulkArray(0, capacity, PageUse::Anywhere); }
+  static BulkArray with_capacity(size_t capacity, PageUse use = PageUse::Anywhere) {
+    return BulkArray(0, capacity, use);
+  }
   static BulkArray copy_of(std::span<const T> values) {
     BulkArray copy(values.size());
     std::ranges::copy(values, copy.begin());
@@ -93,6 +96,23 @@ class BulkArray {
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
+
+/// For a list that may grow as long as a BulkArray, and so must be able to go to disk too.
+template <typename T>
+struct PageAllocator {
+  using value_type = T;
+
+  PageAllocator() = default;
+  template <typename Other>
+  explicit PageAllocator(PageAllocator<Other> /*other*/) {}
+
+  T* allocate(size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T), PageUse::InOrder)); }
+  void deallocate(T* items, size_t count) { free_pages(items, count * sizeof(T)); }
+  bool operator==(const PageAllocator&) const = default;
+};
+
+template <typename T>
+using BulkVector = std::vector<T, PageAllocator<T>>;
 
 /// Calls `visit(first + n)` for each bit n of `word` that is set, from the lowest.
 template <typename Index, typename Visit>

@@ -13,6 +13,8 @@
 
 namespace heaproot {
 
+enum class PageUse : uint8_t;
+
 class File {
  public:
   /// Read-only. A pipe is copied to a temporary file first.
@@ -41,6 +43,7 @@ class File {
  private:
   friend class StagedFile;
   friend class OutputFile;
+  friend void* map_temporary_file(size_t bytes, PageUse use);
 
   File(intptr_t handle, Bytes size) : handle_(handle), size_(size) {}
 

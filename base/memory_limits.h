@@ -12,6 +12,8 @@ struct MemoryLimit {
   Bytes limit = 0;
   /// Without file pages that the kernel can drop.
   Bytes used = 0;
+  /// Whether mapped files count too, as under `ulimit -v`.
+  bool is_of_address_space = false;
 };
 
 /// The limit with the least room left, among the process's cgroup and its ancestors. `process` is a pid or "self";

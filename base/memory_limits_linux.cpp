@@ -80,7 +80,7 @@ MemoryLimit memory_ceiling(const std::string& root) {
 
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   ::getrlimit(RLIMIT_AS, &address_space);
-  const MemoryLimit mapped{address_space.rlim_cur, bytes_in(own, "VmSize:")};
+  const MemoryLimit mapped{address_space.rlim_cur, bytes_in(own, "VmSize:"), true};
   return room(mapped) < room(physical) ? mapped : physical;
 }
 

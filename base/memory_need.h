@@ -2,20 +2,25 @@
 #pragma once
 
 #include <new>
+#include <optional>
 
 #include "base/result.h"
 #include "base/units.h"
 
 namespace heaproot {
 
-/// Throws std::bad_alloc if the process cannot get `now` more bytes. `later` is how much more the steps after this one
-/// will need; it only improves the message of `out_of_memory`. Small amounts are granted without asking the OS.
+/// If `now` more bytes and `later` more for the steps after this one do not fit, the large arrays go to disk from here
+/// on. Throws std::bad_alloc if there is no room there either, and `now` does not fit. Small amounts are granted
+/// without asking the OS.
 void require_memory(Bytes now, Bytes later = 0);
 
 /// The error to report for any std::bad_alloc. It names the largest need that `require_memory` has been told of.
 Error out_of_memory();
 
-/// Forgets that largest need. Call it before each command, so that an error does not quote an earlier command's.
-void forget_memory_need();
+/// Call it before each command, with the user's limit if there is one. It forgets the needs of earlier commands.
+void reset_memory_need(std::optional<Bytes> limit = {});
+
+/// Nothing unless arrays went to disk since then.
+std::optional<Warning> spill_warning();
 
 }  // namespace heaproot

@@ -22,9 +22,11 @@ void Option::store(const std::string& value) const {
 }
 
 Result<Report> run_command(Command& command, const Context& context) {
-  forget_memory_need();
+  reset_memory_need(context.analysis.input.capture.memory_limit);
   try {
-    return command.run(context);
+    Result<Report> report = command.run(context);
+    if (const std::optional<Warning> warning = spill_warning(); warning && report) report->add_warnings({*warning});
+    return report;
   } catch (const std::bad_alloc&) {
     return tl::unexpected(out_of_memory());
   }

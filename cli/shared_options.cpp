@@ -103,7 +103,7 @@ std::vector<Option> SharedOptions::options() {
           {"--full-paths", "", "Show every step of a path, from the GC root and with namespaces", &full_paths},
           {"--show-values", "", "Show the contents of strings, arrays and fields, which may be secrets", &show_values},
           {"--max-pause", "TIME", "Give up rather than stop a running process for longer, such as 200ms", &max_pause},
-          {"--memory-limit", "SIZE", "Copy a running process's heap to disk if it needs more (default: what is free)",
+          {"--memory-limit", "SIZE", "Work from disk, in TMPDIR, rather than use more memory (default: what is free)",
            &memory_limit},
           {"--managed-only", "", "Read nothing outside the managed heap, for a shorter pause", &managed_only},
           {"--threads", "N", "Threads to use (default: one for each processor)", &threads},

@@ -36,15 +36,16 @@ Status check_graph_size(uint64_t objects, uint64_t references) {
 }
 
 void HeapGraph::allocate(NodeId nodes, EdgeId edges, PageUse use) {
-  // What dominators or owners take, as measured on the benchmark heap.
-  constexpr Bytes kAnalysisPerNode = 14;
+  // What dominators or owners take, as measured on the benchmark heaps.
+  constexpr Bytes kAnalysisPerNode = 6;
+  constexpr Bytes kAnalysisPerEdge = 5;
   constexpr Bytes kSizeAndFirstEdge = 4;
   size_t most_links = 0;
   for (const TypeInfo& type : types) most_links = std::max(most_links, type.links.size());
   if (use != PageUse::Sparse) {
     require_memory((kSizeAndFirstEdge + NarrowArray::bytes_each(types.size())) * nodes +
                        (sizeof(NodeId) + NarrowArray::bytes_each(most_links)) * edges,
-                   kAnalysisPerNode * nodes);
+                   kAnalysisPerNode * nodes + kAnalysisPerEdge * edges);
   }
   node_types = NarrowArray(nodes, types.size(), use);
   sizes = SizeArray(nodes, use);

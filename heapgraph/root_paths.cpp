@@ -13,13 +13,13 @@ struct Routes {
   /// The order in which nodes were found, from 1; 0 for those that do not reach the object.
   BulkArray<uint32_t> nearness;
 
-  Routes(const HeapGraph& graph, const GroupIndex& referrers, NodeId object)
-      : next(graph.node_count()), nearness(graph.node_count()) {
+  Routes(const HeapGraph& graph, const ReferrersOf& referrers, NodeId object)
+      : next(graph.node_count(), PageUse::Sparse), nearness(graph.node_count(), PageUse::Sparse) {
     std::vector<NodeId> queue = {object};
     nearness[object] = 1;
     for (size_t done = 0; done < queue.size(); ++done) {
       const NodeId node = queue[done];
-      for (const NodeId referrer : referrers[node]) {
+      for (const NodeId referrer : referrers(node)) {
         if (nearness[referrer] != 0) continue;
         queue.push_back(referrer);
         nearness[referrer] = static_cast<uint32_t>(queue.size());
@@ -39,7 +39,7 @@ GroupIndex index_referrers(const HeapGraph& graph) {
           }};
 }
 
-RootPaths find_root_paths(const HeapGraph& graph, const GroupIndex& referrers, NodeId object, size_t limit) {
+RootPaths find_root_paths(const HeapGraph& graph, const ReferrersOf& referrers, NodeId object, size_t limit) {
   const Routes routes(graph, referrers, object);
   std::vector<std::tuple<RootTier, uint32_t, size_t, NodeId>> starts;
   for (size_t index = 0; index < graph.roots.size(); ++index) {

@@ -22,4 +22,13 @@ std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals) {
   return merged;
 }
 
+ObjectCounts count_objects(const HeapGraph& graph) {
+  ObjectCounts counts{std::vector<uint64_t>(graph.types.size())};
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    counts.by_type[graph.node_types[node]] += graph.count_of(node);
+    counts.bytes += graph.sizes[node];
+  }
+  return counts;
+}
+
 }  // namespace heaproot

@@ -20,4 +20,14 @@ struct TypeTotal {
 /// Adds up the rows that share a name, drops empty ones, and sorts by bytes, then name.
 std::vector<TypeTotal> merge_by_name(std::vector<TypeTotal> totals);
 
+/// Garbage included.
+struct ObjectCounts {
+  /// By TypeId.
+  std::vector<uint64_t> by_type;
+  Bytes bytes = 0;
+};
+
+/// O(nodes).
+ObjectCounts count_objects(const HeapGraph& graph);
+
 }  // namespace heaproot

@@ -14,8 +14,8 @@ namespace heaproot {
 
 LoadedHeap::LoadedHeap(std::string given_path, std::unique_ptr<HeapInput> given_input, HeapGraph given_graph,
                        std::optional<ClearedPaths> given_cleared)
-    : path(std::move(given_path)),
-      graph(std::move(given_graph)),
+    : graph_(std::move(given_graph)),
+      path(std::move(given_path)),
       facts(given_input->facts()),
       warnings(given_input->warnings()),
       cleared(std::move(given_cleared)),

@@ -12,12 +12,15 @@
 #include "heapgraph/group_index.h"
 #include "heapgraph/object_set.h"
 #include "heapgraph/ownership/ownership_tree.h"
+#include "heapgraph/snapshot/snapshot.h"
 
 namespace heaproot {
 
 /// Any number of threads may use it at once. Each part is built once, with the `Work` of the first to ask for it, and
 /// lasts as long as the heap.
 class LoadedHeap {
+  HeapGraph graph_;
+
  public:
   enum class Index : uint8_t { Referrers, EdgesByTarget, ObjectsByType, ObjectsByDominator };
 
@@ -25,10 +28,17 @@ class LoadedHeap {
              std::optional<ClearedPaths> given_cleared = {});
   /// Without an input.
   LoadedHeap(HeapGraph given_graph, Warnings given_warnings)
-      : graph(std::move(given_graph)), warnings(std::move(given_warnings)) {}
+      : graph_(std::move(given_graph)), warnings(std::move(given_warnings)) {}
+  /// The same for an index, whose reader then fills in the nodes that are needed. Nothing may be built from those.
+  LoadedHeap(std::string given_path, Snapshot header)
+      : graph_(std::move(header.graph)),
+        path(std::move(given_path)),
+        facts(std::move(header.facts)),
+        warnings(std::move(header.warnings)) {}
+  HeapGraph& graph_to_fill() { return graph_; }
 
   const std::string path;
-  const HeapGraph graph;
+  const HeapGraph& graph = graph_;
   const ProcessFacts facts;
   const Warnings warnings;
   /// What `AnalysisOptions::without` took out of the graph.

@@ -1,5 +1,6 @@
 #include "analysis/queries/address_paths.h"
 
+#include "analysis/heaps/heap_lookup.h"
 #include "heapgraph/root_paths.h"
 
 namespace heaproot {
@@ -46,12 +47,13 @@ AddressPaths::Path path_of_hops(const HeapGraph& graph, const RootPath& route) {
 
 Result<AddressPaths> find_address_paths(const std::string& input, const AddressPathsQuery& query,
                                         const AnalysisOptions& options) {
-  HR_TRY(heap, load_heap(input, options));
-  HR_TRY(node, heap->object_at(query.address));
-  const GroupIndex& referrers = heap->index(LoadedHeap::Index::Referrers, options.input.work);
-  const RootPaths found = find_root_paths(heap->graph, referrers, node, query.page.end());
-  AddressPaths answer{.heap = heap, .object = node, .root_count = found.root_count};
-  for (const RootPath& route : query.page.of(found.paths)) answer.paths.push_back(path_of_hops(heap->graph, route));
+  HR_TRY(lookup, open_lookup(input, options));
+  HR_TRY(node, lookup->object_at(query.address));
+  HR_TRY(found, lookup->root_paths(node, query.page.end()));
+  AddressPaths answer{
+      .heap = lookup->heap, .object = node, .root_count = found.root_count, .index_hint = lookup->index_hint()};
+  for (const RootPath& route : query.page.of(found.paths))
+    answer.paths.push_back(path_of_hops(answer.heap->graph, route));
   return answer;
 }
 

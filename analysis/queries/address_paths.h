@@ -40,6 +40,8 @@ struct AddressPaths {
   std::vector<Path> paths;
   /// On all pages together. 0 means that the object is garbage.
   size_t root_count = 0;
+  /// See HeapLookup.
+  std::optional<Hint> index_hint;
 };
 
 /// O(nodes + edges).

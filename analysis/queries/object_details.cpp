@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "analysis/heaps/heap_lookup.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 
@@ -78,19 +79,23 @@ class ObjectReader {
     return found;
   }
 
-  /// One scan costs less than the index of all referrers.
-  ObjectDetails::Neighbours referrers(Page page) const {
-    std::vector<std::pair<NodeId, EdgeId>> edges;
-    for (NodeId holder = 0; holder < graph_.node_count(); ++holder) {
-      for (EdgeId edge = graph_.first_edge[holder]; edge < graph_.first_edge[holder + 1]; ++edge) {
-        if (graph_.targets[edge] == node_) edges.emplace_back(holder, edge);
-      }
-    }
-    std::ranges::stable_partition(edges, [&](const auto& edge) { return tree_.is_live(edge.first); });
-    ObjectDetails::Neighbours found{.total = edges.size()};
-    for (const auto& [holder, edge] : page.of(edges))
+  ObjectDetails::Neighbours referrers(const HeapLookup::Referrers& listed) const {
+    ObjectDetails::Neighbours found{.total = listed.total};
+    for (const auto [holder, edge] : listed.page)
       found.page.push_back({without_contents(holder), step_of(graph_.link_of(holder, edge))});
     return found;
+  }
+
+  /// The other objects that `dominator`, `reference_fields` and `references` look at.
+  std::vector<NodeId> neighbours(Page page) const {
+    const std::span<const NodeId> targets = graph_.references(node_);
+    const std::span<const NodeId> listed = page.of(targets);
+    std::vector<NodeId> nodes(listed.begin(), listed.end());
+    nodes.push_back(tree_.parent(node_));
+    for (EdgeId edge = graph_.first_edge[node_]; edge < graph_.first_edge[node_ + 1]; ++edge) {
+      if (graph_.link_of(node_, edge).kind == LinkKind::Field) nodes.push_back(graph_.targets[edge]);
+    }
+    return nodes;
   }
 
   std::vector<PathStep> roots() const {
@@ -113,15 +118,18 @@ class ObjectReader {
 
 Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuery& query,
                                       const AnalysisOptions& options) {
-  HR_TRY(heap, load_heap(input, options));
-  HR_TRY(node, heap->object_at(query.address));
+  HR_TRY(lookup, open_lookup(input, options));
+  HR_TRY(node, lookup->object_at(query.address));
+  const std::shared_ptr<LoadedHeap>& heap = lookup->heap;
   std::optional<ObjectValues> values;
   if (query.show_values) {
     if (heap->memory() == nullptr)
       return fail(ErrorCode::Usage, input + " holds no values; --show-values needs the dump or the running process");
     values.emplace(heap->graph, *heap->memory());
   }
-  const ObjectReader reader(heap->graph, heap->dominators(options.input.work), values ? &*values : nullptr, node);
+  const ObjectReader reader(heap->graph, lookup->dominators(), values ? &*values : nullptr, node);
+  HR_CHECK(lookup->fetch(reader.neighbours(query.references)));
+  HR_TRY(referrers, lookup->referrers(node, query.referrers));
   ObjectDetails details{.heap = heap,
                         .has_values = query.show_values,
                         .object = reader.with_contents(node, kCharactersAlone),
@@ -131,9 +139,10 @@ Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuer
                         .reference_fields = reader.reference_fields(),
                         .scalar_fields = reader.scalar_fields(),
                         .references = reader.references(query.references),
-                        .referrers = reader.referrers(query.referrers),
+                        .referrers = reader.referrers(referrers),
                         .roots = reader.roots(),
-                        .warnings = heap->warnings};
+                        .warnings = heap->warnings,
+                        .index_hint = lookup->index_hint()};
   if (const Address start = heap->graph.address_of(node); start != query.address) {
     details.warnings.push_back(
         {"interior_address",

@@ -74,6 +74,8 @@ struct ObjectDetails {
   /// Those that refer to the object directly.
   std::vector<PathStep> roots;
   Warnings warnings;
+  /// See HeapLookup.
+  std::optional<Hint> index_hint;
 };
 
 /// O(nodes + edges), to find the referrers.

@@ -1,7 +1,9 @@
 #include "analysis/queries/top_dominators.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "analysis/heaps/heap_lookup.h"
 #include "heapgraph/root_paths.h"
 
 namespace heaproot {
@@ -23,9 +25,7 @@ void add_dominator_rows(uint32_t group_index, Page page, size_t most_children, T
   const DominatorGroup& group = answer.groups[group_index];
   const std::span<const uint32_t> large = large_children(answer, group);
   const std::span<const uint32_t> listed = page.of(large);
-  TopDominators::Row row{.group = group_index,
-                         .link = dominator_link(answer.heap->graph, *answer.tree, group),
-                         .omitted_groups = group.children.size() - listed.size()};
+  TopDominators::Row row{.group = group_index, .omitted_groups = group.children.size() - listed.size()};
   for (size_t position = 0; position < group.children.size(); ++position) {
     if (position >= page.offset && position - page.offset < listed.size()) continue;
     row.omitted_bytes += answer.groups[group.children[position]].retained;
@@ -37,6 +37,15 @@ void add_dominator_rows(uint32_t group_index, Page page, size_t most_children, T
     answer.rows[index].children.push_back(static_cast<uint32_t>(answer.rows.size()));
     add_dominator_rows(child, {.limit = most_children}, most_children, answer);
   }
+}
+
+std::vector<uint32_t> groups_to_name(const TopDominators& answer, bool all) {
+  std::vector<uint32_t> groups(all ? answer.groups.size() : 0);
+  std::iota(groups.begin(), groups.end(), 0);
+  for (const TopDominators::Row& row : answer.rows) groups.push_back(row.group);
+  // The summary names the largest, even if it is on an earlier page.
+  if (answer.first_level_count > 0) groups.push_back(answer.groups.front().children.front());
+  return groups;
 }
 
 std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
@@ -54,14 +63,19 @@ std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
 
 Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,
                                           const AnalysisOptions& options) {
-  HR_TRY(heap, load_heap(input, options));
-  const DominatorTree& tree = heap->dominators(options.input.work);
-  TopDominators answer{.heap = heap,
+  HR_TRY(lookup, open_lookup(input, options, query.depth));
+  HR_TRY(groups, lookup->groups(query.depth));
+  const DominatorTree& tree = lookup->dominators();
+  TopDominators answer{.heap = lookup->heap,
                        .tree = &tree,
-                       .groups = group_dominators(heap->graph, tree, query.depth, options.input.work),
-                       .smallest = query.smallest.value_or(tree.weight_of(tree.top()) / kPartsOfLiveHeap)};
+                       .groups = std::move(groups),
+                       .smallest = query.smallest.value_or(tree.weight_of(tree.top()) / kPartsOfLiveHeap),
+                       .index_hint = lookup->index_hint()};
   answer.first_level_count = large_children(answer, answer.groups.front()).size();
   add_dominator_rows(0, query.page, query.most_children, answer);
+  HR_CHECK(lookup->fetch_groups(answer.groups, groups_to_name(answer, query.wants_all_groups)));
+  for (TopDominators::Row& row : answer.rows)
+    row.link = dominator_link(answer.heap->graph, tree, answer.groups[row.group]);
   answer.suspect = deepest_main_holder(answer);
   return answer;
 }

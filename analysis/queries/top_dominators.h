@@ -16,6 +16,8 @@ struct DominatorsQuery {
   Page page;
   /// For each group at a deeper level.
   size_t most_children = SIZE_MAX;
+  /// Whether the groups that are not listed will be looked at too.
+  bool wants_all_groups = false;
 };
 
 struct TopDominators {
@@ -44,6 +46,8 @@ struct TopDominators {
   std::vector<Row> rows;
   /// The object to look at next: from the first that is listed, down as long as one child holds most of its parent.
   std::optional<NodeId> suspect;
+  /// See HeapLookup.
+  std::optional<Hint> index_hint;
 };
 
 Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/heaps/loaded_heap.h"
+#include "analysis/heaps/heap_lookup.h"
 #include "analysis/type_pattern.h"
-#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot {
@@ -26,18 +25,18 @@ Result<TypeCounts> count_with_garbage(const std::string& input, const AnalysisOp
 }
 
 Result<TypeCounts> count_live(const std::string& input, const AnalysisOptions& options) {
-  HR_TRY(heap, load_heap(input, options));
-  const HeapGraph& graph = heap->graph;
-  const DominatorTree& tree = heap->dominators(options.input.work);
-  Bytes garbage = 0;
-  for (NodeId node = 0; node < graph.node_count(); ++node) garbage += tree.is_live(node) ? 0 : graph.sizes[node];
+  HR_TRY(lookup, open_lookup(input, options));
+  HR_TRY(types, lookup->live_types());
+  const HeapGraph& graph = lookup->heap->graph;
+  const DominatorTree& tree = lookup->dominators();
   return TypeCounts{
-      .types = live_type_totals(graph, tree),
+      .types = std::move(types),
       .garbage_objects = graph.object_count() - tree.live_objects(),
-      .garbage_bytes = garbage,
+      .garbage_bytes = lookup->counts().bytes - tree.live_bytes(),
       .knows_native = graph.knows_native_blocks(),
       .native_to_show = tree.native_matters() ? std::optional(tree.retained_native()[tree.top()]) : std::nullopt,
-      .warnings = heap->warnings};
+      .warnings = lookup->heap->warnings,
+      .index_hint = lookup->index_hint()};
 }
 
 void keep_matching_types(const std::string& text, TypeCounts& counts) {

@@ -42,6 +42,8 @@ struct TypeCounts {
   bool knows_native = false;
   std::optional<Bytes> native_to_show;
   Warnings warnings;
+  /// See HeapLookup.
+  std::optional<Hint> index_hint;
 };
 
 Result<TypeCounts> count_types(const std::string& input, const TypesQuery& query, const AnalysisOptions& options);

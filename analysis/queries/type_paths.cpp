@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/heaps/heap_lookup.h"
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/type_pattern.h"
 
@@ -31,12 +32,12 @@ std::vector<bool> matches_of(const TypePattern& pattern, const Types& types) {
   return matches;
 }
 
-/// Garbage included. For one count, a scan costs less than building the heap's sets of instances.
-uint64_t count_matching_objects(const HeapGraph& graph, const TypePattern& pattern) {
-  const std::vector<bool> matches = matches_of(pattern, graph.types);
+/// Garbage included.
+uint64_t count_matching_objects(HeapLookup& lookup, const TypePattern& pattern) {
+  const std::vector<bool> matches = matches_of(pattern, lookup.heap->graph.types);
+  const ObjectCounts counts = lookup.counts();
   uint64_t count = 0;
-  for (NodeId node = 0; node < graph.node_count(); ++node)
-    count += matches[graph.node_types[node]] ? graph.count_of(node) : 0;
+  for (TypeId type = 0; type < matches.size(); ++type) count += matches[type] ? counts.by_type[type] : 0;
   return count;
 }
 
@@ -105,20 +106,26 @@ TypePaths::Group group_of_share(const HeapGraph& graph, const OwnershipTree& tre
 
 Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery& query,
                                   const AnalysisOptions& options) {
-  HR_TRY(heap, load_heap(input, options));
-  const OwnershipTree& tree = heap->owners(options.input.work);
+  HR_TRY(lookup, open_lookup(input, options));
+  HR_TRY(owners, lookup->owners());
+  const std::shared_ptr<LoadedHeap>& heap = lookup->heap;
+  const OwnershipTree& tree = *owners;
   const TypePattern pattern(query.pattern);
   const std::vector<ShareOnPath> shares = matching_shares(tree, pattern);
-  const uint64_t all = count_matching_objects(heap->graph, pattern);
+  const uint64_t all = count_matching_objects(*lookup, pattern);
 
   TypePaths answer{.input = input,
                    .pattern = query.pattern,
                    .group_count = shares.size(),
                    .warnings = heap->warnings,
-                   .cleared = heap->cleared};
+                   .cleared = heap->cleared,
+                   .index_hint = lookup->index_hint()};
   for (const ShareOnPath& entry : shares) answer.live_objects += entry.share->count[0];
   answer.garbage_objects = all - answer.live_objects;
   answer.omitted_objects = answer.live_objects;
+  std::vector<NodeId> examples;
+  for (const ShareOnPath& entry : query.page.of(shares)) examples.push_back(entry.share->example);
+  HR_CHECK(lookup->fetch(examples));
   auto referrers = referring_paths(tree);
   for (const ShareOnPath& entry : query.page.of(shares)) {
     answer.groups.push_back(group_of_share(heap->graph, tree, entry, referrers[entry.path]));

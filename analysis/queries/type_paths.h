@@ -53,6 +53,8 @@ struct TypePaths {
   uint64_t omitted_objects = 0;
   Warnings warnings;
   std::optional<ClearedPaths> cleared;
+  /// See HeapLookup.
+  std::optional<Hint> index_hint;
 };
 
 Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery& query,

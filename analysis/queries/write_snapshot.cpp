@@ -7,6 +7,7 @@
 #include "analysis/sql/sqlite_output.h"
 #include "base/text.h"
 #include "heapgraph/gcdump/gcdump.h"
+#include "heapgraph/index/index_writer.h"
 #include "heapgraph/input/open_input.h"
 #include "heapgraph/snapshot/snapshot.h"
 #include "sampler/sampler.h"
@@ -17,15 +18,17 @@ namespace {
 Result<SnapshotFormat> snapshot_format_of(const std::string& output) {
   const std::string extension = ascii_lowercase(std::filesystem::path(output).extension().string());
   if (extension == ".hrsnap") return SnapshotFormat::Hrsnap;
+  if (extension == ".hrindex") return SnapshotFormat::Hrindex;
   if (extension == ".gcdump") return SnapshotFormat::Gcdump;
   if (extension == ".sqlite") return SnapshotFormat::Sqlite;
-  return fail(ErrorCode::Usage, "-o must name the file to write, ending in .hrsnap, .gcdump or .sqlite");
+  return fail(ErrorCode::Usage, "-o must name the file to write, ending in .hrsnap, .hrindex, .gcdump or .sqlite");
 }
 
 Result<Bytes> write_in_format(SnapshotFormat format, Snapshot snapshot, const std::string& output, const Work& work) {
   switch (format) {
     case SnapshotFormat::Sqlite: return write_sqlite_file(std::move(snapshot), output, work);
     case SnapshotFormat::Gcdump: return write_gcdump_file(snapshot, output, work);
+    case SnapshotFormat::Hrindex: return write_index_file(snapshot, output, work);
     case SnapshotFormat::Hrsnap: break;
   }
   return write_snapshot_file(snapshot, output, work);

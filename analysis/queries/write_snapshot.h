@@ -8,7 +8,7 @@
 
 namespace heaproot {
 
-enum class SnapshotFormat : uint8_t { Hrsnap, Gcdump, Sqlite };
+enum class SnapshotFormat : uint8_t { Hrsnap, Hrindex, Gcdump, Sqlite };
 
 struct SnapshotRequest {
   /// Its extension chooses the format.

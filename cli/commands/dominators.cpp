@@ -28,7 +28,8 @@ class DominatorsCommand final : public SingleInputCommand {
     const DominatorsQuery query{.depth = static_cast<uint32_t>(depth),
                                 .smallest = smallest,
                                 .page = {.limit = context.view.top},
-                                .most_children = context.view.top};
+                                .most_children = context.view.top,
+                                .wants_all_groups = context.view.figures};
     AnalysisOptions options = context.analysis;
     options.without = without_;
     HR_TRY(answer, find_top_dominators(input(), query, options));

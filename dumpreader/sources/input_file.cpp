@@ -58,8 +58,9 @@ std::string describe_foreign(ByteView bytes) {
 }  // namespace
 
 FileFormat format_of(ByteView first_bytes) {
-  constexpr std::array<std::pair<std::string_view, FileFormat>, 9> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, FileFormat>, 10> kSignatures = {{
       {kSnapshotSignature, FileFormat::Snapshot},
+      {kIndexSignature, FileFormat::Index},
       {kGcdumpSignature, FileFormat::Gcdump},
       {"\177ELF", FileFormat::Elf},
       {"MDMP", FileFormat::Minidump},

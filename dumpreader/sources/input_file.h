@@ -9,9 +9,10 @@
 namespace heaproot {
 
 inline constexpr std::string_view kSnapshotSignature = "HRSNAP\r\n";
+inline constexpr std::string_view kIndexSignature = "HRINDEX\n";
 inline constexpr std::string_view kGcdumpSignature{"\x14\0\0\0!FastSerialization.1", 24};
 
-enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip, Gcdump };
+enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip, Gcdump, Index };
 
 FileFormat format_of(ByteView first_bytes);
 

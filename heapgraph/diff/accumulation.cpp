@@ -14,13 +14,28 @@ Series series_of(const OwnerPath& path, uint64_t Measure::* member) {
   return series;
 }
 
+/// A chain of objects of many subclasses goes on in the paths of the fields that they inherit.
+Series objects_with_rest_of_chain(const OwnershipTree& tree, const OwnerPath& path) {
+  Series objects = series_of(path, &Measure::direct_objects);
+  for (const OwnerPathId child : path.children) {
+    const std::string& declarer = tree.step_of(child).field.declaring_type;
+    const auto links_by_it = [&](StepId chain) {
+      return chain != 0 && tree.steps[chain].field.declaring_type == declarer;
+    };
+    if (declarer.empty() || !links_by_it(path.chain_step) || !links_by_it(tree.paths[child].chain_step)) continue;
+    std::ranges::transform(objects, series_of(tree.paths[child], &Measure::direct_objects), objects.begin(),
+                           std::plus());
+  }
+  return objects;
+}
+
 }  // namespace
 
 Series AccumulationFinder::entries_of(OwnerPathId id) const {
   const OwnerPath& path = tree_.paths[id];
   if (path.has_entries) return series_of(path, &Measure::entries);
   // The objects are themselves the entries of a chain, a weak table, or a root with many targets.
-  if (multiplied_share(ends_of(path, &Measure::direct_objects)) > 0) return series_of(path, &Measure::direct_objects);
+  if (multiplied_share(ends_of(path, &Measure::direct_objects)) > 0) return objects_with_rest_of_chain(tree_, path);
   const NameId type = path.main_type();
   const OwnerPathId elements = heaviest_child(id);
   if (type == kNoName || elements == kTopPath) return {};

@@ -98,7 +98,10 @@ GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options)
     if (static_cast<double>(std::abs(ranked[blamed])) >= smallest && list->size() < options.limit) {
       GrowthRoot root = builder.build(blamed);
       if (root.shape->is_look_alike()) list = &diff.look_alikes;
-      if (list->size() < options.limit) {
+      // The bound of a scaled sample is no measurement, but says that nothing is known.
+      if (options.drops_uncertain && !tree.scaled && root.error_bytes > static_cast<Bytes>(std::abs(ranked[blamed]))) {
+        if (list == &diff.growth) diff.uncertain.push_back(std::move(root));
+      } else if (list->size() < options.limit) {
         list->push_back(std::move(root));
         continue;
       }

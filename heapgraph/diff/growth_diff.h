@@ -119,6 +119,8 @@ struct DiffOptions {
   /// If given, the `most_cuts` largest growth roots get their cuts. That marks this heap, which is the last.
   const AssignedHeap* last = nullptr;
   size_t most_cuts = 0;
+  /// Whether a change that is smaller than its error bound goes to the remainder.
+  bool drops_uncertain = false;
 };
 
 /// The changes of the `bytes` of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
@@ -133,6 +135,8 @@ struct GrowthDiff {
   std::vector<GrowthRoot> look_alikes;
   int64_t remainder_bytes = 0;
   size_t remainder_fields = 0;
+  /// Of those, the ones that seem to have grown, but by less than their error bounds. The largest first.
+  std::vector<GrowthRoot> uncertain;
 };
 
 using GraphLoader = std::function<Result<std::shared_ptr<const HeapGraph>>(size_t position)>;

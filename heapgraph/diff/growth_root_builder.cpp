@@ -30,9 +30,15 @@ GrowthRootBuilder::GrowthRootBuilder(const OwnershipTree& tree, const Blame& bla
       blame_(blame),
       finder_(tree, blame.blamed, blame.subtree_bytes),
       names_(tree, blame),
-      members_(tree.paths.size()) {
+      members_(tree.paths.size()),
+      references_from_other_roots_(tree.sampled ? tree.paths.size() : 0) {
   for (const OwnerPathId path : tree.subtree(kTopPath)) {
     members_[blame.blamed[path]].push_back(path);
+    if (!tree.sampled) continue;
+    for (const SharedReferences& shared : tree.paths[path].shared) {
+      for (size_t end = 0; end < 2 && blame.blamed[shared.owner] != blame.blamed[path]; ++end)
+        references_from_other_roots_[shared.owner][end] += shared.count[end];
+    }
   }
 }
 
@@ -141,18 +147,25 @@ std::vector<NameId> GrowthRootBuilder::add_types(GrowthRoot& root, OwnerPathId b
 Bytes GrowthRootBuilder::error_of(const GrowthRoot& root, OwnerPathId blamed) const {
   // Scaling by type says nothing about which owner the objects that were left out had.
   if (tree_.scaled) return std::max(root.bytes.front(), root.bytes.back());
-  std::set<OwnerPathId> concerned(members_[blamed].begin(), members_[blamed].end());
+  // For each path, how many references lead to its objects from the other side of the root's border.
+  std::map<OwnerPathId, BeforeAfter> crossing;
   for (const OwnerPathId member : members_[blamed]) {
-    for (const SharedReferences& shared : tree_.paths[member].shared) concerned.insert(shared.owner);
+    crossing[member] = references_from_other_roots_[member];
+    for (const SharedReferences& shared : tree_.paths[member].shared) {
+      if (blame_.blamed[shared.owner] == blamed) continue;
+      for (size_t end = 0; end < 2; ++end) crossing[shared.owner][end] += shared.count[end];
+    }
   }
-  for (const OwnerPathId above : tree_.lineage(blamed)) concerned.insert(above);
+  for (const OwnerPathId above : tree_.lineage(blamed)) crossing[above] = {UINT64_MAX, UINT64_MAX};
+
   double error = 0;
-  for (const OwnerPathId path : concerned) {
+  for (const auto& [path, references] : crossing) {
     const BeforeAfter doubtful = ends_of(tree_.paths[path], &Measure::doubtful_objects);
     const BeforeAfter direct_objects = ends_of(tree_.paths[path], &Measure::direct_objects);
     for (size_t end = 0; end < 2; ++end) {
       if (doubtful[end] > 0)
-        error += static_cast<double>(blame_.subtree_bytes[path][end]) * static_cast<double>(doubtful[end]) /
+        error += static_cast<double>(blame_.subtree_bytes[path][end]) *
+                 static_cast<double>(std::min(doubtful[end], references[end])) /
                  static_cast<double>(direct_objects[end]);
     }
   }

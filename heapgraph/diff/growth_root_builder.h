@@ -31,6 +31,8 @@ class GrowthRootBuilder {
   RootNames names_;
   /// For each blamed path, those that it is blamed for.
   std::vector<std::vector<OwnerPathId>> members_;
+  /// In a sample, to the objects of each path.
+  std::vector<BeforeAfter> references_from_other_roots_;
 };
 
 }  // namespace heaproot

@@ -20,7 +20,7 @@ class DepthFirstSearch {
         top_(graph.top()),
         found_(found),
         seen_(graph.size()),
-        stack_(BulkArray<Frame>::with_capacity(graph.size())) {}
+        stack_(BulkArray<Frame>::with_capacity(graph.size(), PageUse::InOrder)) {}
 
   [[gnu::flatten, gnu::noinline]] void run() {
     seen_.set(top_);

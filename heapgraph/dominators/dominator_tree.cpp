@@ -248,6 +248,23 @@ DominatorTree::DominatorTree(const HeapGraph& graph, const Work& work, NodeId st
   weighs_native_ = native_[top_] >= kLeastNativeThatMatters;
 }
 
+DominatorTree::DominatorTree(const HeapGraph& graph, uint64_t live_objects, NativeRetention native)
+    : object_count_(graph.node_count()),
+      top_(object_count_ + static_cast<NodeId>(graph.roots.size())),
+      live_objects_(live_objects),
+      near_parents_(size_t{top_} + 1, PageUse::Sparse),
+      head_parents_(size_t{top_} + 1, PageUse::Sparse),
+      retained_(size_t{top_} + 1, PageUse::Sparse),
+      native_(std::move(native)),
+      weighs_native_(native_[top_] >= kLeastNativeThatMatters),
+      is_excerpt_(true) {}
+
+void DominatorTree::restore(NodeId node, NodeId parent, Bytes retained) {
+  near_parents_[node] = parent == kNoNode ? kGarbage : kHead;
+  head_parents_[node] = parent;
+  retained_.set(node, retained);
+}
+
 BulkArray<NodeId> DominatorTree::order() const {
   require_memory(sizeof(NodeId) * top_);
   auto nodes = BulkArray<NodeId>::with_capacity(size_t{top_} + 1);

@@ -18,6 +18,11 @@ class DominatorTree {
   /// Exact. O(edges * log nodes) at worst and close to linear on heaps. Tests choose small stretches.
   explicit DominatorTree(const HeapGraph& graph, const Work& work = {}, NodeId stretch_size = Clusters::kUsualStretch);
 
+  /// An excerpt of a tree that was stored. It knows only the nodes that it is then given by `restore`.
+  DominatorTree(const HeapGraph& graph, uint64_t live_objects, NativeRetention native);
+  /// Threads may restore distinct nodes at once.
+  void restore(NodeId node, NodeId parent, Bytes retained);
+
   /// The parent of the roots, and of objects that several roots share.
   NodeId top() const { return top_; }
   bool is_object(NodeId node) const { return node < object_count_; }
@@ -28,7 +33,7 @@ class DominatorTree {
   /// The immediate dominator. kNoNode for garbage; the top is its own.
   NodeId parent(NodeId node) const {
     const uint16_t near = near_parents_[node];
-    if (near == kHead) return head_parents_[heads_.rank(node)];
+    if (near == kHead) return head_parents_[is_excerpt_ ? node : heads_.rank(node)];
     return near == kGarbage ? kNoNode : node - node % kNodesPerStretch + near - 1;
   }
   /// Bytes freed if `node` became unreachable, its own included. Weak references keep nothing alive. O(1).
@@ -65,11 +70,12 @@ class DominatorTree {
   RankedSet heads_;
   /// For a live member of a cluster, one more than its parent's position among kNodesPerStretch nodes.
   BulkArray<uint16_t> near_parents_;
-  /// By cluster.
+  /// By cluster. In an excerpt every node counts as a head.
   BulkArray<NodeId> head_parents_;
   TotalArray retained_;
   NativeRetention native_;
   bool weighs_native_ = false;
+  bool is_excerpt_ = false;
 };
 
 template <typename Derive, typename Visit>

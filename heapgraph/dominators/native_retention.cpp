@@ -26,4 +26,9 @@ NativeRetention::NativeRetention(std::span<const NativeHolding> holdings, NodeId
   }
 }
 
+NativeRetention::NativeRetention(std::vector<NodeId> nodes, std::vector<Bytes> bytes, NodeId top)
+    : retains_(size_t{top} + 1), nodes_(std::move(nodes)), bytes_(std::move(bytes)) {
+  for (const NodeId node : nodes_) retains_.set(node);
+}
+
 }  // namespace heaproot

@@ -14,6 +14,9 @@ class NativeRetention {
   /// do.
   NativeRetention(std::span<const NativeHolding> holdings, NodeId top, const std::function<NodeId(NodeId)>& parent_of);
 
+  /// As it was stored: `nodes` ascend and are at most `top`, and each has its `bytes`.
+  NativeRetention(std::vector<NodeId> nodes, std::vector<Bytes> bytes, NodeId top);
+
   /// Ascending.
   std::span<const NodeId> nodes() const { return nodes_; }
   [[gnu::always_inline]] Bytes operator[](NodeId node) const {

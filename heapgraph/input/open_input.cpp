@@ -18,6 +18,8 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
   HR_TRY(input, open_input_file(path, options.work));
   if (input.format == FileFormat::Snapshot)
     return open_snapshot_file(input.file, path, input.compression, options.work);
+  if (input.format == FileFormat::Index)
+    return open_snapshot_file(input.file, path, input.compression, options.work, kIndexSignature.size());
   if (input.format == FileFormat::Gcdump) return open_gcdump_file(input.file, path, input.compression, options.work);
   if (input.format == FileFormat::MachO) return apple_dump_refusal();
   HR_TRY(target, (input.format == FileFormat::Minidump ? open_minidump : open_elf_core)(std::move(input.file)));

@@ -101,6 +101,8 @@ class InputWithPatterns final : public HeapInput {
   const ProcessFacts& facts() const override { return input_->facts(); }
   DefinedTypes defined_types() override { return input_->defined_types(); }
   const ProcessDetails* details() override { return input_->details(); }
+  const ThreadStates& thread_states() override { return input_->thread_states(); }
+  std::vector<CodePlace> exception_trace(Address trace) override { return input_->exception_trace(trace); }
   Bytes memory_bytes() const override { return input_->memory_bytes(); }
   const AddressSpace* memory() const override { return input_->memory(); }
   const Target* target() const override { return input_->target(); }

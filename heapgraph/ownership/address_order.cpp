@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-void sort_roughly(std::vector<NodeId>& nodes, NodeId node_count) {
+void sort_roughly(BulkVector<NodeId>& nodes, NodeId node_count) {
   constexpr size_t kShort = 50'000;
   constexpr unsigned kBucketBits = 11;
   constexpr size_t kJumpsOneIn = 8;
@@ -18,7 +18,7 @@ void sort_roughly(std::vector<NodeId>& nodes, NodeId node_count) {
   if (jumps * kJumpsOneIn < nodes.size()) return;
 
   require_memory(sizeof(NodeId) * nodes.size());
-  std::vector<NodeId> sorted(nodes.size());
+  BulkVector<NodeId> sorted(nodes.size());
   for (const unsigned digit : {shift - std::min(shift, kBucketBits), shift}) {
     std::vector<size_t> next(size_t{1} << kBucketBits);
     const auto slot = [&](NodeId node) -> size_t& { return next[(node >> digit) % (1U << kBucketBits)]; };

@@ -7,6 +7,6 @@
 namespace heaproot {
 
 /// Leaves a list alone that is short, or in order for the most part. O(its length).
-void sort_roughly(std::vector<NodeId>& nodes, NodeId node_count);
+void sort_roughly(BulkVector<NodeId>& nodes, NodeId node_count);
 
 }  // namespace heaproot

@@ -26,8 +26,8 @@ size_t OwnerAssigner::RouteKeyHash::operator()(const RouteKey& key) const {
 OwnerAssigner::OwnerAssigner(const HeapGraph& graph, size_t position, OwnershipTree& tree, Router& router,
                              std::array<SharedTally, 2>& shared)
     : graph_(graph), position_(position), tree_(tree), router_(router) {
-  // As much again for the queues.
-  require_memory(sizeof(OwnerPathId) * graph.node_count(), sizeof(OwnerPathId) * graph.node_count());
+  // Each reference may wait in a queue.
+  require_memory(sizeof(OwnerPathId) * graph.node_count(), sizeof(NodeId) * graph.targets.size());
   owner_of_ = BulkArray<OwnerPathId>(graph.node_count());
   if (position == 0 || position + 1 == tree.heap_count) end_ = position == 0 ? 0 : 1;
   if (end_) shared_ = &shared[*end_];

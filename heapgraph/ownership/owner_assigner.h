@@ -93,7 +93,7 @@ class alignas(64) OwnerAssigner {
 
   struct OpenBatch {
     Route route;
-    std::vector<NodeId> queued;
+    BulkVector<NodeId> queued;
     size_t done = 0;
     /// References to queued objects that another path has got meanwhile.
     ReferenceRun late;
@@ -135,7 +135,7 @@ class alignas(64) OwnerAssigner {
   /// kTopPath until the object is assigned.
   BulkArray<OwnerPathId> owner_of_;
   /// One for each kind of access to each path.
-  std::vector<std::vector<NodeId>> queues_;
+  std::vector<BulkVector<NodeId>> queues_;
   /// In a sample: by queue and node, how many references put it there.
   std::unordered_map<uint64_t, uint32_t> queued_references_;
   std::vector<Route> filled_queues_;

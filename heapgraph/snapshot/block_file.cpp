@@ -29,11 +29,14 @@ Hint take_again() {
   return {"Copy the file again, or take another snapshot.", "heaproot collect -p PID -o app.hrsnap"};
 }
 
+Status check_within(const File& file, FileOffset position, Bytes size) {
+  if (position <= file.size() && size <= file.size() - position) return {};
+  return fail(ErrorCode::Truncated, fmt::format("the snapshot is cut off after {}", format_bytes(file.size())),
+              {take_again()});
+}
+
 Result<std::vector<uint8_t>> read_next(const File& file, FileOffset& position, Bytes size) {
-  if (size > file.size() - position) {
-    return fail(ErrorCode::Truncated, fmt::format("the snapshot is cut off after {}", format_bytes(file.size())),
-                {take_again()});
-  }
+  HR_CHECK(check_within(file, position, size));
   std::vector<uint8_t> bytes(size);
   if (file.read(position, bytes) != size) return fail(ErrorCode::Io, "the snapshot could not be read to its end");
   position += size;
@@ -75,32 +78,51 @@ std::vector<uint8_t> join_blocks(uint32_t version, const std::vector<PackedBlock
   return out;
 }
 
-Result<BlockFile> read_blocks(const File& file, uint32_t newest_version) {
-  FileOffset position = 0;
-  HR_TRY(start, read_next(file, position, kStartSize));
-  const uint32_t version = Cursor(start, kSnapshotSignature.size()).u32();
-  const uint32_t count = Cursor(start, kSnapshotSignature.size() + 4).u32();
+Result<BlockTable> BlockTable::read(const File& file, uint32_t newest_version, FileOffset start) {
+  FileOffset position = start;
+  HR_TRY(opening, read_next(file, position, kStartSize));
+  const uint32_t version = Cursor(opening, kSnapshotSignature.size()).u32();
+  const uint32_t count = Cursor(opening, kSnapshotSignature.size() + 4).u32();
   if (version > newest_version) {
     return fail(ErrorCode::UnsupportedVersion,
                 fmt::format("the snapshot has format version {}, and this heaproot reads up to version {}", version,
                             newest_version),
                 {{"Update heaproot.", ""}});
   }
-  position = 0;
+  position = start;
   HR_TRY(header, read_next(file, position, kStartSize + kEntrySize * count));
   HR_TRY(header_checksum, read_next(file, position, 8));
   if (Cursor(header_checksum).u64() != checksum(header)) return damaged_snapshot("its header's checksum is wrong");
 
-  std::vector<PackedBlock> blocks;
+  BlockTable found{version, {}, position};
   for (Cursor table(header, kStartSize); table.remaining() > 0;) {
-    HR_TRY(bytes, read_next(file, position, table.u64()));
-    const Bytes unpacked_size = table.u64();
-    if (table.u64() != checksum(bytes) || unpacked_size / kBestRatio > bytes.size()) {
-      return damaged_snapshot(fmt::format("the checksum of block {} is wrong", blocks.size()));
-    }
-    blocks.push_back({unpacked_size, std::move(bytes)});
+    const Entry entry{found.end, table.u64(), table.u64(), table.u64()};
+    HR_CHECK(check_within(file, entry.offset, entry.size));
+    if (entry.unpacked_size / kBestRatio > entry.size)
+      return damaged_snapshot(fmt::format("the size of block {} is wrong", found.entries.size()));
+    found.end += entry.size;
+    found.entries.push_back(entry);
   }
-  return BlockFile{version, std::move(blocks)};
+  return found;
+}
+
+Result<PackedBlock> BlockTable::read_block(const File& file, size_t index) const {
+  const Entry& entry = entries[index];
+  FileOffset position = entry.offset;
+  HR_TRY(bytes, read_next(file, position, entry.size));
+  if (entry.checksum != checksum(bytes))
+    return damaged_snapshot(fmt::format("the checksum of block {} is wrong", index));
+  return PackedBlock{entry.unpacked_size, std::move(bytes)};
+}
+
+Result<BlockFile> read_blocks(const File& file, uint32_t newest_version, FileOffset start) {
+  HR_TRY(table, BlockTable::read(file, newest_version, start));
+  BlockFile found{table.version};
+  for (size_t index = 0; index < table.entries.size(); ++index) {
+    HR_TRY(block, table.read_block(file, index));
+    found.blocks.push_back(std::move(block));
+  }
+  return found;
 }
 
 }  // namespace heaproot

@@ -10,21 +10,13 @@
 namespace heaproot {
 namespace {
 
-constexpr uint64_t kNodesPerBlock = 1 << 17;
 /// Sums of sizes must not overflow.
 constexpr Bytes kLargestNode = Bytes{1} << 48;
 
 enum Column : uint8_t { kTypes, kSizes, kGaps, kDegrees, kTargets, kLabels, kEntries, kNative, kColumnCount };
 
-struct NodeRange {
-  NodeId first;
-  NodeId end;
-};
-
-NodeRange nodes_of_block(size_t block, NodeId node_count) {
-  return {static_cast<NodeId>(block * kNodesPerBlock),
-          static_cast<NodeId>(std::min<uint64_t>((block + 1) * kNodesPerBlock, node_count))};
-}
+using NodeRange = NodeBlocks::Range;
+using TypeBrief = GraphUnpacker::TypeBrief;
 
 std::vector<uint8_t> write_nodes(const HeapGraph& graph, NodeRange range) {
   std::array<Writer, kColumnCount> columns;
@@ -61,20 +53,6 @@ std::vector<uint8_t> write_nodes(const HeapGraph& graph, NodeRange range) {
   return std::move(block.bytes);
 }
 
-struct UnpackedNodes {
-  AddressMap addresses;
-  std::vector<EntryCount> entry_counts;
-  std::vector<NativeHolding> native;
-  bool valid = false;
-};
-
-/// What decoding needs of a type, in one cache line's reach.
-struct TypeBrief {
-  uint32_t base_size;
-  uint32_t links;
-  bool is_array;
-};
-
 bool read_native_column(Reader column, NodeRange range, std::vector<NativeHolding>& out) {
   for (NativeHolding holding{range.first}; column.ok() && !column.finished();) {
     NodeId distance = 0;
@@ -86,8 +64,9 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
   return column.finished();
 }
 
-[[gnu::flatten]] UnpackedNodes read_nodes(ByteView content, uint32_t version, NodeRange range, EdgeId edge,
-                                          EdgeId end_edge, std::span<const TypeBrief> briefs, HeapGraph& graph) {
+[[gnu::flatten]] std::optional<GraphUnpacker::Part> read_nodes(ByteView content, uint32_t version, NodeRange range,
+                                                               EdgeId edge, EdgeId end_edge,
+                                                               std::span<const TypeBrief> briefs, HeapGraph& graph) {
   Reader block(content);
   Reader types(block.blob());
   Reader sizes(block.blob());
@@ -98,15 +77,15 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
   Reader entries(block.blob());
   const unsigned alignment = graph.addresses.alignment();
   const NodeId node_count = graph.node_count();
-  UnpackedNodes out{AddressMap(alignment)};
+  GraphUnpacker::Part out{AddressMap(alignment)};
   Address expected = 0;
   for (NodeId node = range.first; node < range.end; ++node) {
     const uint64_t type = types.number();
     const uint64_t degree = degrees.number();
-    if (type >= briefs.size() || degree > end_edge - edge) return out;
+    if (type >= briefs.size() || degree > end_edge - edge) return std::nullopt;
     const TypeBrief brief = briefs[type];
     const Bytes size = brief.base_size + from_zigzag(sizes.number());
-    if (size > kLargestNode) return out;
+    if (size > kLargestNode) return std::nullopt;
     graph.node_types.set(node, static_cast<TypeId>(type));
     graph.first_edge.set(node, edge);
     graph.sizes.set(node, size);
@@ -119,7 +98,7 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
     for (const uint64_t end = edge + degree; edge < end; ++edge) {
       const uint64_t target = previous + from_zigzag(targets.number());
       const uint64_t label = labels.number();
-      if (target >= node_count || label >= brief.links) return out;
+      if (target >= node_count || label >= brief.links) return std::nullopt;
       graph.targets[edge] = static_cast<NodeId>(target);
       graph.labels.set(edge, static_cast<Label>(label));
       if (brief.is_array) previous = target;
@@ -128,14 +107,15 @@ bool read_native_column(Reader column, NodeRange range, std::vector<NativeHoldin
   for (EntryCount entry{range.first}; entries.ok() && !entries.finished();) {
     NodeId distance = 0;
     entries(distance, entry.count);
-    if (distance >= range.end - entry.node) return out;
+    if (distance >= range.end - entry.node) return std::nullopt;
     entry.node += distance;
     out.entry_counts.push_back(entry);
   }
-  if (version >= kNativeVersion && !read_native_column(Reader(block.blob()), range, out.native)) return out;
-  out.valid = edge == end_edge && block.finished() && types.finished() && sizes.finished() && gaps.finished() &&
-              degrees.finished() && targets.finished() && labels.finished() && entries.finished();
-  return out;
+  if (version >= kNativeVersion && !read_native_column(Reader(block.blob()), range, out.native)) return std::nullopt;
+  const bool is_whole = edge == end_edge && block.finished() && types.finished() && sizes.finished() &&
+                        gaps.finished() && degrees.finished() && targets.finished() && labels.finished() &&
+                        entries.finished();
+  return is_whole ? std::optional(std::move(out)) : std::nullopt;
 }
 
 bool is_valid_account(const MemoryAccount& account) {
@@ -147,15 +127,13 @@ bool is_valid_account(const MemoryAccount& account) {
 }
 
 bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t edges,
-                   std::span<const PackedBlock> node_blocks) {
-  if (node_blocks.size() != (outline.nodes + kNodesPerBlock - 1) / kNodesPerBlock ||
-      node_blocks.size() != outline.block_edges.size())
-    return false;
+                   std::span<const Bytes> block_sizes) {
+  const NodeBlocks blocks(outline.nodes, block_sizes.size());
+  if (blocks.count() != block_sizes.size() || block_sizes.size() != outline.block_edges.size()) return false;
   // Each node and edge takes some bytes of its block, which bounds what is allocated by the file's size.
-  for (size_t block = 0; block < node_blocks.size(); ++block) {
-    const NodeRange range = nodes_of_block(block, outline.nodes);
-    if (node_blocks[block].unpacked_size < Bytes{3} * (range.end - range.first) + Bytes{2} * outline.block_edges[block])
-      return false;
+  for (size_t block = 0; block < block_sizes.size(); ++block) {
+    const NodeRange range = blocks[block];
+    if (block_sizes[block] < Bytes{3} * (range.end - range.first) + Bytes{2} * outline.block_edges[block]) return false;
   }
   const auto is_valid_root = [&](const Root& root) {
     return root.kind <= RootKind::Other && root.tier <= RootTier::Conservative &&
@@ -179,12 +157,18 @@ bool is_consistent(const GraphOutline& outline, const HeapGraph& graph, uint64_t
 
 }  // namespace
 
-std::vector<PackedBlock> pack_graph(const HeapGraph& graph, const Work& work) {
+NodeBlocks::NodeBlocks(NodeId nodes, size_t count)
+    // Threads that read neighbouring blocks must share no block of EdgeStarts.
+    : nodes_(nodes),
+      size_(std::bit_ceil(EdgeStarts::next_block(count == 0 ? 1 : (size_t{nodes} + count - 1) / count))) {}
+
+std::vector<PackedBlock> pack_graph(const HeapGraph& graph, const Work& work, NodeId nodes_per_block) {
+  const NodeBlocks ranges = NodeBlocks::of_size(graph.node_count(), nodes_per_block);
   GraphOutline outline{.nodes = graph.node_count(), .alignment = graph.addresses.alignment()};
-  outline.block_edges.resize((outline.nodes + kNodesPerBlock - 1) / kNodesPerBlock);
+  outline.block_edges.resize(ranges.count());
   std::vector<PackedBlock> blocks(1 + outline.block_edges.size());
   work.for_each("Writing the snapshot", outline.block_edges.size(), [&](size_t block, unsigned) {
-    const NodeRange range = nodes_of_block(block, outline.nodes);
+    const NodeRange range = ranges[block];
     outline.block_edges[block] = graph.first_edge[range.end] - graph.first_edge[range.first];
     blocks[1 + block] = PackedBlock::pack(write_nodes(graph, range));
   });
@@ -205,41 +189,64 @@ std::vector<TypeInfo> unpack_types(std::span<const PackedBlock> blocks, uint32_t
   return std::move(graph.types);
 }
 
+Result<GraphUnpacker> GraphUnpacker::open(ByteView outline_block, std::span<const Bytes> block_sizes, uint32_t version,
+                                          PageUse use, HeapGraph& graph) {
+  GraphOutline outline;
+  Reader reader(outline_block, version);
+  reader(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling);
+  if (version >= kNativeVersion) reader(graph.memory);
+  GraphUnpacker unpacker;
+  std::vector<uint64_t>& first_edges = unpacker.first_edges_;
+  for (const EdgeId count : outline.block_edges) first_edges.push_back(first_edges.back() + count);
+  if (reader.finished()) HR_CHECK(check_graph_size(outline.nodes, first_edges.back()));
+  if (!reader.finished() || !is_consistent(outline, graph, first_edges.back(), block_sizes))
+    return damaged_snapshot("its types and roots make no sense");
+
+  graph.allocate(outline.nodes, static_cast<EdgeId>(first_edges.back()), use);
+  graph.addresses = AddressMap(outline.alignment);
+  unpacker.version_ = version;
+  unpacker.blocks_ = NodeBlocks(outline.nodes, block_sizes.size());
+  unpacker.parts_.resize(block_sizes.size());
+  for (const TypeInfo& type : graph.types)
+    unpacker.briefs_.push_back(
+        {type.base_size, static_cast<uint32_t>(std::min<size_t>(type.links.size(), UINT16_MAX + 1)), type.is_array});
+  return unpacker;
+}
+
+bool GraphUnpacker::read(size_t block, ByteView content, HeapGraph& graph) {
+  parts_[block] = read_nodes(content, version_, blocks_[block], static_cast<EdgeId>(first_edges_[block]),
+                             static_cast<EdgeId>(first_edges_[block + 1]), briefs_, graph);
+  return has_read(block);
+}
+
+void GraphUnpacker::finish(HeapGraph& graph) const {
+  graph.addresses = AddressMap(graph.addresses.alignment());
+  graph.entry_counts.clear();
+  graph.native.clear();
+  for (size_t block = 0; block < parts_.size(); ++block) {
+    const std::optional<Part>& part = parts_[block];
+    if (!part) continue;
+    graph.first_edge.set(blocks_[block].end, static_cast<EdgeId>(first_edges_[block + 1]));
+    graph.addresses.append(part->addresses);
+    graph.entry_counts.insert(graph.entry_counts.end(), part->entry_counts.begin(), part->entry_counts.end());
+    graph.native.insert(graph.native.end(), part->native.begin(), part->native.end());
+  }
+}
+
 Result<HeapGraph> unpack_graph(std::span<const PackedBlock> blocks, uint32_t version, const Work& work) {
   std::vector<std::vector<uint8_t>> buffers(work.threads);
   if (blocks.empty() || !blocks.front().unpack(buffers.front())) return damaged_snapshot("its graph is missing");
-  HeapGraph graph;
-  GraphOutline outline;
-  Reader reader(buffers.front(), version);
-  reader(outline, graph.pointer_size, graph.types, graph.roots, graph.sampling);
-  if (version >= kNativeVersion) reader(graph.memory);
-  std::vector<uint64_t> first_edges = {0};
-  for (const EdgeId count : outline.block_edges) first_edges.push_back(first_edges.back() + count);
   blocks = blocks.subspan(1);
-  if (reader.finished()) HR_CHECK(check_graph_size(outline.nodes, first_edges.back()));
-  if (!reader.finished() || !is_consistent(outline, graph, first_edges.back(), blocks))
-    return damaged_snapshot("its types and roots make no sense");
-
-  graph.allocate(outline.nodes, static_cast<EdgeId>(first_edges.back()));
-  graph.addresses = AddressMap(outline.alignment);
-  std::vector<TypeBrief> briefs;
-  for (const TypeInfo& type : graph.types)
-    briefs.push_back(
-        {type.base_size, static_cast<uint32_t>(std::min<size_t>(type.links.size(), UINT16_MAX + 1)), type.is_array});
-  std::vector<UnpackedNodes> parts(blocks.size());
+  std::vector<Bytes> sizes;
+  for (const PackedBlock& block : blocks) sizes.push_back(block.unpacked_size);
+  HeapGraph graph;
+  HR_TRY(unpacker, GraphUnpacker::open(buffers.front(), sizes, version, PageUse::InOrder, graph));
+  std::atomic<bool> is_whole = true;
   work.for_each("Reading the snapshot", blocks.size(), [&](size_t block, unsigned worker) {
-    if (!blocks[block].unpack(buffers[worker])) return;
-    parts[block] =
-        read_nodes(buffers[worker], version, nodes_of_block(block, outline.nodes),
-                   static_cast<EdgeId>(first_edges[block]), static_cast<EdgeId>(first_edges[block + 1]), briefs, graph);
+    if (!blocks[block].unpack(buffers[worker]) || !unpacker.read(block, buffers[worker], graph)) is_whole = false;
   });
-  for (const UnpackedNodes& part : parts) {
-    if (!part.valid) return damaged_snapshot("its objects make no sense");
-    graph.addresses.append(part.addresses);
-    graph.entry_counts.insert(graph.entry_counts.end(), part.entry_counts.begin(), part.entry_counts.end());
-    graph.native.insert(graph.native.end(), part.native.begin(), part.native.end());
-  }
-  graph.first_edge.set(outline.nodes, static_cast<EdgeId>(first_edges.back()));
+  if (!is_whole) return damaged_snapshot("its objects make no sense");
+  unpacker.finish(graph);
   return graph;
 }
 

@@ -88,7 +88,7 @@ Result<Snapshot> read_snapshot(HeapInput& input) {
                   std::move(graph), input.defined_types(), input.thread_states()};
 }
 
-Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work) {
+std::vector<uint8_t> pack_snapshot(const Snapshot& snapshot, const Work& work, NodeId nodes_per_block) {
   ProcessFacts facts = snapshot.facts;
   if (facts.source_format.empty()) facts.source_format = facts.format;
   if (snapshot.graph.sampling) facts.kept_objects = snapshot.graph.sampling->kept;
@@ -100,27 +100,39 @@ Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& p
   std::vector<AssemblyOrigin> assemblies = snapshot.graph.assemblies;
   for (AssemblyOrigin& assembly : assemblies) assembly.location = without_folder_names(assembly.location);
   header(facts, snapshot.totals, warnings, snapshot.defined_types, assemblies, snapshot.threads);
-  std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work);
+  std::vector<PackedBlock> blocks = pack_graph(snapshot.graph, work, nodes_per_block);
   blocks.insert(blocks.begin(), PackedBlock::pack(header.bytes));
-  const std::vector<uint8_t> bytes = join_blocks(kSnapshotVersion, blocks);
+  return join_blocks(kSnapshotVersion, blocks);
+}
+
+Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work) {
+  const std::vector<uint8_t> bytes = pack_snapshot(snapshot, work, kUsualNodesPerBlock);
   HR_CHECK(replace_file(path, bytes, kOwnerOnly));
   return bytes.size();
 }
 
-Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const std::string& name,
-                                                      const std::string& compression, const Work& work) {
-  HR_TRY(stored, read_blocks(file, kSnapshotVersion));
-  std::vector<PackedBlock>& blocks = stored.blocks;
+Result<Snapshot> unpack_snapshot_facts(const PackedBlock& first_block, uint32_t version) {
   std::vector<uint8_t> content;
-  if (blocks.empty() || !blocks.front().unpack(content)) return damaged_snapshot("its first block is missing");
-  Snapshot header{.facts = {.format = "hrsnap", .compression = compression}};
-  Reader reader(content, stored.version);
+  if (!first_block.unpack(content)) return damaged_snapshot("its first block is missing");
+  Snapshot header;
+  Reader reader(content, version);
   reader(header.facts, header.totals, header.warnings);
-  if (stored.version >= 2) reader(header.defined_types);
-  if (stored.version >= kOriginsVersion) reader(header.graph.assemblies);
-  if (stored.version >= kStacksVersion) reader(header.threads);
+  if (version >= 2) reader(header.defined_types);
+  if (version >= kOriginsVersion) reader(header.graph.assemblies);
+  if (version >= kStacksVersion) reader(header.threads);
   if (!reader.finished() || !are_valid_assemblies(header.graph.assemblies) || !are_valid_threads(header.threads))
     return damaged_snapshot("its first block makes no sense");
+  return header;
+}
+
+Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const std::string& name,
+                                                      const std::string& compression, const Work& work,
+                                                      FileOffset start) {
+  HR_TRY(stored, read_blocks(file, kSnapshotVersion, start));
+  if (stored.blocks.empty()) return damaged_snapshot("its first block is missing");
+  HR_TRY(header, unpack_snapshot_facts(stored.blocks.front(), stored.version));
+  header.facts.format = start == 0 ? "hrsnap" : "hrindex";
+  header.facts.compression = compression;
   return std::make_unique<SnapshotInput>(name, std::move(header), std::move(stored), work);
 }
 

@@ -6,6 +6,8 @@
 
 namespace heaproot {
 
+struct PackedBlock;
+
 inline constexpr uint32_t kSnapshotVersion = 4;
 
 struct Snapshot {
@@ -20,11 +22,18 @@ struct Snapshot {
 
 Result<Snapshot> read_snapshot(HeapInput& input);
 
+/// The bytes of the file.
+std::vector<uint8_t> pack_snapshot(const Snapshot& snapshot, const Work& work, NodeId nodes_per_block);
+/// All but the graph, of which it has only the assemblies.
+Result<Snapshot> unpack_snapshot_facts(const PackedBlock& first_block, uint32_t version);
+
 /// Atomic, and readable by the owner alone. Returns the file's size.
 Result<Bytes> write_snapshot_file(const Snapshot& snapshot, const std::string& path, const Work& work);
 
 /// Checks every checksum, and leaves the graph packed until it is asked for. `name` is for messages.
+/// If `start` is not 0, the snapshot is the one that an index carries there.
 Result<std::unique_ptr<HeapInput>> open_snapshot_file(const File& file, const std::string& name,
-                                                      const std::string& compression, const Work& work);
+                                                      const std::string& compression, const Work& work,
+                                                      FileOffset start = 0);
 
 }  // namespace heaproot

@@ -68,6 +68,7 @@ Report address_paths_report(const AddressPaths& answer) {
                    {"paths", report.records.rows},
                    {"omitted_roots", omitted}};
   report.hints.push_back({"Look at the object.", command_line({"object", heap.path, address})});
+  if (answer.index_hint) report.hints.push_back(*answer.index_hint);
   add_cleared_paths(heap.cleared, report);
   return report;
 }

@@ -88,7 +88,8 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewO
   report.blocks.emplace_back(
       Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
                             format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
-  if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by enough to mention."});
+  const std::string enough = diff.uncertain.empty() ? "enough to mention." : "more than the sample's error.";
+  if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by " + enough});
   int64_t all_growth = std::max<int64_t>(diff.remainder_bytes, 0);
   for (const GrowthRoot& root : diff.growth) all_growth += root.growth();
   add_list(diff.growth, nullptr, all_growth, options, report, annotations);
@@ -101,7 +102,7 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewO
 
   const std::string changed = fmt::format("The live heap changed by {}", format_bytes_change(change));
   if (diff.growth.empty()) {
-    report.summary = changed + ", and no field grew by enough to mention.";
+    report.summary = changed + ", and no field grew by " + enough;
     return;
   }
   const GrowthRoot& first = diff.growth.front();

@@ -130,6 +130,7 @@ Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
         {"See every root that holds the largest object.",
          command_line({"paths", heap.path, "--address", address_text(heap.graph, *answer.suspect)})});
   }
+  if (answer.index_hint) report.hints.push_back(*answer.index_hint);
   add_cleared_paths(heap.cleared, report);
   return report;
 }

@@ -30,6 +30,7 @@ std::string runtime_name(const RuntimeFacts& runtime) {
 std::string format_title(const std::string& format) {
   if (format == "elf_core") return "ELF core";
   if (format == "hrsnap") return "snapshot";
+  if (format == "hrindex") return "index";
   return format == "live" ? "a running process" : format;
 }
 

@@ -179,6 +179,7 @@ Report object_report(const ObjectDetails& details) {
     const std::string address = address_text(details.heap->graph, details.object.node);
     report.hints.push_back({"See why it is alive.", command_line({"paths", details.heap->path, "--address", address})});
   }
+  if (details.index_hint) report.hints.push_back(*details.index_hint);
   return report;
 }
 

@@ -71,6 +71,7 @@ Report type_paths_report(const TypePaths& answer, const ViewOptions& options) {
   if (const std::optional<Address> example = answer.groups.front().example)
     report.hints.push_back({"Look at one of them.", command_line({"object", answer.input, format_address(*example)})});
   add_cleared_paths(answer.cleared, report);
+  if (answer.index_hint) report.hints.push_back(*answer.index_hint);
   return report;
 }
 

@@ -70,6 +70,7 @@ Report types_report(const TypeCounts& counts) {
   report.blocks.emplace_back(types_table(counts));
   const TypeTotal& largest = *std::ranges::max_element(counts.types, {}, &TypeTotal::retained);
   report.hints.push_back({"See why they are alive.", command_line({"paths", counts.input, "--type", largest.name})});
+  if (counts.index_hint) report.hints.push_back(*counts.index_hint);
   return report;
 }
 

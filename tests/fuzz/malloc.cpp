@@ -22,7 +22,7 @@ bool run_malloc(ByteView input) {
     require(index.find(heap.blocks[block].start + kChunkHeader).block == block, "a block is found by its address");
     pointers.push_back({0, block, PointerKind::Field, true});
   }
-  const std::array<TypeId, 1> types{};
+  const NarrowArray types(1, 1);
   find_block_owners(index, BlockGraph(memory, index, {}), pointers, types, {.stacks = pointers_in(memory, all, index)});
   return heap.arenas > 0;
 }

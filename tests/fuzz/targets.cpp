@@ -68,7 +68,8 @@ bool ask_about_heap(const std::string& path, size_t choice) {
       return draw(describe_input(path, options).map(info_report)) &&
              draw(count_types(path, {.page = page}, options).map(types_report));
     case 1: {
-      const auto answer = find_top_dominators(path, {.page = page, .most_children = page.limit}, options);
+      const auto answer = find_top_dominators(
+          path, {.page = page, .most_children = page.limit, .wants_all_groups = view.figures}, options);
       return answer && draw(dominators_report(*answer, view));
     }
     case 2:

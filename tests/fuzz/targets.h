@@ -33,6 +33,7 @@ Target malloc_target();
 Target metadata_target();
 Target deps_file_target();
 Target snapshot_target();
+Target index_target();
 Target gcdump_target();
 Target nettrace_target();
 Target etl_target();
@@ -41,7 +42,7 @@ Target settings_target();
 inline std::vector<Target> all_targets() {
   return {containers_target(), clr_target(),      metadata_target(), deps_file_target(), snapshot_target(),
           gcdump_target(),     nettrace_target(), etl_target(),      settings_target(),  malloc_target(),
-          stacks_target(),     unwind_target(),   code_target()};
+          stacks_target(),     unwind_target(),   code_target(),     index_target()};
 }
 
 /// The path of a file in memory that holds `bytes`, until the next call.

@@ -10,6 +10,7 @@
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/ownership/ownership_builder.h"
 #include "tests/support/altered_memory.h"
 

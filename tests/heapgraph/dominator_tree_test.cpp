@@ -6,6 +6,7 @@
 
 #include "heapgraph/dominators/dominator_groups.h"
 #include "heapgraph/dominators/live_types.h"
+#include "heapgraph/marking.h"
 #include "heapgraph/type_totals.h"
 #include "tests/support/graph_sketch.h"
 
@@ -71,21 +72,62 @@ std::vector<NodeId> boost_dominators(const Successors& edges) {
   return {dominators.begin(), dominators.end()};
 }
 
+/// With stretches of several sizes, on one thread and on several.
+void expect_boosts_dominators(const HeapGraph& graph) {
+  const std::vector<NodeId> expected = boost_dominators(flow_graph(graph));
+  for (const auto& [stretch, threads] : {std::pair(64U, 1U), {256U, 3U}, {Clusters::kUsualStretch, 2U}}) {
+    const DominatorTree tree(graph, {threads}, stretch);
+    std::vector<Bytes> below(tree.top() + 1);
+    for (NodeId node = 0; node < tree.top(); ++node) {
+      ASSERT_EQ(tree.parent(node), expected[node]) << "node " << node << ", stretches of " << stretch;
+      if (tree.is_live(node)) below[expected[node]] += tree.retained_size(node);
+    }
+    for (NodeId node = 0; node <= tree.top(); ++node)
+      ASSERT_EQ(tree.retained_size(node),
+                below[node] + (tree.is_object(node) && tree.is_live(node) ? graph.sizes[node] : 0));
+  }
+}
+
 TEST(Dominators, EqualBoostGraphsOnRandomGraphs) {
   std::mt19937 random(1);
   for (int round = 0; round < 400; ++round) {
-    const HeapGraph graph = random_graph(random, round % 20 == 0 ? 1500 : 80);
-    const DominatorTree tree(graph);
-    const std::vector<NodeId> expected = boost_dominators(flow_graph(graph));
-    for (NodeId node = 0; node < tree.top(); ++node) ASSERT_EQ(tree.parent(node), expected[node]) << "round " << round;
+    SCOPED_TRACE(round);
+    ASSERT_NO_FATAL_FAILURE(expect_boosts_dominators(random_graph(random, round % 4 == 0 ? 1500 : 80)));
+  }
+}
+
+TEST(Dominators, EqualBoostGraphsOnEveryShape) {
+  std::mt19937 random(4);
+  for (const Shape shape : kShapes) {
+    // The largest is shared out between the threads in every step. Boost's time is quadratic on some shapes.
+    for (const NodeId count : {20U, 70U, 300U, 1000U, shape <= Shape::ScatteredChain ? 40'000U : 3000U}) {
+      SCOPED_TRACE(fmt::format("shape {} with {} objects", static_cast<int>(shape), count));
+      ASSERT_NO_FATAL_FAILURE(expect_boosts_dominators(shaped_graph(shape, count, random)));
+    }
+  }
+}
+
+TEST(Dominators, GroupsDoNotDependOnTheThreads) {
+  std::mt19937 random(5);
+  for (const Shape shape : kShapes) {
+    const HeapGraph graph = shaped_graph(shape, 50'000, random);
+    const auto rows = [&](unsigned threads) {
+      std::vector<std::array<uint64_t, 6>> found;
+      for (const DominatorGroup& group : group_dominators(graph, DominatorTree(graph, {threads}), 4, {threads}))
+        found.push_back(
+            {group.parent, group.largest, group.count, group.bytes, group.retained, group.retained_objects});
+      return found;
+    };
+    EXPECT_EQ(rows(1), rows(4)) << static_cast<int>(shape);
   }
 }
 
 TEST(Dominators, RetainWhatWouldBeFreedWithoutThem) {
   std::mt19937 random(2);
   for (int round = 0; round < 200; ++round) {
-    const HeapGraph graph = random_graph(random, 40);
-    const DominatorTree tree(graph);
+    const HeapGraph graph =
+        round % 8 == 0 ? shaped_graph(kShapes[round % kShapes.size()], 150, random) : random_graph(random, 40);
+    const DominatorTree tree(graph, {round % 2 == 0 ? 3U : 1U}, 64);
     const Successors edges = flow_graph(graph);
     const std::vector<bool> live = reachable(edges, tree.top());
     std::map<std::string, std::vector<bool>> freed_by_type;
@@ -160,6 +202,19 @@ TEST(Dominators, SizesPastFourGigabytesStayExact) {
   sketch.add_under(owner, "_b", "System.Int64[]", 4 * kGiB - 1);
   sketch.add_static("App.Program.s_owner", owner);
   EXPECT_EQ(DominatorTree(sketch.build()).retained_size(owner), 9 * kGiB + 23);
+}
+
+TEST(Dominators, MarkingFindsTheSameLiveObjects) {
+  std::mt19937 random(6);
+  for (const Shape shape : kShapes) {
+    const HeapGraph graph = shaped_graph(shape, 70'000, random);
+    const Successors edges = flow_graph(graph);
+    const std::vector<bool> expected = reachable(edges, static_cast<NodeId>(edges.size() - 1));
+    for (const unsigned threads : {1, 3}) {
+      const Bitset live = live_nodes(graph, {threads});
+      for (NodeId node = 0; node < graph.node_count(); ++node) ASSERT_EQ(live.test(node), expected[node]);
+    }
+  }
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ TEST(RootPaths, FollowRealEdgesAndExistExactlyForLiveObjects) {
     const HeapGraph graph = random_graph(random, 40);
     const Bitset live = live_nodes(graph);
     for (NodeId node = 0; node < graph.node_count(); ++node) {
-      const RootPaths found = find_root_paths(graph, index_referrers(graph), node, 10);
+      const GroupIndex referrers = index_referrers(graph);
+      const RootPaths found = find_root_paths(graph, [&](NodeId of) { return referrers[of]; }, node, 10);
       ASSERT_EQ(found.root_count > 0, live.test(node));
       for (const RootPath& path : found.paths) {
         ASSERT_NE(std::ranges::count(graph.roots[path.root].targets, path.nodes.front()), 0);
@@ -77,6 +78,19 @@ TEST(Names, FrameworkIsToldByWholeWords) {
   EXPECT_TRUE(is_framework_name("System.Linq"));
   EXPECT_FALSE(is_framework_name("SystemMonitor"));
   EXPECT_FALSE(is_framework_name("Microsoft.Contoso.Service"));
+}
+
+TEST(EdgeStarts, GiveBackStartsAfterArraysOfEveryLength) {
+  std::mt19937 random(6);
+  constexpr size_t kCount = 2000;
+  EdgeStarts starts(kCount);
+  std::vector<EdgeId> expected;
+  for (EdgeId edge = 0; expected.size() <= kCount;
+       edge += static_cast<EdgeId>(random() % 50 == 0 ? 65'500 + random() % 70 : random() % 4)) {
+    starts.set(expected.size(), edge);
+    expected.push_back(edge);
+  }
+  for (size_t node = 0; node <= kCount; ++node) ASSERT_EQ(starts[node], expected[node]);
 }
 
 }  // namespace

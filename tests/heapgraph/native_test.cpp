@@ -13,7 +13,7 @@ namespace {
 /// Blocks of one size. Objects all have one type, and the same number as the block that they point at.
 class SketchedBlocks {
  public:
-  explicit SketchedBlocks(size_t count) : memory_(std::string(kSize * count + 8, '\0')), types_(count) {
+  explicit SketchedBlocks(size_t count) : memory_(std::string(kSize * count + 8, '\0')), types_(count, 1) {
     for (size_t block = 0; block < count; ++block) blocks_.push_back({start_of(block), start_of(block + 1)});
   }
 
@@ -41,7 +41,7 @@ class SketchedBlocks {
   FlatMemory memory_;
   std::vector<AddressRange> blocks_;
   std::vector<ManagedPointer> pointers_;
-  std::vector<TypeId> types_;
+  NarrowArray types_;
 };
 
 TEST(BlockOwners, TheNearestRootWinsAndAnObjectWinsTies) {

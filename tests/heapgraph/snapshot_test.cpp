@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/input/open_input.h"
 #include "heapgraph/ownership/ownership_builder.h"
 #include "heapgraph/snapshot/graph_blocks.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "heapgraph/dominators/dominator_tree.h"
 #include "reports/figures/cut.h"
 #include "reports/figures/dominator_figure.h"
 #include "reports/figures/growth_figures.h"

@@ -80,5 +80,28 @@ TEST(Sampler, SampleDiffsAgainstAnExactHeapAsTheExactOneDoes) {
   EXPECT_EQ(exact.growth[0].error_bytes, std::nullopt);
 }
 
+TEST(Sampler, SampleOfADenseGraphIsSmallAndAddsUp) {
+  std::mt19937 random(7);
+  const HeapGraph graph = shaped_graph(Shape::Dense, 100'000, random);
+  const HeapGraph sample = sample_graph(graph, 500, {});
+  EXPECT_LT(sample.node_count() + sample.targets.size(), graph.targets.size() / 4);
+  EXPECT_EQ(type_rows(sample), type_rows(graph));
+}
+
+TEST(Sampler, GrowthWithinItsErrorBoundIsKeptApart) {
+  OwnershipTree tree = assign_graphs(2, [](size_t position) {
+    GraphSketch heap;
+    heap.add_static("App.P.s_all", heap.add_list(heap.add_items("App.Item", position == 0 ? 1000 : 1100)));
+    return heap.build();
+  });
+  tree.sampled = true;
+  EXPECT_EQ(diff_ownership(tree, {.drops_uncertain = true}).growth.size(), 1);
+  tree.paths[tree.paths[kTopPath].children.front()].measures.back().doubtful_objects = 1;
+  const GrowthDiff diff = diff_ownership(tree, {.drops_uncertain = true});
+  EXPECT_TRUE(diff.growth.empty());
+  EXPECT_EQ(diff.uncertain.at(0).name, "App.P.s_all");
+  EXPECT_EQ(diff.remainder_bytes, change_of(diff.live_bytes));
+}
+
 }  // namespace
 }  // namespace heaproot::testing

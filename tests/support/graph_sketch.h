@@ -1,6 +1,7 @@
 // Builds small graphs inside tests.
 #pragma once
 
+#include <array>
 #include <map>
 #include <random>
 #include <set>
@@ -51,5 +52,21 @@ OwnershipTree assign_graphs(size_t count, const std::function<Result<HeapGraph>(
 
 /// With garbage, cycles, repeated edges and roots of every tier, in shapes from trees to dense graphs.
 HeapGraph random_graph(std::mt19937& random, NodeId most_nodes);
+
+enum class Shape : uint8_t {
+  InterleavedShop,
+  Dense,
+  ScatteredChain,
+  DoublyLinked,
+  Ladder,
+  ChainThatRefersBack,
+  TreeWithParents
+};
+inline constexpr std::array kShapes = {Shape::InterleavedShop, Shape::Dense,  Shape::ScatteredChain,
+                                       Shape::DoublyLinked,    Shape::Ladder, Shape::ChainThatRefersBack,
+                                       Shape::TreeWithParents};
+
+/// `count` objects, of eight subclasses that have the same fields. A few are garbage.
+HeapGraph shaped_graph(Shape shape, NodeId count, std::mt19937& random);
 
 }  // namespace heaproot::testing

@@ -25,11 +25,11 @@ struct StringCopies {
 
 /// The live strings in address order, but for those that the dump lacks. It passes over all objects, because that
 /// yields each address in constant time, whereas the set of strings would need a search for each.
-std::vector<StringCopies> hash_strings(const InspectionContext& context) {
+BulkVector<StringCopies> hash_strings(const InspectionContext& context) {
   const HeapGraph& graph = context.graph;
   const auto type = std::ranges::find(graph.types, well_known::kString, &TypeInfo::name);
   const auto string_type = static_cast<TypeId>(type - graph.types.begin());
-  std::vector<StringCopies> strings;
+  BulkVector<StringCopies> strings;
   std::vector<uint8_t> window(kWindow);
   AddressRange held;
   graph.addresses.for_each(0, graph.node_count(), graph.sizes, [&](NodeId node, Address address) {
@@ -52,7 +52,7 @@ std::vector<StringCopies> hash_strings(const InspectionContext& context) {
 
 Findings inspect_strings(const InspectionContext& context) {
   const HeapGraph& graph = context.graph;
-  const std::vector<StringCopies> strings = hash_strings(context);
+  const BulkVector<StringCopies> strings = hash_strings(context);
   // Open addressing, at most four fifths full.
   BulkArray<StringCopies> table(std::bit_ceil(strings.size() + strings.size() / 4 + 1));
   const size_t mask = table.size() - 1;
