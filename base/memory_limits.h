@@ -24,8 +24,8 @@ std::optional<MemoryLimit> cgroup_limit(const std::string& process, const std::s
 Bytes available_memory(const std::string& root = "");
 
 /// The most that this process could have without harm to others, counting the caches that the kernel can drop, within
-/// its `ulimit -v`. In a cgroup with a limit that is what the others there leave; elsewhere swap counts too. `used` is
-/// what this process uses.
+/// its `ulimit -v` and `-d`. In a cgroup with a limit that is what the others there leave; elsewhere swap counts too.
+/// `used` is what this process uses.
 MemoryLimit memory_ceiling(const std::string& root = "");
 
 /// Room for temporary files. 0 if they would live in memory.

@@ -78,10 +78,14 @@ MemoryLimit memory_ceiling(const std::string& root) {
   const Bytes on_machine = free > 0 ? free + bytes_in(machine, "SwapFree:") : kNoLimit;
   const MemoryLimit physical{used + std::min(on_machine, cgroup ? room(*cgroup) : kNoLimit), used};
 
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  ::getrlimit(RLIMIT_AS, &address_space);
-  const MemoryLimit mapped{address_space.rlim_cur, bytes_in(own, "VmSize:"), true};
-  return room(mapped) < room(physical) ? mapped : physical;
+  const auto soft_limit = [](int resource) {
+    rlimit limits{RLIM_INFINITY, RLIM_INFINITY};
+    ::getrlimit(resource, &limits);
+    return limits.rlim_cur;
+  };
+  return std::min({physical, MemoryLimit{soft_limit(RLIMIT_DATA), bytes_in(own, "VmData:")},
+                   MemoryLimit{soft_limit(RLIMIT_AS), bytes_in(own, "VmSize:"), true}},
+                  [](MemoryLimit one, MemoryLimit other) { return room(one) < room(other); });
 }
 
 Bytes available_temporary_disk() {

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "heapgraph/dominators/descent.h"
+
 namespace heaproot {
 namespace {
 
@@ -82,8 +84,9 @@ bool choose_stand_ins(const HeapGraph& graph, const DominatorTree& tree, std::sp
   const auto kind_of = [&](NodeId node) { return uint64_t{owners[node]} << 32 | graph.node_types[node]; };
   const BulkArray<uint64_t> signatures = referrer_signatures(graph, tree, owners, likeness);
   Numbering<4> folded;
-  const auto nearest_kept = [&](unsigned, NodeId node, uint32_t above) { return is_folded(node) ? above : node + 1; };
-  tree.descend({}, nearest_kept, [&](unsigned, NodeId node, uint32_t kept_dominator, uint32_t) {
+  const auto if_kept = [&](NodeId node) { return is_folded(node) ? 0 : node + 1; };
+  const auto nearest_kept = [](unsigned, uint32_t above, const auto& own) { return own() != 0 ? own() : above; };
+  descend(Trunk(tree, {}), if_kept, nearest_kept, [&](unsigned, NodeId node, uint32_t kept_dominator, uint32_t) {
     if (!is_folded(node) || folded.size() > most) return;
     const NodeId parent = tree.parent(node);
     const uint64_t above = likeness == Likeness::ReferringFields && is_folded(parent) ? kind_of(parent) : 0;

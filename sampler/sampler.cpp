@@ -98,7 +98,8 @@ HeapGraph sample_graph(const HeapGraph& graph, uint64_t objects, const Work& wor
     std::ranges::sort(root.targets);
     root.targets.erase(std::unique(root.targets.begin(), root.targets.end()), root.targets.end());
   }
-  for (const TypeTotal& total : live_type_totals(graph, tree)) sampling.retained_by_type[total.name] = total.retained;
+  for (const TypeTotal& total : live_type_totals(graph, tree, work))
+    sampling.retained_by_type[total.name] = total.retained;
   sample.sampling = std::move(sampling);
   return sample;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "heapgraph/dominators/descent.h"
+
 namespace heaproot {
 namespace {
 
@@ -42,7 +44,7 @@ class Selector {
   /// Keeping part of a small structure would leave as many folded nodes as it saves objects.
   void keep_structures(uint64_t limit) {
     BulkArray<uint32_t> members(size_t{tree_.top()} + 1);
-    const BulkArray<NodeId> order = tree_.order();
+    const BulkArray<NodeId> order = parents_first(tree_);
     for (size_t time = order.size() - 1; time > 0; --time) {
       const NodeId node = order[time];
       members[tree_.parent(node)] += ++members[node];

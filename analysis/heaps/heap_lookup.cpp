@@ -27,7 +27,7 @@ class WholeHeapLookup final : public HeapLookup {
   Result<std::vector<DominatorGroup>> groups(uint32_t depth) override {
     return group_dominators(heap->graph, dominators(), depth, work_);
   }
-  Result<std::vector<TypeTotal>> live_types() override { return live_type_totals(heap->graph, dominators()); }
+  Result<std::vector<TypeTotal>> live_types() override { return live_type_totals(heap->graph, dominators(), work_); }
   ObjectCounts counts() override { return count_objects(heap->graph); }
   Result<const OwnershipTree*> owners() override { return &heap->owners(work_); }
 

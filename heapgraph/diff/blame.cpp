@@ -23,6 +23,7 @@ class BlameAssigner {
 
   Blame run() {
     for (const OwnerPathId parent : tree_.subtree(kTopPath)) {
+      count_objects_of(parent);
       // Subclasses each have a path for a field that they inherit, and the first stands for all.
       std::map<FieldName, OwnerPathId> by_field;
       for (const OwnerPathId path : tree_.paths[parent].children) {
@@ -47,13 +48,17 @@ class BlameAssigner {
     const OwnerPathId parent = tree_.paths[path].parent;
     if (step.is_attached()) return direct_objects(parent);
     if (step.kind == StepKind::Content) return direct_objects(path);
-    BeforeAfter count{};
+    const auto found = objects_of_parent_.find(step.holder);
+    return found == objects_of_parent_.end() ? BeforeAfter{} : found->second;
+  }
+
+  void count_objects_of(OwnerPathId parent) {
+    objects_of_parent_.clear();
+    if (tree_.paths[parent].children.empty()) return;
     for (const TypeShare& share : tree_.paths[parent].types) {
-      if (tree_.types[share.type].identity != step.holder) continue;
-      count[0] += share.count[0];
-      count[1] += share.count[1];
+      BeforeAfter& count = objects_of_parent_[tree_.types[share.type].identity];
+      count = {count[0] + share.count[0], count[1] + share.count[1]};
     }
-    return count;
   }
 
   /// A library's list of all sorts, such as a scope's disposables, is not to blame for the growth of a cache in it.
@@ -88,6 +93,8 @@ class BlameAssigner {
 
   const OwnershipTree& tree_;
   Blame blame_;
+  /// Of the path whose children are being judged, by the identity of their type.
+  std::map<NameId, BeforeAfter> objects_of_parent_;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "heapgraph/dominators/descent.h"
+
 namespace heaproot {
 namespace {
 
@@ -75,6 +77,64 @@ struct GroupTally {
   }
 };
 
+/// Tells a node's part of a GroupKey, from what lies in the node's own stretch.
+class Describer {
+ public:
+  struct Description {
+    TypeId type;
+    uint32_t field;
+    NodeId alone;
+  };
+
+  Describer(const HeapGraph& graph, const DominatorTree& tree, const Trunk& trunk)
+      : graph_(graph),
+        tree_(tree),
+        stands_alone_(std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1)),
+        far_fields_(tree.heads().size()) {
+    trunk.for_each_member([&](NodeId parent, Trunk::Rank) {
+      const auto [first, end] = field_edges(parent);
+      for (EdgeId edge = end; edge-- > first;) {
+        const NodeId target = graph.targets[edge];
+        if (in_one_stretch(parent, target) || !tree.heads().contains(target)) continue;
+        const uint32_t head = tree.heads().rank(target);
+        if (tree.head_parents()[head] == parent) far_fields_[head] = graph.labels[edge] + 1;
+      }
+    });
+  }
+
+  [[gnu::always_inline]] Description describe(NodeId node) const {
+    if (!tree_.is_object(node)) return {kNoType, kNoField, node};
+    if (tree_.weight_of(node) >= stands_alone_) return {graph_.node_types[node], kNoField, node};
+    return {graph_.node_types[node], field_to(node), kNoNode};
+  }
+
+ private:
+  /// None for an array, whose elements are one group, since finding each one's edge would take quadratic time.
+  std::pair<EdgeId, EdgeId> field_edges(NodeId node) const {
+    if (!tree_.is_object(node) || graph_.type_of(node).is_array) return {};
+    // The key of many dependent handles, or a folded node, has more edges than any type has fields.
+    const EdgeId first = graph_.first_edge[node];
+    return {first,
+            std::min(graph_.first_edge[node + 1], first + static_cast<EdgeId>(graph_.type_of(node).links.size()))};
+  }
+
+  /// The label by which its dominator refers to `node`, if it does so directly.
+  uint32_t field_to(NodeId node) const {
+    const NodeId parent = tree_.parent(node);
+    if (!in_one_stretch(parent, node)) return far_fields_[tree_.heads().rank(node)] - 1;
+    for (auto [edge, end] = field_edges(parent); edge < end; ++edge) {
+      if (graph_.targets[edge] == node) return graph_.labels[edge];
+    }
+    return kNoField;
+  }
+
+  const HeapGraph& graph_;
+  const DominatorTree& tree_;
+  Bytes stands_alone_;
+  /// For each head whose parent lies in another stretch, one more than the field.
+  BulkArray<uint32_t> far_fields_;
+};
+
 /// One thread's part of the work. Aligned, so that two share no cache line.
 class alignas(64) Grouper {
  public:
@@ -82,21 +142,18 @@ class alignas(64) Grouper {
       : graph_(graph),
         tree_(tree),
         max_depth_(max_depth),
-        stands_alone_(std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1)),
         numbers_(numbers),
         recent_(std::min(kRecent, std::bit_ceil(size_t{tree.top()} + 1))) {}
 
-  [[gnu::always_inline]] uint32_t state_of(NodeId node, uint32_t above) {
+  [[gnu::always_inline]] uint32_t state_of(uint32_t above, const auto& describe) {
     if ((above & kBelowLimit) != 0) return above;
-    if (!tree_.is_object(node)) return number_of({.alone = node});
+    const auto [type, field, alone] = describe();
+    if (type == kNoType) return number_of({.alone = alone});
     if (above >= groups.size()) learn_groups();
-    const TypeId type = graph_.node_types[node];
     const GroupNumbers::Group& parent = groups[above];
     // A chain of one type folds into its first link.
     if (parent.key.type == type) return above;
-    if (parent.depth >= max_depth_) return above | kBelowLimit;
-    if (tree_.weight_of(node) >= stands_alone_) return number_of({above, type, kNoField, node});
-    return number_of({above, type, field_to(node, parent.key.type)});
+    return parent.depth >= max_depth_ ? above | kBelowLimit : number_of({above, type, field, alone});
   }
 
   [[gnu::always_inline]] void add(NodeId node, uint32_t above, uint32_t state) {
@@ -136,21 +193,6 @@ class alignas(64) Grouper {
     uint32_t group = 0;
   };
 
-  /// The label by which its dominator refers to `node`, if it does so directly. The elements of an array are one
-  /// group, since finding each one's edge would take quadratic time.
-  [[gnu::always_inline]] uint32_t field_to(NodeId node, TypeId parent_type) const {
-    if (parent_type == kNoType || graph_.types[parent_type].is_array) return kNoField;
-    // The key of many dependent handles, or a folded node, has more edges than any type has fields.
-    const NodeId parent = tree_.parent(node);
-    const EdgeId first = graph_.first_edge[parent];
-    const EdgeId end =
-        std::min(graph_.first_edge[parent + 1], first + static_cast<EdgeId>(graph_.types[parent_type].links.size()));
-    for (EdgeId edge = first; edge < end; ++edge) {
-      if (graph_.targets[edge] == node) return graph_.labels[edge];
-    }
-    return kNoField;
-  }
-
   [[gnu::always_inline]] uint32_t number_of(const GroupKey& key) {
     Recent& recent = recent_[GroupKeyHash()(key) & (recent_.size() - 1)];
     if (recent.key != key) recent = {key, numbers_.number_of(key)};
@@ -160,7 +202,6 @@ class alignas(64) Grouper {
   const HeapGraph& graph_;
   const DominatorTree& tree_;
   uint32_t max_depth_;
-  Bytes stands_alone_;
   GroupNumbers& numbers_;
   std::vector<Recent> recent_;
 };
@@ -219,8 +260,11 @@ std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const Domin
                                              const Work& work) {
   GroupNumbers numbers;
   std::vector<Grouper> groupers(work.threads, {graph, tree, max_depth, numbers});
-  tree.descend(
-      work, [&](unsigned worker, NodeId node, uint32_t above) { return groupers[worker].state_of(node, above); },
+  const Trunk trunk(tree, work);
+  const Describer describer(graph, tree, trunk);
+  descend(
+      trunk, [&](NodeId node) { return describer.describe(node); },
+      [&](unsigned worker, uint32_t above, const auto& describe) { return groupers[worker].state_of(above, describe); },
       [&](unsigned worker, NodeId node, uint32_t above, uint32_t state) { groupers[worker].add(node, above, state); });
   return in_order_of_depth(merge_tallies(groupers, tree));
 }

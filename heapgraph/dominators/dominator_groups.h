@@ -28,7 +28,7 @@ struct DominatorGroup {
   std::vector<uint32_t> children;
 };
 
-/// Group 0 is the top, and the others follow level by level. O(nodes), with 4 bytes an object while it runs.
+/// Group 0 is the top, and the others follow level by level. O(nodes).
 std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth,
                                              const Work& work = {});
 

@@ -265,19 +265,6 @@ void DominatorTree::restore(NodeId node, NodeId parent, Bytes retained) {
   retained_.set(node, retained);
 }
 
-BulkArray<NodeId> DominatorTree::order() const {
-  require_memory(sizeof(NodeId) * top_);
-  auto nodes = BulkArray<NodeId>::with_capacity(size_t{top_} + 1);
-  nodes.push_back(top_);
-  // One thread derives each state once.
-  const auto add = [&](unsigned, NodeId node, uint32_t) {
-    nodes.push_back(node);
-    return 0U;
-  };
-  descend({}, add, [](unsigned, NodeId, uint32_t, uint32_t) {});
-  return nodes;
-}
-
 Bytes DominatorTree::memory_bytes() const {
   return near_parents_.size() * sizeof(uint16_t) + retained_.memory_bytes() + heads_.memory_bytes() +
          head_parents_.size() * sizeof(NodeId);

@@ -2,8 +2,6 @@
 // start only at the earliest tier of roots that reaches B.
 #pragma once
 
-#include <array>
-
 #include "base/memory_need.h"
 #include "base/work.h"
 #include "heapgraph/dominators/clusters.h"
@@ -45,13 +43,9 @@ class DominatorTree {
   bool native_matters() const { return weighs_native_; }
   Bytes weight_of(NodeId node) const { return retained_[node] + (weighs_native_ ? native_[node] : 0); }
 
-  /// Gives each live node the state `derive(worker, node, its parent's state)`, where the top has 0, and calls
-  /// `visit(worker, node, its parent's state, its state)` once for each but the top. Several threads go through the
-  /// nodes in address order, and may derive a state more than once. It takes 4 bytes a node.
-  template <typename Derive, typename Visit>
-  void descend(const Work& work, Derive derive, Visit visit) const;
-  /// The live nodes, each after its parent, starting with the top.
-  BulkArray<NodeId> order() const;
+  /// The nodes whose parents may lie in another stretch, and by their ranks, the parents of those that are live.
+  const RankedSet& heads() const { return heads_; }
+  std::span<const NodeId> head_parents() const { return head_parents_; }
 
   Bytes memory_bytes() const;
   uint64_t live_objects() const { return live_objects_; }
@@ -77,38 +71,5 @@ class DominatorTree {
   bool weighs_native_ = false;
   bool is_excerpt_ = false;
 };
-
-template <typename Derive, typename Visit>
-void DominatorTree::descend(const Work& work, Derive derive, Visit visit) const {
-  require_memory(sizeof(uint32_t) * top_);
-  // Each is one more than the state, so that fresh pages mean "not known yet".
-  BulkArray<uint32_t> states(size_t{top_} + 1);
-  states[top_] = 1;
-  const auto known = [&](NodeId node) { return std::atomic_ref(states[node]).load(std::memory_order_relaxed); };
-  const auto learn = [&](unsigned worker, NodeId node, uint32_t above) {
-    const uint32_t state = derive(worker, node, above - 1) + 1;
-    std::atomic_ref(states[node]).store(state, std::memory_order_relaxed);
-    return state;
-  };
-  work.for_ranges(top_, [&](size_t first, size_t end, unsigned worker) {
-    std::vector<NodeId> climbed;
-    std::array<NodeId, 64> parents{};
-    for (auto start = static_cast<NodeId>(first); start < end; start += parents.size()) {
-      const auto count = static_cast<NodeId>(std::min(parents.size(), end - start));
-      for (NodeId index = 0; index < count; ++index) {
-        parents[index] = parent(start + index);
-        prefetch(&states[std::min(parents[index], top_)]);
-      }
-      for (NodeId index = 0; index < count; ++index) {
-        if (parents[index] == kNoNode) continue;
-        uint32_t above = 0;
-        for (NodeId node = parents[index]; (above = known(node)) == 0; node = parent(node)) climbed.push_back(node);
-        for (; !climbed.empty(); climbed.pop_back()) above = learn(worker, climbed.back(), above);
-        const uint32_t own = known(start + index);
-        visit(worker, start + index, above - 1, (own != 0 ? own : learn(worker, start + index, above)) - 1);
-      }
-    }
-  });
-}
 
 }  // namespace heaproot

@@ -6,7 +6,7 @@
 
 namespace heaproot {
 
-/// O(nodes), with 8 bytes an object while it runs.
-std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorTree& tree);
+/// An instance beneath another of its type adds nothing to what the type retains. O(nodes log nodes) at worst.
+std::vector<TypeTotal> live_type_totals(const HeapGraph& graph, const DominatorTree& tree, const Work& work = {});
 
 }  // namespace heaproot

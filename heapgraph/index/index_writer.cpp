@@ -74,7 +74,7 @@ std::vector<PackedBlock> pack_index(const HeapGraph& graph, const Work& work, No
     blocks[kSummaryBlock] = pack_record(summarise(graph, tree, ranges));
     blocks[kGroupsBlock] = pack_record(group_dominators(graph, tree, kIndexedDepth, work));
     std::vector<IndexedType> types;
-    for (TypeTotal& total : live_type_totals(graph, tree)) types.push_back({std::move(total)});
+    for (TypeTotal& total : live_type_totals(graph, tree, work)) types.push_back({std::move(total)});
     blocks[kTypesBlock] = pack_record(types);
     work.for_each(kStage, ranges.count(), [&](size_t block, unsigned) {
       blocks[kFixedIndexBlocks + 2 * block] = pack_dominators(graph, tree, ranges[block]);

@@ -110,12 +110,36 @@ class ClearedReferences {
   std::vector<std::pair<const OwnerStep*, Mask>> roots_;
 };
 
+/// For each path, whether its root is of an earlier tier than any that the clearings touch, so that its objects stay.
+/// Empty if there is no such tier, or if a singleton, which takes its objects first, may hang from a later one.
+std::vector<uint8_t> untouched_paths(const OwnershipTree& tree, std::span<const Clearing> clearings) {
+  RootTier earliest = RootTier::Conservative;
+  for (const OwnerPathId path : clearings | std::views::join) earliest = std::min(earliest, tree.root_of(path).tier);
+  const auto is_late_service = [&](OwnerPathId root) {
+    const OwnerStep& step = tree.step_of(root);
+    return step.is_service() && (step.tier != RootTier::Precise || !tree.chains_to_services.contains(root));
+  };
+  if (earliest == RootTier::Precise || std::ranges::any_of(tree.paths[kTopPath].children, is_late_service)) return {};
+  std::vector<uint8_t> untouched(tree.paths.size());
+  for (OwnerPathId path = 1; path < untouched.size(); ++path)
+    untouched[path] = tree.root_of(path).tier < earliest ? 1 : 0;
+  return untouched;
+}
+
 /// First marks what is reached without any reference that a clearing removes. Only the rest can be freed, and each
 /// object of the rest then gets a bit for each clearing under which it is still reached.
 class FreedCounter {
  public:
   FreedCounter(const AssignedHeap& heap, const ClearedReferences& cleared, size_t count)
       : graph_(heap.graph), work_{heap.threads}, cleared_(cleared), count_(count), safe_(graph_.node_count()) {}
+
+  /// Saves the search for these, which must include all that they refer to.
+  void take_as_safe(std::span<const OwnerPathId> owner_paths, std::span<const uint8_t> is_safe_path) {
+    work_.for_ranges(safe_.words().size(), [&](size_t first, size_t end, unsigned) {
+      for (size_t node = first * 64; node < std::min(end * 64, owner_paths.size()); ++node)
+        safe_.words()[node / 64] |= uint64_t{is_safe_path[owner_paths[node]]} << (node % 64);
+    });
+  }
 
   std::vector<Freed> run(RootTier last_tier) {
     mark_safe(last_tier);
@@ -225,12 +249,22 @@ class FreedCounter {
 
 std::vector<Freed> freed_by(const OwnershipTree& tree, const AssignedHeap& heap, RootTier last_tier,
                             std::span<const Clearing> clearings) {
-  std::vector<Freed> freed;
-  for (size_t first = 0; first < clearings.size(); first += kClearingsAtOnce) {
-    const auto some = clearings.subspan(first, std::min(kClearingsAtOnce, clearings.size() - first));
-    const ClearedReferences cleared(tree, heap, some);
-    std::ranges::copy(FreedCounter(heap, cleared, some.size()).run(last_tier), std::back_inserter(freed));
+  std::vector<Clearing> distinct;
+  for (const Clearing& clearing : clearings) {
+    if (!clearing.empty() && std::ranges::count(distinct, clearing) == 0) distinct.push_back(clearing);
   }
+  std::vector<Freed> by_distinct;
+  for (size_t first = 0; first < distinct.size(); first += kClearingsAtOnce) {
+    const auto some = std::span(distinct).subspan(first, std::min(kClearingsAtOnce, distinct.size() - first));
+    const ClearedReferences cleared(tree, heap, some);
+    FreedCounter counter(heap, cleared, some.size());
+    if (const std::vector<uint8_t> untouched = untouched_paths(tree, some); !untouched.empty())
+      counter.take_as_safe(heap.owner_paths, untouched);
+    std::ranges::copy(counter.run(last_tier), std::back_inserter(by_distinct));
+  }
+  std::vector<Freed> freed;
+  for (const Clearing& clearing : clearings)
+    freed.push_back(clearing.empty() ? Freed() : by_distinct[std::ranges::find(distinct, clearing) - distinct.begin()]);
   return freed;
 }
 

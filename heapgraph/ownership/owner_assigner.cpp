@@ -225,18 +225,22 @@ inline void OwnerAssigner::prefetch_targets(NodeId node) const {
   }
 }
 
-[[gnu::flatten, gnu::noinline]] void OwnerAssigner::assign_queued(size_t most) {
+inline void OwnerAssigner::prefetch_ahead(std::span<const NodeId> nodes, size_t index) const {
   constexpr size_t kAhead = 4;
+  if (index + 3 * kAhead >= nodes.size()) return;
+  prefetch_object(nodes[index + 3 * kAhead]);
+  prefetch_edges(nodes[index + 2 * kAhead]);
+  prefetch_targets(nodes[index + kAhead]);
+}
+
+[[gnu::flatten, gnu::noinline]] void OwnerAssigner::assign_queued(size_t most) {
   const Route route = batch_.route;
   const size_t first = batch_.done;
   const size_t end = batch_.done += std::min(most, batch_.queued.size() - first);
   const NodeId* const queued_nodes = batch_.queued.data();
+  Family context = Family::None;
   for (size_t index = first; index < end; ++index) {
-    if (batch_.is_sparse && index + 3 * kAhead < end) {
-      prefetch_object(queued_nodes[index + 3 * kAhead]);
-      prefetch_edges(queued_nodes[index + 2 * kAhead]);
-      prefetch_targets(queued_nodes[index + kAhead]);
-    }
+    if (batch_.is_sparse) prefetch_ahead({queued_nodes, end}, index);
     const NodeId start = queued_nodes[index];
     const TypeId id = graph_.node_types[start];
     const uint32_t queued = graph_.sampling ? take_queued_references(route, start) : 1;
@@ -251,25 +255,21 @@ inline void OwnerAssigner::prefetch_targets(NodeId node) const {
     TypeState& type = types_[id];
     type.direct_objects += count;
     if (!type.has_links) continue;
-    follow_references(start, type.family);
-    if (!stack_.empty()) follow_structure(type.family);
+    // The structure of many objects is followed together, so that it can be in address order too.
+    if (type.family != context && !structure_.empty()) follow_structure(context);
+    follow_references(start, context = type.family);
   }
+  follow_structure(context);
 }
 
 [[gnu::flatten, gnu::noinline]] void OwnerAssigner::follow_structure(Family context) {
-  // When many objects wait, several are taken at a time, so that their cache misses overlap.
-  constexpr size_t kTogether = 16;
-  std::array<NodeId, kTogether> room{};
-  while (!stack_.empty()) {
-    const std::span<NodeId> taken = std::span(room).first(stack_.size() > 4 * kTogether ? kTogether : 1);
-    for (NodeId& node : taken) {
-      node = stack_.back();
-      stack_.pop_back();
-      graph_.first_edge.prefetch(node);
+  for (BulkVector<NodeId> level; !structure_.empty(); level.clear()) {
+    std::swap(level, structure_);
+    sort_roughly(level, graph_.node_count());
+    for (size_t index = 0; index < level.size(); ++index) {
+      prefetch_ahead(level, index);
+      follow_references(level[index], context);
     }
-    for (const NodeId node : taken) prefetch_edges(node);
-    for (const NodeId node : taken) prefetch_targets(node);
-    for (const NodeId node : taken) follow_references(node, context);
   }
 }
 
@@ -295,7 +295,7 @@ inline void OwnerAssigner::follow_references(NodeId node, Family context) {
     } else if (owner_of_[target] == kTopPath) {
       assign(target, key.target);
       if (run.route.access != Access::Inside) types_[key.target].direct_objects += graph_.count_of(target);
-      stack_.push_back(target);
+      structure_.push_back(target);
     }
   }
 }

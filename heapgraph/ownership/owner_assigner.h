@@ -116,6 +116,7 @@ class alignas(64) OwnerAssigner {
   void prefetch_object(NodeId node) const;
   void prefetch_edges(NodeId node) const;
   void prefetch_targets(NodeId node) const;
+  void prefetch_ahead(std::span<const NodeId> nodes, size_t index) const;
   void follow_references(NodeId node, Family context);
   void follow_structure(Family context);
   void start_run(ReferenceRun& run, const RouteKey& key, NodeId holder, EdgeId edge);
@@ -143,7 +144,7 @@ class alignas(64) OwnerAssigner {
   std::vector<ReferenceRun> runs_;
   std::vector<uint32_t> runs_in_batch_;
   std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
-  std::vector<NodeId> stack_;
+  BulkVector<NodeId> structure_;
   std::vector<TypeId> types_in_batch_;
   std::optional<uint64_t> entries_in_batch_;
   /// By path: the field of the first chain that led to it.

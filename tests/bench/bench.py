@@ -3,139 +3,24 @@
 import argparse
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
+import bench_heaps
+from bench_heaps import dump_pair
 from bench_traces import traces
 from soak_tally import soak_tally
+from timing import RUNS, dotnet_dump, in_turns, ours
 
 import harness
 from harness import corpus
-from product import HEAPROOT, envelope, result, run
+from product import envelope, result
 
-CUSTOMERS = 300_000
-HUGE_CUSTOMERS = 2_750_000
 CAPTURE_CUSTOMERS = 88_700
 NATIVE_BLOCKS = 500_000
-CHAIN_NODES = 5_000_000
-DENSE_CELLS = 3_000_000
-RUNS = 5
-
-
-@dataclass
-class Timing:
-    seconds: float
-    peak_bytes: int
-
-
-def measure(command: list, runs: int = RUNS, expect: str = "") -> Timing:
-    """The median wall time, and the largest resident size. `expect` shows that a peer really did the work."""
-    timings = []
-    for _ in range(runs):
-        with tempfile.TemporaryFile("w+") as output, tempfile.NamedTemporaryFile("r") as usage:
-            timed = ["/usr/bin/time", "--format=%M", "--output", usage.name, *map(str, command)]
-            env = harness.environment() | {"HOME": tempfile.gettempdir()}
-            start = time.perf_counter()
-            subprocess.run(timed, stdin=subprocess.DEVNULL, stdout=output, env=env, check=True)
-            timings.append(Timing(time.perf_counter() - start, int(usage.read()) * 1024))
-            output.seek(0)
-            if expect not in output.read():
-                sys.exit(f"{command} did not print {expect!r}")
-    return Timing(statistics.median(t.seconds for t in timings), max(t.peak_bytes for t in timings))
-
-
-def ours(*arguments) -> Timing:
-    return measure([HEAPROOT, *arguments, "--quiet"])
-
-
-def dotnet_dump(dump: Path, command: str, expect: str = "BenchHeap.OrderLine") -> Timing:
-    commands = ["-c", "setsymbolserver -disable", "-c", command, "-c", "exit"]
-    return measure([harness.dotnet_tool("dotnet-dump"), "analyze", dump, *commands], 1, expect)
-
-
-def dump_pair(folder: Path, *arguments) -> list[Path]:
-    with harness.start("BenchHeap", *arguments) as app:
-        first = app.dump(folder / "first.core")
-        app.round()
-        pair = [first, app.dump(folder / "second.core")]
-    os.sync()  # Otherwise writing them back competes with the first measurements.
-    return pair
-
-
-def analysis(folder: Path) -> None:
-    first, second = dump_pair(folder, CUSTOMERS)
-    objects = result("info", first)["objects"]
-    rows = {
-        "`heaproot types --all`": ours("types", first, "--all"),
-        "ClrMD, a loop that counts objects by type": measure(harness.oracle.command("count", first), 1, "OrderLine"),
-        "dotnet-dump, `dumpheap -stat`": dotnet_dump(first, "dumpheap -stat"),
-        "`heaproot dominators`": ours("dominators", first),
-        "dotnet-dump, `dumpheap -stat -live`": dotnet_dump(first, "dumpheap -stat -live"),
-        "`heaproot diff` of two such dumps": ours("diff", first, second),
-        "`heaproot triage`": ours("triage", first),
-    }
-    print(f"{objects:,} objects in a core of {first.stat().st_size / 1e9:.2f} GB\n")
-    print("| Work | Seconds | Peak RSS |\n|---|--:|--:|")
-    for name, timing in rows.items():
-        print(f"| {name} | {timing.seconds:.2f} | {timing.peak_bytes / 1e6:,.0f} MB |")
-    types, _, stat, dominators, live, diff, triage = rows.values()
-    print(f"\n`types --all` is {stat.seconds / types.seconds:.0f} times as fast as `dumpheap -stat`.")
-    print(f"`dominators` is {live.seconds / dominators.seconds:.0f} times as fast as `dumpheap -stat -live`,")
-    print(f"with {dominators.peak_bytes / objects:.1f} bytes an object.")
-    print(f"`diff` takes {diff.seconds / dominators.seconds:.1f} times as long as `dominators`,")
-    print(f"and `triage` {triage.seconds / dominators.seconds:.1f} times.")
-    for command in (["triage", first], ["dominators", first], ["diff", first, second], ["check", first, second]):
-        page = run(*command, "--format", "html").stdout
-        print(f"The HTML of `{command[0]}` has {len(page.encode()) / 1e6:.2f} MB.")
-    print()
-
-
-def shapes(folder: Path) -> None:
-    print("| Heap | Objects | `dominators` | Bytes an object | `dumpheap -stat -live` | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for mode, size, expect in (("interleaved", CUSTOMERS, "OrderLine"), ("dense", DENSE_CELLS, "BenchHeap.Cell")):
-        with harness.start("BenchHeap", mode, size) as app:
-            dump = app.dump(folder / "heap.core")
-        os.sync()
-        objects = result("info", dump)["objects"]
-        timing, peer = ours("dominators", dump), dotnet_dump(dump, "dumpheap -stat -live", expect)
-        cells = f"{timing.seconds:.2f} s | {timing.peak_bytes / objects:.0f} | {peer.seconds:.1f} s"
-        print(f"| {mode} | {objects:,} | {cells} | {peer.seconds / timing.seconds:.1f} |", flush=True)
-    print()
-
-
-def scaling(folder: Path) -> None:
-    print("| Heap | `dominators`, a tenth | full | ratio | `diff`, a tenth | full | ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for *mode, size in [[CUSTOMERS], ["list", CHAIN_NODES], ["ring", CHAIN_NODES], ["list-in-array", CHAIN_NODES]]:
-        seconds = []
-        for scaled in (size // 10, size):
-            pair = dump_pair(folder, *mode, scaled)
-            seconds.append((ours("dominators", pair[0]).seconds, ours("diff", *pair).seconds))
-        cells = [f"{small:.2f} | {large:.2f} | {large / small:.1f}" for small, large in zip(*seconds, strict=True)]
-        print(f"| {mode[0] if mode else 'shop'} | {' | '.join(cells)} |")
-    print()
-
-
-def huge(folder: Path) -> None:
-    print("| Objects | Core | `dominators` | Peak RSS | Bytes an object |\n|--:|--:|--:|--:|--:|")
-    seconds = []
-    for customers in (CUSTOMERS, HUGE_CUSTOMERS):
-        with harness.start("BenchHeap", customers) as app:
-            dump = app.dump(folder / "heap.core")
-        os.sync()
-        objects = result("info", dump)["objects"]
-        timing = ours("dominators", dump)
-        seconds.append(timing.seconds)
-        size, peak = dump.stat().st_size / 1e9, timing.peak_bytes / 1e6
-        cells = f"{size:.2f} GB | {timing.seconds:.2f} s | {peak:,.0f} MB | {timing.peak_bytes / objects:.1f}"
-        print(f"| {objects:,} | {cells} |", flush=True)
-    print(f"\nThe larger takes {seconds[1] / seconds[0]:.1f} times as long.\n")
 
 
 def longest_stall(app: harness.Fixture, capture: Callable[[], object]) -> float:
@@ -175,11 +60,8 @@ def capture(folder: Path) -> None:
 
 
 def compare_diffs(name: str, arguments: list[list]) -> None:
-    """They take turns, because the machine's speed drifts by more than they differ."""
-    rounds = [
-        [measure([HEAPROOT, "diff", *one, "--quiet"], 1).seconds for one in arguments] for _ in range(2 * RUNS + 1)
-    ]
-    whole, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
+    timings = in_turns(*(["diff", *one] for one in arguments), runs=2 * RUNS + 1)
+    whole, *others = (timing.seconds for timing in timings)
     print(f"| {name} | {whole:.2f} | " + " | ".join(f"{other:.2f} | {whole / other:.2f}" for other in others) + " |")
 
 
@@ -199,8 +81,8 @@ def native(folder: Path) -> None:
         print(f"| {name} | {stall:,.0f} ms |")
 
     (folder / "plain").mkdir()
-    plain = dump_pair(folder / "plain", CAPTURE_CUSTOMERS)
-    cores = dump_pair(folder, "native", NATIVE_BLOCKS, CAPTURE_CUSTOMERS)
+    plain = dump_pair(folder / "plain", harness.start("BenchHeap", CAPTURE_CUSTOMERS))
+    cores = dump_pair(folder, harness.start("BenchHeap", "native", NATIVE_BLOCKS, CAPTURE_CUSTOMERS))
     print("\n| `diff` of two | Seconds | Without the blocks | Ratio | With `--managed-only` | Ratio |")
     print("|---|--:|--:|--:|--:|--:|")
     compare_diffs("cores", [cores, plain, [*cores, "--managed-only"]])
@@ -245,10 +127,10 @@ def sites(folder: Path) -> None:
 
 def main() -> None:
     parts = {
-        "analysis": analysis,
-        "shapes": shapes,
-        "scaling": scaling,
-        "huge": huge,
+        "analysis": bench_heaps.analysis,
+        "scaling": bench_heaps.scaling,
+        "index": bench_heaps.index,
+        "huge": bench_heaps.huge,
         "capture": capture,
         "native": native,
         "stacks": stacks,

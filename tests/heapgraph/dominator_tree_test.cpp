@@ -4,9 +4,11 @@
 #include <boost/graph/dominator_tree.hpp>
 #include <gtest/gtest.h>
 
+#include "heapgraph/dominators/descent.h"
 #include "heapgraph/dominators/dominator_groups.h"
 #include "heapgraph/dominators/live_types.h"
 #include "heapgraph/marking.h"
+#include "heapgraph/root_paths.h"
 #include "heapgraph/type_totals.h"
 #include "tests/support/graph_sketch.h"
 
@@ -119,6 +121,49 @@ TEST(Dominators, GroupsDoNotDependOnTheThreads) {
       return found;
     };
     EXPECT_EQ(rows(1), rows(4)) << static_cast<int>(shape);
+  }
+}
+
+TEST(Dominators, TypesAndGroupsAcrossStretchesAreThoseOfAPlainWalk) {
+  constexpr uint32_t kDepth = 6;
+  std::mt19937 random(6);
+  for (const Shape shape : kShapes) {
+    SCOPED_TRACE(static_cast<int>(shape));
+    const HeapGraph graph = shaped_graph(shape, 2 * kNodesPerStretch + 900, random);
+    const DominatorTree tree(graph);
+    std::vector<uint32_t> types_above(tree.top() + 1);
+    std::map<std::string, Bytes> retained;
+    // A group is known by the types and fields that lead to it.
+    std::vector<std::string> group_of(tree.top() + 1);
+    std::map<std::string, uint64_t> members;
+    for (const NodeId node : parents_first(tree)) {
+      if (!tree.is_object(node)) {
+        group_of[node] = node == tree.top() ? "" : fmt::format("/{}", node);
+        continue;
+      }
+      const NodeId parent = tree.parent(node);
+      const TypeId type = graph.node_types[node];
+      types_above[node] = types_above[parent] | 1U << type;
+      if (types_above[node] != types_above[parent]) retained[graph.types[type].name] += tree.retained_size(node);
+
+      group_of[node] = group_of[parent];
+      if (std::ranges::count(group_of[node], '/') > kDepth) continue;
+      if (tree.weight_of(node) >= tree.live_bytes() / 100 &&
+          !(tree.is_object(parent) && graph.node_types[parent] == type)) {
+        group_of[node] += fmt::format("/{}", node);
+      } else if (!tree.is_object(parent) || graph.node_types[parent] != type) {
+        const auto edge = tree.is_object(parent) ? find_edge(graph, parent, node) : std::nullopt;
+        const bool is_field = edge && *edge - graph.first_edge[parent] < graph.type_of(parent).links.size();
+        group_of[node] += fmt::format("/{} in {}", type, is_field ? int64_t{graph.labels[*edge]} : -1);
+      }
+      if (std::ranges::count(group_of[node], '/') <= kDepth) ++members[group_of[node]];
+    }
+    for (const TypeTotal& total : live_type_totals(graph, tree, {3})) EXPECT_EQ(total.retained, retained[total.name]);
+    std::map<std::string, uint64_t> found;
+    for (const DominatorGroup& group : group_dominators(graph, tree, kDepth, {3})) {
+      if (group.count > 0) found[group_of[group.largest]] = group.count;
+    }
+    EXPECT_TRUE(found == members);
   }
 }
 

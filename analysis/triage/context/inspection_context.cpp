@@ -23,14 +23,15 @@ constexpr size_t kMostCharacters = 200;
 
 /// Finding owners takes one thread, so the others build what else the inspections need.
 BulkArray<OwnerPathId> assign_owners_meanwhile(const LoadedHeap& heap, const Work& work, OwnershipTree& owners) {
-  auto rest = work.meanwhile([&] {
-    heap.dominators({std::max(work.threads - 1, 1U)});
+  auto rest = work.meanwhile([&] { heap.dominators({std::max(work.threads - 1, 1U)}); });
+  auto sets = work.meanwhile([&] {
     if (!heap.graph.types.empty()) heap.instances_of(0);
   });
   OwnershipBuilder builder(2, work);
   BulkArray<OwnerPathId> paths = builder.add(1, heap.graph);
   owners = builder.finish();
   rest.get();
+  sets.get();
   return paths;
 }
 
