@@ -164,12 +164,14 @@ def index(folder: Path) -> None:
 
 
 def huge(folder: Path) -> None:
-    rows = []
-    for name, start in (("sorted shop", generated()), ("interleaved shop", generated("interleaved"))):
-        with start(HUGE_CUSTOMERS) as app:
-            dump = app.dump(folder / "heap.core")
-        os.sync()
-        free, limited = in_turns(["dominators", dump], ["dominators", dump, "--memory-limit", "2GB"], runs=3)
-        cells = [seconds(free), megabytes(free), seconds(limited), megabytes(limited), ratio(limited, free)]
-        rows.append([name, f"{result('info', dump)['objects']:,}", *cells])
-    print_table(["Heap", "Objects", "`dominators`", "Peak RSS", "Within 2 GB", "Peak RSS", "Ratio"], rows)
+    with generated("interleaved")(HUGE_CUSTOMERS) as app:
+        dump = app.dump(folder / "huge.core")
+    os.sync()
+    objects = result("info", dump)["objects"]
+    print(f"{objects:,} objects in a core of {dump.stat().st_size / 1e9:.2f} GB\n")
+    timings = in_turns(["dominators", dump], ["dominators", dump, "--memory-limit", "2GB"], runs=3)
+    rows = [
+        [name, seconds(timing), ratio(timing, timings[0]), megabytes(timing), f"{timing.peak_bytes / objects:.1f}"]
+        for name, timing in zip(["`dominators`", "`dominators --memory-limit 2GB`"], timings, strict=True)
+    ]
+    print_table(["Command", "Time", "Ratio", "Peak RSS", "Bytes an object"], rows)

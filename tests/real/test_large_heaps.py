@@ -80,7 +80,7 @@ def test_a_damaged_index_is_refused(dense, dumps):
     address = result("query", index, "SELECT address FROM objects ORDER BY id DESC LIMIT 1")["rows"][0][0]
     for content in (whole[:-1000], whole[:-20] + bytes(20), whole[:30] + b"\xff" + whole[31:]):
         index.write_bytes(content)
-        assert error("object", index, address)["code"] == "corrupt_input"
+        assert error("object", index, address)["code"] == "corrupt"
 
 
 def test_only_a_large_heap_hints_at_an_index(shop, dense):
@@ -100,7 +100,7 @@ def test_beyond_the_memory_there_is_the_same_answer_from_disk(command, inputs, l
         assert warning_codes(limited) - warning_codes(free) == {"spilled_to_disk"}
     assert list(dumps.iterdir()) == []
     without_disk = within(limit * MB, command, *shop[:inputs], folder=dumps / "missing")
-    assert without_disk["error"]["code"] == "out_of_memory" and "TMPDIR" in str(without_disk["hints"])
+    assert without_disk["error"]["code"] == "limit_exceeded" and "TMPDIR" in str(without_disk["hints"])
 
 
 def test_a_dense_heap_is_named_by_its_holder_and_has_a_small_sample(dense, dumps):

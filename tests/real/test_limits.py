@@ -102,7 +102,7 @@ def test_no_memory_says_how_much_is_needed(dumps):
     snapshot = dumps / "large.hrsnap"
     result("convert", dump, "-o", snapshot)
     for arguments in [["dominators", dump], ["dominators", snapshot], ["diff", dump, dump], ["triage", dump]]:
-        assert 130 * MB < needed_bytes(capped(*arguments, memory=90 * MB)) < 260 * MB
+        assert 100 * MB < needed_bytes(capped(*arguments, memory=90 * MB)) < 260 * MB
     assert capped("types", dump, "--all", memory=90 * MB).returncode == 0
     for memory in range(100 * MB, 420 * MB, 40 * MB):
         done = capped(

@@ -143,8 +143,8 @@ def test_heaps_are_kept_within_the_limit_and_read_again_when_they_change(dumps):
     result("convert", SAMPLE[1], "-o", files[0])
     for copy in files[1:]:
         shutil.copy(files[0], copy)
-    # Each takes about 7 MB with its dominator tree.
-    with mcp_client("--cache", "17MB") as client:
+    # Each takes about 4 MB with its dominator tree.
+    with mcp_client("--cache", "10MB") as client:
         for index in (0, 1, 0, 2):
             first = client.call("dominators", input=files[index])["result"]
         assert [is_kept(client, path) for path in files] == [True, False, True]
