@@ -78,6 +78,31 @@ std::string nearest_field_remark(const OwnershipTree& tree, const std::string& p
   return nearest.empty() ? "" : "; did you mean " + nearest.front() + "?";
 }
 
+Result<std::vector<OwnerPathId>> paths_ending_in(const OwnershipTree& tree, const std::string& text,
+                                                 std::string_view option) {
+  const PathPattern pattern(text);
+  std::vector<std::optional<PathStep>> ends(tree.steps.size());
+  for (StepId id = 1; id < tree.steps.size(); ++id) {
+    const OwnerStep& step = tree.steps[id];
+    // A handle or a stack is told from others of its kind by the type that it refers to.
+    const bool by_type = step.kind == StepKind::Root && !step.is_service() && step.holder != kNoName;
+    const PathStep type = type_step(by_type ? tree.types[step.holder].source_name : "");
+    if (pattern.ends_in(step) || (by_type && pattern.ends_in(type))) ends[id] = type;
+  }
+  std::vector<OwnerPathId> found;
+  for (OwnerPathId path = 1; path < tree.paths.size(); ++path) {
+    const std::optional<PathStep>& type = ends[tree.paths[path].step];
+    if (!type) continue;
+    RetentionPath steps = tree.steps_to(path);
+    if (!type->detail.empty()) steps.push_back(*type);
+    if (pattern.matches(steps)) found.push_back(path);
+  }
+  if (!found.empty()) return found;
+  return fail(ErrorCode::Usage,
+              fmt::format("{}: nothing is held through '{}'{}", option, text, nearest_field_remark(tree, text)),
+              {{"Name a field as `paths` shows it, or an entry of a growth root's `cut`.", ""}});
+}
+
 std::string stable_pattern(const GrowthRoot& root) {
   const bool field_suffices = root.in_application && (root.name == root.field.full() || !root.container.empty());
   const RetentionPath route = route_of(root.path);

@@ -28,6 +28,10 @@ class PathPattern {
 /// "; did you mean Shop.Cart._items?" for a pattern that matches nothing, or else nothing.
 std::string nearest_field_remark(const OwnershipTree& tree, const std::string& pattern);
 
+/// The paths whose own last step completes the pattern `text`. If there are none, the error starts with `option`.
+Result<std::vector<OwnerPathId>> paths_ending_in(const OwnershipTree& tree, const std::string& text,
+                                                 std::string_view option);
+
 /// A short pattern for `root` that holds in other builds too: it has no address and none of the compiler's numbering.
 std::string stable_pattern(const GrowthRoot& root);
 

@@ -23,6 +23,8 @@ class TypePattern {
  private:
   std::string pattern_;
   bool has_arguments_;
+  /// Most names lack it, which is quick to see.
+  std::string longest_word_;
 };
 
 /// At most `count` of `names` that `typed` may have been meant for, the likeliest first.

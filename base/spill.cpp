@@ -19,8 +19,12 @@ constexpr size_t kSmallestMapping = 4 * kMiB;
 class LargeArrays {
  public:
   void* allocate(size_t bytes, PageUse use) {
-    const std::lock_guard lock(mutex_);
-    if (belongs_on_disk(bytes, use)) return allocate_on_disk(bytes, use);
+    std::unique_lock lock(mutex_);
+    if (belongs_on_disk(bytes, use)) {
+      // Making room on disk takes a while, in which pages must still be given back.
+      lock.unlock();
+      return allocate_on_disk(bytes, use);
+    }
     void* pages = map_memory(bytes, use);
     if (pages == nullptr) throw std::bad_alloc();
     in_memory_ += bytes;
@@ -54,8 +58,8 @@ class LargeArrays {
  private:
   /// Of the limit. The rest is for the pages of files, and for what is allocated in small pieces.
   static constexpr Bytes kPercentForArrays = 70;
-  /// What lies between this and the limit is for the pages that are touched between two checks.
-  static constexpr Bytes kPercentToReleaseAt = 85;
+  /// What lies between this and the limit is for the pages that are touched between two checks, at 2 MB a fault.
+  static constexpr Bytes kPercentToReleaseAt = 70;
   static constexpr std::chrono::milliseconds kBetweenChecks{4};
 
   bool belongs_on_disk(size_t bytes, PageUse use) const {
@@ -66,9 +70,10 @@ class LargeArrays {
   }
 
   void* allocate_on_disk(size_t bytes, PageUse use) {
-    if (!releaser_.joinable()) releaser_ = std::jthread([this](const std::stop_token& stop) { release_until(stop); });
     void* pages = map_temporary_file(bytes, use);
     if (pages == nullptr) throw std::bad_alloc();
+    const std::lock_guard lock(mutex_);
+    if (!releaser_.joinable()) releaser_ = std::jthread([this](const std::stop_token& stop) { release_until(stop); });
     files_[pages] = bytes;
     most_on_disk_ = std::max(most_on_disk_, on_disk_ += bytes);
     wake_.notify_one();

@@ -11,8 +11,13 @@ void Work::for_each(std::string_view stage, size_t count, const std::function<vo
   std::atomic<size_t> next = 0;
   const auto run = [&](unsigned worker) {
     for (size_t index = next++; index < count; index = next++) {
-      if (worker == 0) report(stage, static_cast<double>(index) / static_cast<double>(count));
-      task(index, worker);
+      try {
+        if (worker == 0) report(stage, static_cast<double>(index) / static_cast<double>(count));
+        task(index, worker);
+      } catch (...) {
+        next = count;
+        throw;
+      }
     }
   };
   std::vector<std::future<void>> helpers;

@@ -10,7 +10,8 @@ namespace heaproot {
 
 struct Work {
   unsigned threads = 1;
-  /// Gets the stage and the share of it that is done, from 0 to 1, on the thread that started the work. May be empty.
+  /// Gets the stage and the share of it that is done, from 0 to 1, on the thread that started the work. May be empty,
+  /// and may throw to stop the work.
   std::function<void(std::string_view stage, double share)> on_progress;
 
   void report(std::string_view stage, double share) const {

@@ -50,6 +50,11 @@ Result<size_t> parse_count(std::string_view option, const std::string& text, siz
   return fail(ErrorCode::Usage, fmt::format("{} takes a whole number {}, not '{}'", option, range, text));
 }
 
+Result<Page> PageChoice::page(const Context& context) const {
+  HR_TRY(offset, parse_count("--skip", skip, 0, SIZE_MAX));
+  return Page{offset, context.view.top};
+}
+
 std::vector<Option> ProcessChoice::options() {
   return {{"-p,--process-id", "PID", "The process's id", &pid},
           {"-n,--name", "NAME", "Its name, as `heaproot ps` shows it", &name}};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/analysis_options.h"
+#include "analysis/page.h"
 #include "reports/report.h"
 #include "reports/view_options.h"
 
@@ -41,6 +42,9 @@ struct Context {
   std::string output;
   /// "csv" or "jsonl" if the command is to stream its rows. The report is then not written.
   std::string row_format;
+  bool wants_json = false;
+  /// The shared options that change answers, as they were given.
+  std::vector<std::string> shared_words;
   /// Shows a report at once, for a command that keeps running.
   std::function<void(const Report&)> show;
   /// A line of progress, on stderr unless `--quiet` is given.
@@ -119,6 +123,14 @@ inline Option sample_option(std::optional<std::string>& target) {
 inline Option without_option(std::vector<std::string>& target) {
   return {"--without", "PATH", "Answer as if this field were cleared, such as Cart._items; may be repeated", &target};
 }
+
+/// `--skip`, which with `--top` chooses a page of a list.
+struct PageChoice {
+  std::string skip = "0";
+
+  Option option() { return {"--skip", "N", "Leave out so many rows before those that are listed", &skip}; }
+  Result<Page> page(const Context& context) const;
+};
 
 /// Parses a whole number within bounds. Errors name `option`.
 Result<size_t> parse_count(std::string_view option, const std::string& text, size_t least, size_t most);

@@ -13,6 +13,10 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_dominators_command());
   commands.push_back(make_paths_command());
   commands.push_back(make_object_command());
+  commands.push_back(make_items_command());
+  commands.push_back(make_objects_command());
+  commands.push_back(make_search_command());
+  commands.push_back(make_explore_command());
   commands.push_back(make_query_command());
   commands.push_back(make_ps_command());
   commands.push_back(make_collect_command());

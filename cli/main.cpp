@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "cli/about.h"
 #include "cli/arguments.h"
 #include "cli/command_list.h"
 #include "cli/output.h"
@@ -52,7 +53,10 @@ Result<int> execute(Command& command, const SharedOptions& shared) {
   const Command::Description description = command.describe();
   HR_TRY(outputs, shared.outputs_for(command));
   HR_TRY(context, shared.context_for(command, outputs));
+  ReportOrigin origin;
+  context.analysis.input.on_open = [&](const ProcessFacts& facts) { origin.note(facts); };
   HR_TRY(report, run_with_progress(command, context, outputs.front().format, shared.quiet));
+  if (context.view.figures) origin.describe(command.inputs(), report);
   write_warnings(report);
   if (description.owns_stdout) return kDone;
   for (const Output& output : outputs) {

@@ -77,6 +77,20 @@ std::string format_help() {
                      as_alternatives(std::span(names).subspan(common)));
 }
 
+std::vector<std::string> words_that_change_answers(const SharedOptions& shared) {
+  std::vector<std::string> words;
+  const auto add = [&](const char* option, std::span<const std::string> values) {
+    for (const std::string& value : values) words.insert(words.end(), {option, value});
+  };
+  add("--binaries", shared.binaries);
+  add("--app", shared.app_patterns);
+  add("--rules", shared.rules);
+  if (shared.layout) add("--layout", {&*shared.layout, 1});
+  if (shared.managed_only) words.emplace_back("--managed-only");
+  if (shared.full_paths) words.emplace_back("--full-paths");
+  return words;
+}
+
 bool is_for_programs(const Output& output) {
   return output.format == OutputFormat::JsonText || output.format == OutputFormat::Csv;
 }
@@ -177,6 +191,8 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   HR_TRY(holders, read_rules_files(rules));
   context.analysis.rules = holders;
   context.view.full_paths = full_paths;
+  context.wants_json = outputs.front().format == OutputFormat::JsonText;
+  context.shared_words = words_that_change_answers(*this);
   HR_TRY(limit, parse_optional_size(memory_limit));
   context.analysis.input.capture.memory_limit = limit;
   context.analysis.input.capture.managed_only = managed_only;

@@ -8,8 +8,8 @@ install(FILES checkpoint/HeapCheckpoint.cs DESTINATION ${CMAKE_INSTALL_DATADIR}/
 
 # ---- Licences, from the Debian packages that the libraries come from
 set(licensed libfmt-dev libcli11-dev nlohmann-json3-dev libexpected-dev libtomlplusplus-dev libzstd-dev zlib1g-dev
-  libminizip-dev libxxhash-dev libsqlite3-dev libroaring-dev libutfcpp-dev libpugixml-dev node-d3-array
-  node-d3-hierarchy g++)
+  libminizip-dev libxxhash-dev libsqlite3-dev libroaring-dev libutfcpp-dev libpugixml-dev libcpp-httplib-dev
+  node-d3-array node-d3-hierarchy g++)
 if(WIN32)
   list(APPEND licensed mingw-w64-common)
 else()
@@ -69,6 +69,8 @@ if(HEAPROOT_STATIC)
   foreach(layer IN LISTS HEAPROOT_LAYERS)
     list(PREPEND archives $<TARGET_FILE:${layer}>)
   endforeach()
+  list(APPEND archives $<TARGET_FILE:http_static>)
+  add_dependencies(heaproot_static http_static)
   get_property(llvm_archives GLOBAL PROPERTY HEAPROOT_LLVM_LIBRARIES)
   list(APPEND archives ${llvm_archives})
   foreach(library fmt sqlite3 pugixml roaring minizip zstd xxhash z)

@@ -68,6 +68,7 @@ struct DefinedTypes {
 };
 
 struct ProcessDetails;
+struct ValueType;
 
 struct InputOptions {
   std::vector<std::string> binaries;
@@ -77,6 +78,8 @@ struct InputOptions {
   std::shared_ptr<const RuntimeLayout> layout;
   /// Globs on assembly names and namespaces that overrule the evidence of whose code they are.
   std::vector<std::string> app_patterns;
+  /// Is told of each input that opens. May be empty.
+  std::function<void(const ProcessFacts&)> on_open;
 };
 
 class HeapInput {
@@ -106,6 +109,9 @@ class HeapInput {
   }
   /// Empty unless the input is a dump or a process. `trace` is the array in an exception's `_stackTrace`.
   virtual std::vector<CodePlace> exception_trace(Address /*trace*/) { return {}; }
+  /// Both are for inputs that have `memory`. A type lasts as long as the input, and `entry` is a delegate's pointer.
+  virtual const ValueType* value_type(Address /*method_table*/) { return nullptr; }
+  virtual std::optional<CodePlace> method_at(Address /*entry*/) { return std::nullopt; }
   /// What was found wrong by the calls so far.
   virtual Warnings warnings() const = 0;
 

@@ -124,6 +124,12 @@ std::vector<NodeId> ObjectSet::to_vector() const {
   return nodes;
 }
 
+std::vector<NodeId> ObjectSet::between(NodeId first, NodeId end) const {
+  std::vector<NodeId> nodes(rank(end) - rank(first));
+  if (!nodes.empty()) read_from(first, nodes);
+  return nodes;
+}
+
 size_t ObjectSet::read_from(NodeId first, std::span<NodeId> out) const {
   if (empty()) return 0;
   roaring_uint32_iterator_t members;

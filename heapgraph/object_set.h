@@ -52,6 +52,8 @@ class ObjectSet {
   Iterator begin() const;
   static std::default_sentinel_t end() { return {}; }
   std::vector<NodeId> to_vector() const;
+  /// The members from `first` up to `end`.
+  std::vector<NodeId> between(NodeId first, NodeId end) const;
 
  private:
   /// Frees a roaring_bitmap_t. It is held as `void` to keep CRoaring's headers out of this one.

@@ -26,6 +26,8 @@ struct ProcessDetails {
   std::map<uint32_t, AddressRange> stacks;
   /// By OS id: the objects of the strong handles in the runtime's record of a thread. Its last exception is one.
   std::multimap<uint32_t, Address> thread_objects;
+  /// The slot of each dependent handle, and the object that it keeps alive. Sorted.
+  std::vector<std::pair<Address, Address>> dependents;
 };
 
 }  // namespace heaproot

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "reports/jump.h"
 
 namespace heaproot {
 
@@ -24,6 +27,11 @@ struct TreeFigure {
     std::string note;
     /// If it stands for siblings that were left out, how many.
     uint64_t rest_of = 0;
+    /// Whether it has parts that lie below the figure's depth.
+    bool has_more = false;
+    /// Other names by which a search finds it.
+    std::string aliases;
+    Jumps jumps;
   };
 
   std::string title;
@@ -36,6 +44,8 @@ struct ChartFigure {
     std::string name;
     std::vector<double> x;
     std::vector<double> y;
+    /// Whether it is what the others must stay under.
+    bool is_limit = false;
   };
 
   std::string title;
@@ -49,6 +59,21 @@ struct ChartFigure {
   bool stacked = false;
 };
 
-using Figure = std::variant<TreeFigure, ChartFigure>;
+/// Paths that start at roots, with the steps that they share drawn once. It has no cycles.
+struct GraphFigure {
+  struct Node {
+    std::string name;
+    std::string note;
+    /// The first path that has it.
+    uint32_t lane = 0;
+    Jumps jumps;
+  };
+
+  std::string title;
+  std::vector<Node> nodes;
+  std::set<std::pair<uint32_t, uint32_t>> edges;
+};
+
+using Figure = std::variant<TreeFigure, ChartFigure, GraphFigure>;
 
 }  // namespace heaproot

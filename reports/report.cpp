@@ -4,6 +4,13 @@
 
 namespace heaproot {
 
+std::vector<std::string> Item::lines() const {
+  std::vector<std::string> all = details;
+  if (!finding.empty()) all.insert(all.begin(), finding);
+  if (!fix.empty()) all.push_back(fix);
+  return all;
+}
+
 bool Report::complete() const { return std::ranges::none_of(warnings, &Warning::partial); }
 
 void Report::add_warnings(const Warnings& more) {

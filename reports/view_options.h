@@ -13,6 +13,8 @@ struct ViewOptions {
   bool figures = false;
   /// Whether paths are shown whole, from the GC root and with namespaces.
   bool full_paths = false;
+  /// Whether a first answer may leave out what takes long.
+  bool in_a_hurry = false;
 };
 
 }  // namespace heaproot

@@ -43,3 +43,10 @@ build_fmt() {
     -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 -DFMT_TEST=OFF -DFMT_DOC=OFF "$@" >/dev/null
   cmake --build "$work/fmt" --target install >/dev/null
 }
+
+# Into $prefix/include/httplib. Upstream it is one header, which Debian splits into a shared library.
+fetch_httplib() {
+  if [[ -f $prefix/include/httplib/httplib.h ]]; then return; fi
+  unpack_source cpp-httplib
+  install -D -m 644 "$work/cpp-httplib/httplib.h" "$prefix/include/httplib/httplib.h"
+}

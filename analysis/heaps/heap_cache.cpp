@@ -29,6 +29,7 @@ class HeapCache::PathLock {
 
 Result<std::shared_ptr<LoadedHeap>> HeapCache::find_or_load(const std::string& path, const InputOptions& options,
                                                             const Load& load) {
+  if (std::shared_ptr<LoadedHeap> heap = kept(path)) return heap;
   std::error_code problem;
   Origin origin{.size = std::filesystem::file_size(path, problem),
                 .binaries = options.binaries,
@@ -61,13 +62,26 @@ std::shared_ptr<LoadedHeap> HeapCache::find(const std::string& path, const Origi
   return known->heap;
 }
 
+void HeapCache::keep(std::shared_ptr<LoadedHeap> heap) {
+  const std::lock_guard lock(mutex_);
+  entries_.remove_if([&](const Entry& entry) { return entry.heap == heap; });
+  const std::string path = heap->path;
+  kept_[path] = std::move(heap);
+}
+
+std::shared_ptr<LoadedHeap> HeapCache::kept(const std::string& path) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = kept_.find(path);
+  return found == kept_.end() ? nullptr : found->second;
+}
+
 void HeapCache::trim() {
   const std::lock_guard lock(mutex_);
-  Bytes kept = 0;
+  Bytes taken = 0;
   entries_.remove_if([&](const Entry& entry) {
     const Bytes bytes = entry.heap->memory_bytes();
-    const bool fits = bytes <= limit_ - kept;
-    kept += fits ? bytes : 0;
+    const bool fits = bytes <= limit_ - taken;
+    taken += fits ? bytes : 0;
     return !fits;
   });
 }

@@ -23,6 +23,10 @@ class HeapCache {
   Result<std::shared_ptr<LoadedHeap>> find_or_load(const std::string& path, const InputOptions& options,
                                                    const Load& load);
 
+  /// From now on `heap` stands for its path, even if that is a process or the file changes, and is never dropped.
+  void keep(std::shared_ptr<LoadedHeap> heap);
+  std::shared_ptr<LoadedHeap> kept(const std::string& path) const;
+
   /// Drops the heaps that were used longest ago, until the rest fit. Call it after each question: answers add to them.
   /// A dropped heap stays valid for those who hold it.
   void trim();
@@ -55,6 +59,7 @@ class HeapCache {
   mutable std::mutex mutex_;
   /// The latest first.
   std::list<Entry> entries_;
+  std::map<std::string, std::shared_ptr<LoadedHeap>> kept_;
   std::set<std::string> locked_paths_;
   std::condition_variable path_unlocked_;
 };

@@ -4,7 +4,6 @@
 
 #include "analysis/heaps/index_lookup.h"
 #include "base/shell.h"
-#include "heapgraph/dominators/live_types.h"
 #include "heapgraph/index/index_records.h"
 
 namespace heaproot {
@@ -25,10 +24,10 @@ class WholeHeapLookup final : public HeapLookup {
   Result<NodeId> object_at(Address address) override { return heap->object_at(address); }
   const DominatorTree& dominators() override { return heap->dominators(work_); }
   Result<std::vector<DominatorGroup>> groups(uint32_t depth) override {
-    return group_dominators(heap->graph, dominators(), depth, work_);
+    return groups_beneath(*heap->groups(depth, work_), 0, depth);
   }
-  Result<std::vector<TypeTotal>> live_types() override { return live_type_totals(heap->graph, dominators(), work_); }
-  ObjectCounts counts() override { return count_objects(heap->graph); }
+  Result<std::vector<TypeTotal>> live_types() override { return heap->live_types(work_); }
+  ObjectCounts counts() override { return heap->counts(); }
   Result<const OwnershipTree*> owners() override { return &heap->owners(work_); }
 
   /// One scan costs less than the index of all referrers.
@@ -38,7 +37,10 @@ class WholeHeapLookup final : public HeapLookup {
     NodeId holder = 0;
     for (EdgeId edge = 0; edge < graph.targets.size(); ++edge) {
       if (graph.targets[edge] != node) continue;
-      if (edge >= graph.first_edge[holder + 1]) holder = graph.holder_of(edge);
+      // Where millions refer to one object, the next holder is near.
+      constexpr NodeId kNear = 64;
+      if (edge >= graph.first_edge[std::min(holder + kNear, graph.node_count())]) holder = graph.holder_of(edge);
+      while (edge >= graph.first_edge[holder + 1]) ++holder;
       all.push_back({holder, edge});
     }
     std::ranges::stable_partition(all, [&tree = dominators()](Reference one) { return tree.is_live(one.holder); });
@@ -68,8 +70,10 @@ class WholeHeapLookup final : public HeapLookup {
 Result<std::unique_ptr<HeapLookup>> open_lookup(const std::string& path, const AnalysisOptions& options,
                                                 uint32_t depth) {
   // Each of these changes the answers that an index has ready.
-  if (options.without.empty() && options.input.app_patterns.empty() && depth <= kIndexedDepth) {
+  if (options.without.empty() && options.input.app_patterns.empty() && depth <= kIndexedDepth &&
+      !kept_heap(path, options)) {
     HR_TRY(indexed, open_index_lookup(path, options.input.work));
+    if (indexed && options.input.on_open) options.input.on_open(indexed->heap->facts);
     if (indexed) return std::move(indexed);
   }
   HR_TRY(heap, load_heap(path, options));

@@ -7,7 +7,9 @@
 
 #include "analysis/analysis_options.h"
 #include "analysis/heaps/built_once.h"
+#include "analysis/heaps/recent_results.h"
 #include "analysis/heaps/without.h"
+#include "heapgraph/dominators/dominator_groups.h"
 #include "heapgraph/dominators/dominator_tree.h"
 #include "heapgraph/group_index.h"
 #include "heapgraph/object_set.h"
@@ -30,11 +32,12 @@ class LoadedHeap {
   LoadedHeap(HeapGraph given_graph, Warnings given_warnings)
       : graph_(std::move(given_graph)), warnings(std::move(given_warnings)) {}
   /// The same for an index, whose reader then fills in the nodes that are needed. Nothing may be built from those.
-  LoadedHeap(std::string given_path, Snapshot header)
+  LoadedHeap(std::string given_path, Snapshot header, std::optional<ClearedPaths> given_cleared = {})
       : graph_(std::move(header.graph)),
         path(std::move(given_path)),
         facts(std::move(header.facts)),
-        warnings(std::move(header.warnings)) {}
+        warnings(std::move(header.warnings)),
+        cleared(std::move(given_cleared)) {}
   HeapGraph& graph_to_fill() { return graph_; }
 
   const std::string path;
@@ -46,7 +49,14 @@ class LoadedHeap {
 
   const DominatorTree& dominators(const Work& work) const;
   /// With this as its only heap.
-  const OwnershipTree& owners(const Work& work) const;
+  const OwnershipTree& owners(const Work& work) const { return ownership(work).tree; }
+  /// By node, the path of that tree that each object is assigned to.
+  std::span<const OwnerPathId> owner_paths(const Work& work) const { return ownership(work).paths; }
+  /// Down to `depth` at least.
+  std::shared_ptr<const std::vector<DominatorGroup>> groups(uint32_t depth, const Work& work) const;
+  const std::vector<TypeTotal>& live_types(const Work& work) const;
+  const ObjectCounts& counts() const;
+  const ObjectSet& live_objects(const Work& work) const;
   /// Garbage included. The first call sorts the objects of all types, in one pass.
   const ObjectSet& instances_of(TypeId type) const;
   /// All but `Referrers` list their members in ascending order.
@@ -61,6 +71,15 @@ class LoadedHeap {
   DefinedTypes defined_types() const;
   const ThreadStates& thread_states() const;
   std::vector<CodePlace> exception_trace(Address trace) const;
+  const ValueType* value_type(Address method_table) const;
+  std::optional<CodePlace> method_at(Address entry) const;
+  /// A second graph of the same input.
+  Result<HeapGraph> read_graph_again() const;
+
+  /// Builds all that any question needs, so that none has to wait.
+  void prepare(const Work& work) const;
+
+  const RecentResults recent;
 
   /// About what it takes, with the parts that are built.
   Bytes memory_bytes() const;
@@ -71,6 +90,12 @@ class LoadedHeap {
  private:
   friend std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap);
 
+  struct Ownership {
+    BulkArray<OwnerPathId> paths;
+    OwnershipTree tree;
+  };
+
+  const Ownership& ownership(const Work& work) const;
   GroupIndex build_index(Index which, const Work& work) const;
 
   std::unique_ptr<HeapInput> input_;
@@ -78,7 +103,14 @@ class LoadedHeap {
   mutable std::mutex input_mutex_;
   BuiltOnce<Result<HeapTotals>> totals_;
   BuiltOnce<DominatorTree> dominators_;
-  BuiltOnce<OwnershipTree> owners_;
+  BuiltOnce<Ownership> owners_;
+  BuiltOnce<std::vector<TypeTotal>> live_types_;
+  BuiltOnce<ObjectCounts> counts_;
+  BuiltOnce<ObjectSet> live_objects_;
+  /// Guards the two below.
+  mutable std::mutex groups_mutex_;
+  mutable std::shared_ptr<const std::vector<DominatorGroup>> groups_;
+  mutable uint32_t groups_depth_ = 0;
   BuiltOnce<std::vector<ObjectSet>> instances_;
   std::array<BuiltOnce<GroupIndex>, static_cast<size_t>(Index::ObjectsByDominator) + 1> indexes_;
 };
@@ -86,6 +118,9 @@ class LoadedHeap {
 /// Through `options.cache`, if there is one. If the input opens but has no graph, `without_graph` gets it.
 Result<std::shared_ptr<LoadedHeap>> load_heap(const std::string& path, const AnalysisOptions& options,
                                               std::unique_ptr<HeapInput>* without_graph = nullptr);
+
+/// Null unless `options.cache` has been told to keep it.
+std::shared_ptr<LoadedHeap> kept_heap(const std::string& path, const AnalysisOptions& options);
 
 /// Frees the input, which may be a copy of a whole heap, unless a cache or another caller shares the heap.
 std::shared_ptr<const HeapGraph> graph_alone(const std::shared_ptr<LoadedHeap>& heap);

@@ -25,7 +25,18 @@ struct MakePortable {
   PortableValue operator()(auto whole) const { return whole; }
 };
 
-ScalarValue decode_scalar(const Primitive& type, uint64_t bits) {
+}  // namespace
+
+size_t scalar_size(std::string_view type, unsigned pointer_size) {
+  const auto* primitive = std::ranges::find(kPrimitives, type, &Primitive::name);
+  if (primitive == kPrimitives.end()) return 0;
+  return primitive->kind == Primitive::Kind::Pointer ? pointer_size : primitive->size;
+}
+
+std::optional<ScalarValue> decode_scalar(std::string_view name, uint64_t bits) {
+  const auto* known = std::ranges::find(kPrimitives, name, &Primitive::name);
+  if (known == kPrimitives.end()) return std::nullopt;
+  const Primitive& type = *known;
   switch (type.kind) {
     case Primitive::Kind::Flag: return bits != 0;
     case Primitive::Kind::Unsigned: return bits;
@@ -39,8 +50,6 @@ ScalarValue decode_scalar(const Primitive& type, uint64_t bits) {
   return static_cast<int64_t>(bits << unused_bits) >> unused_bits;
 }
 
-}  // namespace
-
 PortableValue portable(const ScalarValue& value) { return std::visit(MakePortable(), value); }
 
 std::optional<uint64_t> ObjectValues::unsigned_at(Address address, size_t size) const {
@@ -50,12 +59,8 @@ std::optional<uint64_t> ObjectValues::unsigned_at(Address address, size_t size) 
 }
 
 std::optional<ScalarValue> ObjectValues::scalar(Address address, std::string_view type) const {
-  const auto primitive = std::ranges::find(kPrimitives, type, &Primitive::name);
-  if (primitive == kPrimitives.end()) return std::nullopt;
-  const auto bits =
-      unsigned_at(address, primitive->kind == Primitive::Kind::Pointer ? graph_.pointer_size : primitive->size);
-  if (!bits) return std::nullopt;
-  return decode_scalar(*primitive, *bits);
+  const auto bits = unsigned_at(address, scalar_size(type, graph_.pointer_size));
+  return bits ? decode_scalar(type, *bits) : std::nullopt;
 }
 
 std::optional<ScalarValue> ObjectValues::field(NodeId node, const ValueField& field) const {

@@ -25,6 +25,11 @@ using ScalarValue = std::variant<bool, int64_t, uint64_t, double, PointerValue>;
 using PortableValue = std::variant<bool, int64_t, uint64_t, double, std::string>;
 PortableValue portable(const ScalarValue& value);
 
+/// `name` is that of the type, as in `ValueField`. Nothing for one that is no primitive.
+std::optional<ScalarValue> decode_scalar(std::string_view name, uint64_t bits);
+/// 0 for one that is no primitive.
+size_t scalar_size(std::string_view type, unsigned pointer_size);
+
 struct ObjectContents {
   /// The start of a string or of an array of characters, or the first elements of another array.
   std::variant<std::string, std::vector<ScalarValue>> start;

@@ -18,22 +18,6 @@ Freed bytes_alive(const HeapGraph& graph) {
   return alive;
 }
 
-/// The paths whose own last step completes the pattern.
-Clearing paths_ending_in(const OwnershipTree& tree, const PathPattern& pattern) {
-  Clearing found;
-  for (OwnerPathId path = 1; path < tree.paths.size(); ++path) {
-    const OwnerStep& step = tree.step_of(path);
-    // A handle or a stack is told from others of its kind by the type that it refers to.
-    const bool by_type = step.kind == StepKind::Root && !step.is_service() && step.holder != kNoName;
-    const PathStep type = type_step(by_type ? tree.types[step.holder].source_name : "");
-    if (!pattern.ends_in(step) && !(by_type && pattern.ends_in(type))) continue;
-    RetentionPath steps = tree.steps_to(path);
-    if (by_type) steps.push_back(type);
-    if (pattern.matches(steps)) found.push_back(path);
-  }
-  return found;
-}
-
 }  // namespace
 
 Result<ClearedPaths> clear_paths(const std::vector<std::string>& patterns, HeapGraph& graph, const Work& work) {
@@ -42,12 +26,7 @@ Result<ClearedPaths> clear_paths(const std::vector<std::string>& patterns, HeapG
   const OwnershipTree tree = builder.finish();
   Clearing clearing;
   for (const std::string& text : patterns) {
-    const Clearing found = paths_ending_in(tree, PathPattern(text));
-    if (found.empty()) {
-      return fail(ErrorCode::Usage,
-                  fmt::format("--without: nothing is held through '{}'{}", text, nearest_field_remark(tree, text)),
-                  {{"Name a field as `paths` shows it, or an entry of a growth root's `cut`.", ""}});
-    }
+    HR_TRY(found, paths_ending_in(tree, text, "--without"));
     clearing.insert(clearing.end(), found.begin(), found.end());
   }
   const Freed before = bytes_alive(graph);

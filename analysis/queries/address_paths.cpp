@@ -50,8 +50,11 @@ Result<AddressPaths> find_address_paths(const std::string& input, const AddressP
   HR_TRY(lookup, open_lookup(input, options));
   HR_TRY(node, lookup->object_at(query.address));
   HR_TRY(found, lookup->root_paths(node, query.page.end()));
-  AddressPaths answer{
-      .heap = lookup->heap, .object = node, .root_count = found.root_count, .index_hint = lookup->index_hint()};
+  AddressPaths answer{.heap = lookup->heap,
+                      .object = node,
+                      .offset = query.page.offset,
+                      .root_count = found.root_count,
+                      .index_hint = lookup->index_hint()};
   for (const RootPath& route : query.page.of(found.paths))
     answer.paths.push_back(path_of_hops(answer.heap->graph, route));
   return answer;

@@ -38,6 +38,7 @@ struct AddressPaths {
   NodeId object = kNoNode;
   /// Those on the page: the earliest tier of roots first, then the shortest.
   std::vector<Path> paths;
+  size_t offset = 0;
   /// On all pages together. 0 means that the object is garbage.
   size_t root_count = 0;
   /// See HeapLookup.

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "analysis/heaps/heap_lookup.h"
+#include "analysis/values/value_text.h"
 #include "base/text.h"
 #include "heapgraph/names.h"
 
@@ -17,11 +18,13 @@ constexpr size_t kCharactersInList = 80;
 constexpr size_t kCharactersAlone = 4096;
 /// The room that an array's element takes when it is written out.
 constexpr size_t kCharactersPerElement = 8;
+constexpr size_t kMostStructs = 1000;
 
 class ObjectReader {
  public:
-  ObjectReader(const HeapGraph& graph, const DominatorTree& tree, const ObjectValues* values, NodeId node)
-      : graph_(graph), tree_(tree), values_(values), node_(node), type_(graph.type_of(node)) {}
+  ObjectReader(const HeapGraph& graph, const DominatorTree& tree, const ObjectValues* values, ValueReader* reader,
+               NodeId node)
+      : graph_(graph), tree_(tree), values_(values), reader_(reader), node_(node), type_(graph.type_of(node)) {}
 
   ObjectDetails::Object without_contents(NodeId node) const {
     return {node, tree_.is_live(node) ? std::optional(tree_.retained_size(node)) : std::nullopt, std::nullopt,
@@ -32,6 +35,8 @@ class ObjectReader {
     ObjectDetails::Object object = without_contents(node);
     if (values_ != nullptr)
       object.contents = values_->contents(node, most_characters, most_characters / kCharactersPerElement);
+    if (values_ != nullptr && !object.contents)
+      object.value = read_value(*reader_, reader_->object_at(graph_.address_of(node)), kInList);
     return object;
   }
 
@@ -69,9 +74,32 @@ class ObjectReader {
     return fields;
   }
 
+  std::vector<ObjectDetails::SpeltField> spelt_fields() const {
+    const Place object = reader_ != nullptr ? reader_->object_at(graph_.address_of(node_)) : Place();
+    if (!object.is(ValueType::Kind::Class) && !object.is(ValueType::Kind::Struct)) return {};
+    std::vector<ObjectDetails::SpeltField> fields;
+    std::vector<std::pair<std::string, Place>> owners = {{"", object}};
+    for (size_t next = 0; next < std::min(owners.size(), kMostStructs); ++next) {
+      const auto [prefix, owner] = owners[next];
+      for (const auto& [name, offset, type, row] : owner.type->fields) {
+        const bool is_struct = type->kind == ValueType::Kind::Struct;
+        if (!is_struct && type->kind != ValueType::Kind::Enum && type->primitive != "Char") continue;
+        const Place place = reader_->open({owner.data + offset, type});
+        Value value = read_value(*reader_, place, {kCharactersAlone, true});
+        // One that does not fit on a line is shown field by field.
+        if (is_struct && reader_->lore(*type).spelling == nullptr && value.text.size() > kCharactersInList) {
+          owners.emplace_back(prefix + source_field_name(name) + ".", place);
+        } else {
+          fields.push_back({prefix + source_field_name(name), type->name, std::move(value)});
+        }
+      }
+    }
+    return fields;
+  }
+
   ObjectDetails::Neighbours references(Page page) const {
     const std::span<const NodeId> targets = graph_.references(node_);
-    ObjectDetails::Neighbours found{.total = targets.size()};
+    ObjectDetails::Neighbours found{.total = targets.size(), .offset = page.offset};
     for (const NodeId& target : page.of(targets)) {
       const auto edge = static_cast<EdgeId>(&target - graph_.targets.data());
       found.page.push_back({with_contents(target, kCharactersInList), step_of(graph_.link_of(node_, edge))});
@@ -79,8 +107,8 @@ class ObjectReader {
     return found;
   }
 
-  ObjectDetails::Neighbours referrers(const HeapLookup::Referrers& listed) const {
-    ObjectDetails::Neighbours found{.total = listed.total};
+  ObjectDetails::Neighbours referrers(const HeapLookup::Referrers& listed, Page page) const {
+    ObjectDetails::Neighbours found{.total = listed.total, .offset = page.offset};
     for (const auto [holder, edge] : listed.page)
       found.page.push_back({without_contents(holder), step_of(graph_.link_of(holder, edge))});
     return found;
@@ -110,6 +138,8 @@ class ObjectReader {
   const HeapGraph& graph_;
   const DominatorTree& tree_;
   const ObjectValues* values_;
+  /// It is there whenever `values_` is.
+  ValueReader* reader_;
   NodeId node_;
   const TypeInfo& type_;
 };
@@ -127,7 +157,10 @@ Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuer
       return fail(ErrorCode::Usage, input + " holds no values; --show-values needs the dump or the running process");
     values.emplace(heap->graph, *heap->memory());
   }
-  const ObjectReader reader(heap->graph, lookup->dominators(), values ? &*values : nullptr, node);
+  std::optional<ValueReader> typed;
+  if (values) typed.emplace(*heap);
+  const ObjectReader reader(heap->graph, lookup->dominators(), values ? &*values : nullptr, typed ? &*typed : nullptr,
+                            node);
   HR_CHECK(lookup->fetch(reader.neighbours(query.references)));
   HR_TRY(referrers, lookup->referrers(node, query.referrers));
   ObjectDetails details{.heap = heap,
@@ -138,8 +171,9 @@ Result<ObjectDetails> describe_object(const std::string& input, const ObjectQuer
                         .entries = heap->graph.entry_count(node),
                         .reference_fields = reader.reference_fields(),
                         .scalar_fields = reader.scalar_fields(),
+                        .spelt_fields = reader.spelt_fields(),
                         .references = reader.references(query.references),
-                        .referrers = reader.referrers(referrers),
+                        .referrers = reader.referrers(referrers, query.referrers),
                         .roots = reader.roots(),
                         .warnings = heap->warnings,
                         .index_hint = lookup->index_hint()};

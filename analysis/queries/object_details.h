@@ -4,6 +4,7 @@
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/heaps/object_values.h"
 #include "analysis/page.h"
+#include "analysis/values/value.h"
 #include "heapgraph/path_step.h"
 
 namespace heaproot {
@@ -24,6 +25,8 @@ struct ObjectDetails {
     /// Only if values were asked for, and never of a referrer.
     std::optional<ObjectContents> contents;
     Bytes retained_native = 0;
+    /// Under the same conditions, for an object without `contents`: as C# would show it.
+    std::optional<Value> value;
   };
 
   /// What alone keeps the object alive: another object, a root, or with neither, several roots together.
@@ -45,6 +48,12 @@ struct ObjectDetails {
     std::optional<ScalarValue> value;
   };
 
+  /// A field that is an enum, a character or a struct, as C# would show it.
+  struct SpeltField {
+    std::string name;
+    std::string type;
+    Value value;
+  };
   /// The object at the other end of a reference.
   struct Neighbour {
     Object object;
@@ -54,6 +63,7 @@ struct ObjectDetails {
   struct Neighbours {
     std::vector<Neighbour> page;
     size_t total = 0;
+    size_t offset = 0;
   };
 
   /// The nodes are of its graph.
@@ -68,6 +78,8 @@ struct ObjectDetails {
   std::optional<uint32_t> entries;
   std::vector<ReferenceField> reference_fields;
   std::vector<ScalarField> scalar_fields;
+  /// Empty unless values were asked for. The other lists have a struct's fields too, after its name and a dot.
+  std::vector<SpeltField> spelt_fields;
   Neighbours references;
   /// The live ones first.
   Neighbours referrers;

@@ -1,9 +1,12 @@
 #include "analysis/queries/top_dominators.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "analysis/heaps/heap_lookup.h"
+#include "base/text.h"
 #include "heapgraph/root_paths.h"
 
 namespace heaproot {
@@ -48,6 +51,23 @@ std::vector<uint32_t> groups_to_name(const TopDominators& answer, bool all) {
   return groups;
 }
 
+Status take_groups_from(Address address, uint32_t depth, const Work& work, TopDominators& answer) {
+  const LoadedHeap& heap = *answer.heap;
+  HR_TRY(node, heap.object_at(address));
+  const DominatorTree& tree = heap.dominators(work);
+  if (!tree.is_live(node))
+    return fail(ErrorCode::Usage,
+                fmt::format("the object at {} is garbage, so it retains nothing", format_address(address)));
+  const std::vector<NodeId> lineage = group_lineage(heap.graph, tree, node);
+  const auto all = heap.groups(static_cast<uint32_t>(lineage.size()) + depth, work);
+  const uint32_t start = find_group(heap.graph, tree, *all, lineage);
+  answer.groups = groups_beneath(*all, start, depth);
+  std::vector<DominatorGroup>& above = answer.above.emplace();
+  for (uint32_t group = (*all)[start].parent; group != 0; group = (*all)[group].parent) above.push_back((*all)[group]);
+  std::ranges::reverse(above);
+  return {};
+}
+
 std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
   const DominatorTree& tree = *answer.tree;
   std::optional<NodeId> holder;
@@ -63,14 +83,17 @@ std::optional<NodeId> deepest_main_holder(const TopDominators& answer) {
 
 Result<TopDominators> find_top_dominators(const std::string& input, const DominatorsQuery& query,
                                           const AnalysisOptions& options) {
-  HR_TRY(lookup, open_lookup(input, options, query.depth));
-  HR_TRY(groups, lookup->groups(query.depth));
+  HR_TRY(lookup, open_lookup(input, options, query.from ? UINT32_MAX : query.depth));
+  TopDominators answer{.heap = lookup->heap, .index_hint = query.from ? std::nullopt : lookup->index_hint()};
+  if (query.from) {
+    HR_CHECK(take_groups_from(*query.from, query.depth, options.input.work, answer));
+  } else {
+    HR_TRY(groups, lookup->groups(query.depth));
+    answer.groups = std::move(groups);
+  }
   const DominatorTree& tree = lookup->dominators();
-  TopDominators answer{.heap = lookup->heap,
-                       .tree = &tree,
-                       .groups = std::move(groups),
-                       .smallest = query.smallest.value_or(tree.weight_of(tree.top()) / kPartsOfLiveHeap),
-                       .index_hint = lookup->index_hint()};
+  answer.tree = &tree;
+  answer.smallest = query.smallest.value_or(answer.groups.front().weight / kPartsOfLiveHeap);
   answer.first_level_count = large_children(answer, answer.groups.front()).size();
   add_dominator_rows(0, query.page, query.most_children, answer);
   HR_CHECK(lookup->fetch_groups(answer.groups, groups_to_name(answer, query.wants_all_groups)));

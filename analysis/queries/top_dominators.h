@@ -18,6 +18,8 @@ struct DominatorsQuery {
   size_t most_children = SIZE_MAX;
   /// Whether the groups that are not listed will be looked at too.
   bool wants_all_groups = false;
+  /// Start at the group that this object belongs to.
+  std::optional<Address> from;
 };
 
 struct TopDominators {
@@ -39,6 +41,8 @@ struct TopDominators {
   const DominatorTree* tree = nullptr;
   /// All down to the query's depth, however small.
   std::vector<DominatorGroup> groups;
+  /// With `DominatorsQuery::from`: the groups above the first, from the root down. `groups` then has only that part.
+  std::optional<std::vector<DominatorGroup>> above;
   Bytes smallest = 0;
   /// The groups at the first level that retain at least `smallest`, on all pages together.
   size_t first_level_count = 0;

@@ -116,6 +116,7 @@ Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery
 
   TypePaths answer{.input = input,
                    .pattern = query.pattern,
+                   .offset = query.page.offset,
                    .group_count = shares.size(),
                    .warnings = heap->warnings,
                    .cleared = heap->cleared,

@@ -45,6 +45,7 @@ struct TypePaths {
   std::string pattern;
   /// Those on the page, the one with the most objects first.
   std::vector<Group> groups;
+  size_t offset = 0;
   /// These three are of all pages together.
   size_t group_count = 0;
   uint64_t live_objects = 0;

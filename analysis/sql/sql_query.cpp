@@ -20,6 +20,7 @@ Result<SqlAnswer> run_sql(const std::string& input, const SqlQuery& query, const
   for (size_t rank = 0;; ++rank) {
     HR_TRY(has_row, statement->step());
     if (!has_row || rank == query.page.end()) {
+      HR_CHECK(statement->check_field_names());
       answer.more_rows = has_row;
       return answer;
     }

@@ -29,7 +29,9 @@ Result<std::unique_ptr<Statement>> Statement::prepare(const SqlQuery& query, con
   std::unique_ptr<Statement> self(new Statement());
   if (heap != nullptr) self->rows_.emplace(*heap, work);
   const AddressSpace* memory = heap != nullptr ? heap->memory() : nullptr;
-  if (memory != nullptr) self->values_.emplace(ValueSource{heap->graph, ObjectValues(heap->graph, *memory)});
+  if (memory != nullptr)
+    self->values_.emplace(
+        ValueSource{heap->graph, ObjectValues(heap->graph, *memory), FieldFunction(*heap, query.statement)});
   HR_TRY(connection, Connection::open(self->rows_ ? &*self->rows_ : nullptr, ":memory:"));
   self->connection_ = std::move(connection);
   for (const HeapTable& table : heap_tables())

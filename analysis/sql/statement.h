@@ -19,6 +19,8 @@ class Statement {
   /// Moves to the next row, and says whether there is one.
   Result<bool> step();
   SqlRow row() const;
+  /// After the last step. Fails for a name that field() found in none of the objects.
+  Status check_field_names() const { return values_ ? values_->fields.check() : Status(); }
 
  private:
   Statement() = default;

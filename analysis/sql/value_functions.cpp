@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "heapgraph/names.h"
-
 namespace heaproot::sql {
 namespace {
 
@@ -19,7 +17,7 @@ std::string array_text(const std::vector<ScalarValue>& elements) {
   return array.dump();
 }
 
-std::optional<PortableValue> contents_of(const ValueSource& source, NodeId node, sqlite3_value** /*arguments*/) {
+std::optional<PortableValue> contents_of(ValueSource& source, NodeId node, sqlite3_value** /*arguments*/) {
   const std::optional<ObjectContents> contents = source.values.contents(node, kMostCharacters, kMostElements);
   if (!contents) return std::nullopt;
   const std::string start =
@@ -27,14 +25,9 @@ std::optional<PortableValue> contents_of(const ValueSource& source, NodeId node,
   return start + (contents->cut ? "..." : "");
 }
 
-std::optional<PortableValue> field_of(const ValueSource& source, NodeId node, sqlite3_value** arguments) {
+std::optional<PortableValue> field_of(ValueSource& source, NodeId node, sqlite3_value** arguments) {
   const auto* name = reinterpret_cast<const char*>(sqlite3_value_text(arguments[1]));
-  for (const ValueField& field : source.graph.type_of(node).value_fields) {
-    if (name == nullptr || source_field_name(field.path) != name) continue;
-    const std::optional<ScalarValue> value = source.values.field(node, field);
-    return value ? std::optional(portable(*value)) : std::nullopt;
-  }
-  return std::nullopt;
+  return name != nullptr ? source.fields.read(node, name) : std::nullopt;
 }
 
 struct SetResult {
@@ -58,7 +51,7 @@ struct SetResult {
 
 template <auto Read>
 void call_with_object(sqlite3_context* result, int /*count*/, sqlite3_value** arguments) {
-  const auto& source = *static_cast<const ValueSource*>(sqlite3_user_data(result));
+  auto& source = *static_cast<ValueSource*>(sqlite3_user_data(result));
   const auto node = static_cast<uint64_t>(sqlite3_value_int64(arguments[0]));
   if (sqlite3_value_numeric_type(arguments[0]) != SQLITE_INTEGER || node >= source.graph.node_count()) return;
   const int status = guarded([&] {

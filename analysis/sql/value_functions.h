@@ -3,12 +3,14 @@
 
 #include "analysis/heaps/object_values.h"
 #include "analysis/sql/connection.h"
+#include "analysis/sql/field_function.h"
 
 namespace heaproot::sql {
 
 struct ValueSource {
   const HeapGraph& graph;
   ObjectValues values;
+  FieldFunction fields;
 };
 
 /// `source` must outlive the connection. With null, statements can be prepared but not run.

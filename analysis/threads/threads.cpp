@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/heaps/loaded_heap.h"
 #include "base/text.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/input/open_input.h"
@@ -57,9 +58,11 @@ Warnings stack_warnings(const ThreadStates& states) {
 }
 
 Result<ThreadsAnswer> locate_threads(const std::string& path, const AnalysisOptions& options) {
-  HR_TRY(input, open_heap_input(path, options.input));
-  const Target* target = input->target();
-  ThreadsAnswer answer{.thread_count = input->facts().threads, .states = input->thread_states()};
+  const std::shared_ptr<LoadedHeap> kept = kept_heap(path, options);
+  HR_TRY(input, (kept ? nullptr : open_heap_input(path, options.input)));
+  const Target* target = kept ? kept->target() : input->target();
+  ThreadsAnswer answer{.thread_count = (kept ? kept->facts : input->facts()).threads,
+                       .states = kept ? kept->thread_states() : input->thread_states()};
   if (target == nullptr && !answer.states.were_read()) {
     return fail(ErrorCode::UnknownFormat, path + " holds a heap only; threads are in a dump or a running process",
                 {collect_dump_hint()});
@@ -68,7 +71,7 @@ Result<ThreadsAnswer> locate_threads(const std::string& path, const AnalysisOpti
   const std::optional<ResolvedCrash>& crash = answer.positions.crash;
   answer.stacks = group_stacks(answer.states, crash ? crash->crash.thread : 0);
   answer.deadlocks = find_deadlocks(answer.states);
-  if (!answer.states.locks.empty()) answer.assemblies = input->assemblies();
+  if (!answer.states.locks.empty()) answer.assemblies = kept ? kept->graph.assemblies : input->assemblies();
   if (target != nullptr && target->missing_bytes > 0) {
     answer.warnings.push_back(
         {"truncated", fmt::format("the dump lacks its last {}, so threads or the crash may be missing",

@@ -16,17 +16,18 @@ class ObjectCommand final : public SingleInputCommand {
   }
 
   std::vector<Option> options() override {
-    return {input_option(), {"address", "ADDRESS", "Of the object, or of any byte in it", &address_}};
+    return {input_option(), {"address", "ADDRESS", "Of the object, or of any byte in it", &address_}, page_.option()};
   }
 
   Result<Report> run(const Context& context) override {
     HR_TRY(address, parse_address(address_));
-    const Page page{.limit = context.view.top};
+    HR_TRY(page, page_.page(context));
     return describe_object(input(), {address, context.show_values, page, page}, context.analysis).map(object_report);
   }
 
  private:
   std::string address_;
+  PageChoice page_;
 };
 
 }  // namespace

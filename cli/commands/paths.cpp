@@ -21,13 +21,14 @@ class PathsCommand final : public SingleInputCommand {
     return {input_option(),
             {"--type", "PATTERN", "Group the paths to all objects of these types; C# spellings and * work", &pattern_},
             {"--address", "ADDRESS", "Show the shortest path from each root to one object", &address_},
-            without_option(without_)};
+            without_option(without_),
+            page_.option()};
   }
 
   Result<Report> run(const Context& context) override {
     AnalysisOptions options = context.analysis;
     options.without = without_;
-    const Page page{.limit = context.view.top};
+    HR_TRY(page, page_.page(context));
     if (pattern_ && !address_) {
       HR_TRY(answer, find_type_paths(input(), {*pattern_, page}, options));
       return type_paths_report(answer, context.view);
@@ -41,6 +42,7 @@ class PathsCommand final : public SingleInputCommand {
   std::optional<std::string> pattern_;
   std::optional<std::string> address_;
   std::vector<std::string> without_;
+  PageChoice page_;
 };
 
 }  // namespace

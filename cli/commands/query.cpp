@@ -33,7 +33,12 @@ class QueryCommand final : public SingleInputCommand {
     query_.show_values = context.show_values;
     query_.page.limit = context.view.top;
     return with_row_stream(context, [&](RowStream* stream) {
-      if (stream == nullptr) return run_sql(input(), query_, context.analysis).map(sql_report);
+      if (stream == nullptr) {
+        return run_sql(input(), query_, context.analysis).map(sql_report).map([&](Report report) {
+          report.about = {{"SQL", query_.statement}};
+          return report;
+        });
+      }
       const SqlRowSink sink = sql_row_sink(*stream);
       return run_sql(input(), query_, context.analysis, &sink).map(sql_report);
     });

@@ -17,7 +17,8 @@ class TypesCommand final : public SingleInputCommand {
     return {input_option(),
             {"--all", "", "Count garbage too; fastest, but without retained sizes", &query_.all},
             {"--type", "PATTERN", "Only these types; C# spellings and * work", &query_.pattern},
-            {"--sort", "KEY", "bytes (default), count or retained", &order_}};
+            {"--sort", "KEY", "bytes (default), count or retained", &order_},
+            page_.option()};
   }
 
   Result<Report> run(const Context& context) override {
@@ -28,12 +29,14 @@ class TypesCommand final : public SingleInputCommand {
     } else if (order_ != "bytes") {
       return fail(ErrorCode::Usage, "--sort takes bytes, count or, without --all, retained");
     }
-    query_.page.limit = context.view.top;
+    HR_TRY(page, page_.page(context));
+    query_.page = page;
     return count_types(input(), query_, context.analysis).map(types_report);
   }
 
  private:
   TypesQuery query_;
+  PageChoice page_;
   std::string order_ = "bytes";
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Permissions kWrite = {.write = true};
 
-// Left out: soak, which runs any command that it is given, and watch and `trace counters`, which never end.
+// Left out: soak, which runs any command that it is given, and explore, watch and `trace counters`, which never end.
 constexpr auto kToolDefinitions = std::to_array<ToolDefinition>({
     {"diff"},
     {"check"},
@@ -17,6 +17,9 @@ constexpr auto kToolDefinitions = std::to_array<ToolDefinition>({
     {"dominators"},
     {"paths"},
     {"object"},
+    {"items"},
+    {"objects"},
+    {"search"},
     {"query"},
     {"threads"},
     {"trace gc"},
@@ -43,6 +46,9 @@ constexpr auto kReadingParameters = std::to_array<std::string_view>({"activity",
                                                                      "duration",
                                                                      "from",
                                                                      "full_paths",
+                                                                     "generation",
+                                                                     "group_by",
+                                                                     "held_by",
                                                                      "input",
                                                                      "inputs",
                                                                      "managed_only",
@@ -74,6 +80,7 @@ constexpr auto kReadingParameters = std::to_array<std::string_view>({"activity",
                                                                      "providers",
                                                                      "rules",
                                                                      "sample",
+                                                                     "skip",
                                                                      "sort",
                                                                      "sql",
                                                                      "stacks",
@@ -86,6 +93,7 @@ constexpr auto kReadingParameters = std::to_array<std::string_view>({"activity",
                                                                      "trace_process",
                                                                      "type",
                                                                      "via",
+                                                                     "where",
                                                                      "without"});
 constexpr auto kWritingParameters =
     std::to_array<std::string_view>({"also", "folded", "output", "speedscope", "write_budget"});

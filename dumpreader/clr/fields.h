@@ -35,11 +35,12 @@ class Fields {
   /// The name of a field that `type` declares, or its token.
   std::string name_of(const MethodTable& type, const FieldDesc& field);
   bool is_readonly(const MethodTable& type, const FieldDesc& field);
+  /// The type of a field that is a struct or an enum, or 0.
+  Address struct_type_of(const MethodTable& owner, const FieldDesc& field);
 
  private:
   const std::vector<InstanceField>& cached(Address method_table, int depth);
   void add_declared(const MethodTable& type, int depth, std::vector<InstanceField>& fields);
-  Address struct_type_of(const MethodTable& owner, const FieldDesc& field);
   std::string layout_key(Address handle, int depth);
   std::string layout_key(Cursor& signature, const Metadata& metadata, const std::vector<Address>& arguments, int depth);
 

@@ -26,6 +26,8 @@ class Metadata {
     kMethodDef = 0x06,
     kInterfaceImpl = 0x09,
     kMemberRef = 0x0A,
+    kConstant = 0x0B,
+    kCustomAttribute = 0x0C,
     kStandAloneSig = 0x11,
     kTypeSpec = 0x1B,
     kAssembly = 0x20,

@@ -13,6 +13,10 @@ constexpr Bytes kChunkHeaderSize = 24;
 constexpr int64_t kChunkTokenRange = 18;
 constexpr size_t kLongestDynamicName = 256;
 
+Address chunk_of(MemoryReader& memory, Address method_desc) {
+  return method_desc - kChunkHeaderSize - Bytes{8} * memory.u8(method_desc, 2).value_or(0);
+}
+
 }  // namespace
 
 CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t method_row) {
@@ -34,7 +38,7 @@ std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
     if (code_.is_native(text) || name.starts_with("IL_STUB_")) return std::nullopt;
     return Method{{"dynamic method " + name, "DynamicClass." + name}};
   }
-  const Address chunk = method_desc - kChunkHeaderSize - Bytes{8} * memory.u8(method_desc, 2).value_or(0);
+  const Address chunk = chunk_of(memory, method_desc);
   const std::optional<MethodTable> type = heap_.types.read(memory.pointer(chunk).value_or(0));
   if (!type) return Method{{"(unknown method)"}};
 
@@ -75,6 +79,36 @@ std::optional<CodePlace> CodePlaces::at(const ManagedCode& code, Address positio
     method->place.line = line->line;
   }
   return method->place;
+}
+
+/// What may be the MethodDesc of a precode, for each layout that one can have.
+std::vector<MaybeAddress> CodePlaces::methods_of_stub(Address stub) const {
+  MemoryReader& memory = heap_.memory;
+  std::vector<MaybeAddress> candidates;
+  if (heap_.layout().major >= 7) {
+    // Its data lies one page of stubs further on. A FixupPrecode has the method second, and a StubPrecode first.
+    for (const Bytes page : {heap_.layout().major == 7 ? 4 * kKiB : 16 * kKiB, 64 * kKiB})
+      candidates.insert(candidates.end(), {memory.element(stub + page, 1), memory.element(stub + page, 0)});
+    return candidates;
+  }
+  // On x64, a FixupPrecode ends in two indexes: of its method in a chunk, and of itself among its neighbours, after
+  // which comes the chunk's first method. A StubPrecode loads its method as a constant.
+  constexpr Bytes kFixupSize = 8;
+  const MaybeAddress first = memory.pointer(stub + kFixupSize * (memory.u8(stub, 7).value_or(0) + 1));
+  return {first ? MaybeAddress(*first + Bytes{8} * memory.u8(stub, 6).value_or(0)) : first, memory.pointer(stub, 2)};
+}
+
+std::optional<CodePlace> CodePlaces::of_entry_point(Address entry) {
+  if (const ManagedCode* code = code_.managed_at(entry); code != nullptr && code->method_start == entry)
+    return of_method(code->method_desc);
+  for (const MaybeAddress candidate : methods_of_stub(entry)) {
+    // It has a name only if its chunk has a type, and that type has a method of its token.
+    const bool has_type = is_set(candidate) && *candidate % 8 == 0 &&
+                          heap_.types.read(heap_.memory.pointer(chunk_of(heap_.memory, *candidate)).value_or(0));
+    std::optional<CodePlace> place = has_type ? of_method(*candidate) : std::nullopt;
+    if (place && !place->runtime_name.empty()) return place;
+  }
+  return std::nullopt;
 }
 
 std::optional<CodePlace> CodePlaces::of_method(Address method_desc) {

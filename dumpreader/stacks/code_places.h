@@ -17,6 +17,8 @@ class CodePlaces {
   std::optional<CodePlace> at(const ManagedCode& code, Address position);
   /// For a method whose code is unknown. It has no line.
   std::optional<CodePlace> of_method(Address method_desc);
+  /// The same for the address that a delegate calls, which is mostly a small stub rather than the method's code.
+  std::optional<CodePlace> of_entry_point(Address entry);
 
  private:
   struct Method {
@@ -26,6 +28,7 @@ class CodePlaces {
     uint32_t row = 0;
   };
 
+  std::vector<MaybeAddress> methods_of_stub(Address stub) const;
   std::optional<Method> read_method(Address method_desc);
   std::optional<uint32_t> il_offset(const ManagedCode& code, Address position);
 

@@ -79,6 +79,10 @@ std::optional<size_t> StackReader::frame_at(uint32_t thread, Address slot) const
   return end == ends->second.end() ? std::nullopt : std::optional<size_t>(end - ends->second.begin());
 }
 
+std::optional<CodePlace> StackReader::method_at(Address entry) {
+  return code_ ? code_->places.of_entry_point(entry) : std::nullopt;
+}
+
 // The array's bytes are a count, the thread, and for each frame its address, stack pointer, MethodDesc and flags.
 std::vector<CodePlace> StackReader::exception_trace(Address trace) {
   constexpr Bytes kHeaderSize = 16;

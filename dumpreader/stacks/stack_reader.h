@@ -21,6 +21,8 @@ class StackReader {
   std::optional<size_t> frame_at(uint32_t thread, Address slot) const;
   /// From the throw to the last frame that the exception has reached. `trace` is the array in its `_stackTrace`.
   std::vector<CodePlace> exception_trace(Address trace);
+  /// The method that a delegate's pointer leads to.
+  std::optional<CodePlace> method_at(Address entry);
 
  private:
   struct Code;

@@ -25,9 +25,9 @@ std::vector<HeapPart> heap_parts(const GcHeap& gc) {
 }
 
 /// By shape, since the place of the last exception's handle differs in every version.
-std::multimap<uint32_t, Address> thread_objects(ManagedHeap& heap) {
+std::multimap<uint32_t, Address> thread_objects(ManagedHeap& heap, std::span<const Handle> handles) {
   std::map<Address, Address> targets;
-  for (const Handle& handle : read_handles(heap.memory, heap.runtime).items) {
+  for (const Handle& handle : handles) {
     if (handle.kind == HandleKind::Strong) targets[handle.slot] = handle.target;
   }
   std::set<Address> starts;
@@ -48,11 +48,16 @@ std::multimap<uint32_t, Address> thread_objects(ManagedHeap& heap) {
 }  // namespace
 
 ProcessDetails read_process_details(ManagedHeap& heap, std::vector<AddressRange> unreadable) {
+  const std::vector<Handle> handles = read_handles(heap.memory, heap.runtime).items;
   ProcessDetails details{heap_parts(heap.gc),
                          std::move(unreadable),
                          committed_ranges(heap.memory, heap.layout(), heap.gc),
                          {},
-                         thread_objects(heap)};
+                         thread_objects(heap, handles)};
+  for (const Handle& handle : handles) {
+    if (handle.dependent != 0) details.dependents.emplace_back(handle.slot, handle.dependent);
+  }
+  std::ranges::sort(details.dependents);
   for (const ManagedThread& thread : heap.runtime.threads) {
     if (thread.os_id != 0) details.stacks[thread.os_id] = thread.stack;
   }

@@ -36,6 +36,8 @@ class LiveInput final : public HeapInput {
 
   const ProcessFacts& facts() const override { return facts_; }
   const AddressSpace* memory() const override { return copy_->memory(); }
+  const ValueType* value_type(Address method_table) override { return copy_->value_type(method_table); }
+  std::optional<CodePlace> method_at(Address entry) override { return copy_->method_at(entry); }
   const Target* target() const override { return copy_->target(); }
   Bytes memory_bytes() const override {
     Bytes bytes = copy_->memory_bytes();

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "dumpreader/clr/heap_census.h"
 #include "dumpreader/clr/layout_checks.h"
+#include "dumpreader/clr/value_types.h"
 #include "dumpreader/sources/input_file.h"
 #include "dumpreader/stacks/stack_reader.h"
 #include "heapgraph/builder/assembly_origins.h"
@@ -93,6 +94,14 @@ class TargetInput final : public HeapInput {
     return heap_ ? stacks().exception_trace(trace) : std::vector<CodePlace>();
   }
 
+  const ValueType* value_type(Address method_table) override {
+    if (heap_ && !value_types_) value_types_.emplace((*heap_)->types, (*heap_)->names, (*heap_)->fields);
+    return value_types_ ? &value_types_->of(method_table) : nullptr;
+  }
+  std::optional<CodePlace> method_at(Address entry) override {
+    return heap_ ? stacks().method_at(entry) : std::nullopt;
+  }
+
   Warnings warnings() const override {
     Warnings all;
     if (heap_) all = (*heap_)->warnings();
@@ -156,6 +165,7 @@ class TargetInput final : public HeapInput {
   std::vector<AssemblyOrigin> assemblies_;
   std::optional<ProcessDetails> details_;
   std::optional<StackReader> stacks_;
+  std::optional<ValueTypes> value_types_;
   ThreadStates no_stacks_;
 };
 

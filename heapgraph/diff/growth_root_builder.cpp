@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "heapgraph/diff/bounded_growth.h"
 #include "heapgraph/diff/shape_recognition.h"
@@ -230,11 +231,11 @@ GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
   root.name = names_.of_root(root, holder);
 
   if (const auto owners = blame_.owners.find(blamed); owners != blame_.owners.end()) {
+    std::set<std::string> named;
     for (const OwnerPathId path : owners->second) {
       Owner owner{names_.of_path(path), tree_.steps_to(path), path};
       const bool is_itself = step.is_attached() && tree_.step_of(path).field == step.field;
-      if (!is_itself && std::ranges::count(root.owners, owner.name, &Owner::name) == 0)
-        root.owners.push_back(std::move(owner));
+      if (!is_itself && named.insert(owner.name).second) root.owners.push_back(std::move(owner));
     }
   }
   return root;

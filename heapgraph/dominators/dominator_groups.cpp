@@ -77,6 +77,28 @@ struct GroupTally {
   }
 };
 
+Bytes least_to_stand_alone(const DominatorTree& tree) { return std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1); }
+
+bool stands_alone(const DominatorTree& tree, NodeId node) {
+  return !tree.is_object(node) || tree.weight_of(node) >= least_to_stand_alone(tree);
+}
+
+/// None for an array, whose elements are one group, since finding each one's edge would take quadratic time.
+std::pair<EdgeId, EdgeId> field_edges(const HeapGraph& graph, NodeId node) {
+  if (node >= graph.node_count() || graph.type_of(node).is_array) return {};
+  // The key of many dependent handles, or a folded node, has more edges than any type has fields.
+  const EdgeId first = graph.first_edge[node];
+  return {first, std::min(graph.first_edge[node + 1], first + static_cast<EdgeId>(graph.type_of(node).links.size()))};
+}
+
+/// The label by which its dominator refers to `node`, if it does so directly.
+uint32_t field_from_parent(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+  for (auto [edge, end] = field_edges(graph, tree.parent(node)); edge < end; ++edge) {
+    if (graph.targets[edge] == node) return graph.labels[edge];
+  }
+  return kNoField;
+}
+
 /// Tells a node's part of a GroupKey, from what lies in the node's own stretch.
 class Describer {
  public:
@@ -87,12 +109,9 @@ class Describer {
   };
 
   Describer(const HeapGraph& graph, const DominatorTree& tree, const Trunk& trunk)
-      : graph_(graph),
-        tree_(tree),
-        stands_alone_(std::max<Bytes>(tree.weight_of(tree.top()) / 100, 1)),
-        far_fields_(tree.heads().size()) {
+      : graph_(graph), tree_(tree), stands_alone_(least_to_stand_alone(tree)), far_fields_(tree.heads().size()) {
     trunk.for_each_member([&](NodeId parent, Trunk::Rank) {
-      const auto [first, end] = field_edges(parent);
+      const auto [first, end] = field_edges(graph, parent);
       for (EdgeId edge = end; edge-- > first;) {
         const NodeId target = graph.targets[edge];
         if (in_one_stretch(parent, target) || !tree.heads().contains(target)) continue;
@@ -109,23 +128,9 @@ class Describer {
   }
 
  private:
-  /// None for an array, whose elements are one group, since finding each one's edge would take quadratic time.
-  std::pair<EdgeId, EdgeId> field_edges(NodeId node) const {
-    if (!tree_.is_object(node) || graph_.type_of(node).is_array) return {};
-    // The key of many dependent handles, or a folded node, has more edges than any type has fields.
-    const EdgeId first = graph_.first_edge[node];
-    return {first,
-            std::min(graph_.first_edge[node + 1], first + static_cast<EdgeId>(graph_.type_of(node).links.size()))};
-  }
-
-  /// The label by which its dominator refers to `node`, if it does so directly.
   uint32_t field_to(NodeId node) const {
-    const NodeId parent = tree_.parent(node);
-    if (!in_one_stretch(parent, node)) return far_fields_[tree_.heads().rank(node)] - 1;
-    for (auto [edge, end] = field_edges(parent); edge < end; ++edge) {
-      if (graph_.targets[edge] == node) return graph_.labels[edge];
-    }
-    return kNoField;
+    return in_one_stretch(tree_.parent(node), node) ? field_from_parent(graph_, tree_, node)
+                                                    : far_fields_[tree_.heads().rank(node)] - 1;
   }
 
   const HeapGraph& graph_;
@@ -267,6 +272,54 @@ std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const Domin
       [&](unsigned worker, uint32_t above, const auto& describe) { return groupers[worker].state_of(above, describe); },
       [&](unsigned worker, NodeId node, uint32_t above, uint32_t state) { groupers[worker].add(node, above, state); });
   return in_order_of_depth(merge_tallies(groupers, tree));
+}
+
+std::vector<DominatorGroup> groups_beneath(std::span<const DominatorGroup> groups, uint32_t start, uint32_t depth) {
+  std::vector<DominatorGroup> part = {groups[start]};
+  if (start != 0) {
+    part[0].children = {start};
+    part[0].largest = groups[0].largest;
+    part[0].depth = part[0].parent = 0;
+  }
+  for (uint32_t parent = 0; parent < part.size(); ++parent) {
+    const std::vector<uint32_t> children = std::exchange(part[parent].children, {});
+    if (part[parent].depth == depth) continue;
+    for (const uint32_t child : children) {
+      part[parent].children.push_back(static_cast<uint32_t>(part.size()));
+      part.push_back(groups[child]);
+      part.back().parent = parent;
+      part.back().depth = part[parent].depth + 1;
+    }
+  }
+  return part;
+}
+
+std::vector<NodeId> group_lineage(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+  std::vector<NodeId> lineage;
+  for (; node != tree.top(); node = tree.parent(node)) {
+    const NodeId parent = tree.parent(node);
+    if (!tree.is_object(parent) || graph.node_types[parent] != graph.node_types[node]) lineage.push_back(node);
+  }
+  std::ranges::reverse(lineage);
+  return lineage;
+}
+
+uint32_t find_group(const HeapGraph& graph, const DominatorTree& tree, std::span<const DominatorGroup> groups,
+                    std::span<const NodeId> lineage) {
+  uint32_t group = 0;
+  for (const NodeId node : lineage) {
+    const auto is_of_node = [&](uint32_t child) {
+      const NodeId largest = groups[child].largest;
+      if (largest == node) return true;
+      if (stands_alone(tree, node) || stands_alone(tree, largest)) return false;
+      return graph.node_types[largest] == graph.node_types[node] &&
+             field_from_parent(graph, tree, largest) == field_from_parent(graph, tree, node);
+    };
+    const auto child = std::ranges::find_if(groups[group].children, is_of_node);
+    if (child == groups[group].children.end()) break;
+    group = *child;
+  }
+  return group;
 }
 
 }  // namespace heaproot

@@ -32,4 +32,13 @@ struct DominatorGroup {
 std::vector<DominatorGroup> group_dominators(const HeapGraph& graph, const DominatorTree& tree, uint32_t max_depth,
                                              const Work& work = {});
 
+/// The top, and beneath it the group `start` with what lies under that, `depth` levels in all. For 0, the top's own.
+std::vector<DominatorGroup> groups_beneath(std::span<const DominatorGroup> groups, uint32_t start, uint32_t depth);
+
+/// For a live object, the first link of each group that leads to it, from a child of the top down.
+std::vector<NodeId> group_lineage(const HeapGraph& graph, const DominatorTree& tree, NodeId node);
+/// The group at the end of that lineage. `groups` must go so deep.
+uint32_t find_group(const HeapGraph& graph, const DominatorTree& tree, std::span<const DominatorGroup> groups,
+                    std::span<const NodeId> lineage);
+
 }  // namespace heaproot

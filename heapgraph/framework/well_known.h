@@ -12,6 +12,7 @@ inline constexpr Name kCoreLibrary = "System.Private.CoreLib";
 inline constexpr Name kSystemNamespace = "System.";
 
 inline constexpr Name kString = "System.String";
+inline constexpr Name kValueType = "System.ValueType";
 inline constexpr Name kCharArray = "System.Char[]";
 inline constexpr Name kObjectArray = "System.Object[]";
 /// What a pool lists its buffers in, whatever their type.

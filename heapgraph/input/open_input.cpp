@@ -51,6 +51,7 @@ Result<std::unique_ptr<HeapInput>> open_file_or_process(const std::string& path,
 
 Result<std::unique_ptr<HeapInput>> open_heap_input(const std::string& path, const InputOptions& options) {
   HR_TRY(input, open_file_or_process(path, options));
+  if (options.on_open) options.on_open(input->facts());
   return with_app_patterns(std::move(input), options.app_patterns);
 }
 

@@ -59,6 +59,9 @@ class InputWithPatterns final : public HeapInput {
   InputWithPatterns(std::unique_ptr<HeapInput> input, std::vector<std::string> patterns)
       : input_(std::move(input)), patterns_(std::move(patterns)) {}
 
+  const ValueType* value_type(Address method_table) override { return input_->value_type(method_table); }
+  std::optional<CodePlace> method_at(Address entry) override { return input_->method_at(entry); }
+
   Result<HeapTotals> totals() override {
     HR_TRY(found, input_->totals());
     for (const TypeTotal& type : found.types) type_names_.insert(dotted_name_of(type.name));

@@ -96,7 +96,7 @@ ChartFigure::Line cut_line(const ChartFigure::Line& whole, size_t most_points) {
   }
   std::ranges::stable_sort(order, {}, [&](size_t index) { return whole.x[index]; });
 
-  ChartFigure::Line line{whole.name};
+  ChartFigure::Line line{.name = whole.name, .is_limit = whole.is_limit};
   const auto keep = [&](size_t index) {
     line.x.push_back(whole.x[index]);
     line.y.push_back(whole.y[index]);

@@ -10,6 +10,7 @@
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/figures/cut.h"
+#include "reports/jumps.h"
 
 namespace heaproot {
 namespace {
@@ -35,9 +36,13 @@ void name_path(const OwnershipTree& tree, OwnerPathId id, TreeFigure::Node& node
   const OwnerPath& path = tree.paths[id];
   const OwnerStep& step = tree.step_of(id);
   node.name = short_label_of(step);
+  node.aliases = label_of(step);
   const NameId type = path.main_type();
   if (type == kNoName) return;
   const std::string& type_name = tree.types[type].source_name;
+  if (path.measures.back().objects > 0)
+    node.jumps = holder_jumps(holder_pattern({tree.step_of(tree.nearest_field(id))}), type_name,
+                              tree.paths[tree.nearest_field(id)].has_entries);
   // "[value]" and "strong handle" say too little by themselves.
   if (step.field.empty()) node.name += ": " + short_type_name(type_name);
   node.note = fmt::format("{}, {}{}", objects_text(ends_of(path, &Measure::direct_objects)),
@@ -55,7 +60,7 @@ ChartFigure::Line growth_line(std::string name, const Series& series) {
 
 }  // namespace
 
-TreeFigure ownership_figure(const OwnershipTree& tree) {
+TreeFigure ownership_figure(const OwnershipTree& tree, const GrowthDiff& diff) {
   const std::vector<BeforeAfter> sizes = subtree_sizes(tree);
   std::vector<OwnerPathId> paths = tree.subtree(kTopPath);
   std::erase_if(paths, [&](OwnerPathId path) { return path != kTopPath && sizes[path] == BeforeAfter{}; });
@@ -70,8 +75,14 @@ TreeFigure ownership_figure(const OwnershipTree& tree) {
                            .value = static_cast<double>(sizes[path][1]),
                            .change = static_cast<double>(change_of(sizes[path]))});
   }
-  return cut_tree(whole, kMostFigureNodes,
-                  [&](uint32_t index, TreeFigure::Node& node) { name_path(tree, paths[index], node); });
+  std::map<OwnerPathId, std::string> headings;
+  for (const std::vector<GrowthRoot>* roots : {&diff.growth, &diff.shrinkage, &diff.look_alikes}) {
+    for (const GrowthRoot& root : *roots) headings[root.blamed] += " " + root.name;
+  }
+  return cut_tree(whole, kMostFigureNodes, [&](uint32_t index, TreeFigure::Node& node) {
+    name_path(tree, paths[index], node);
+    node.aliases += headings[paths[index]];
+  });
 }
 
 ChartFigure series_figure(const GrowthDiff& diff) {

@@ -8,7 +8,8 @@
 namespace heaproot {
 
 /// The last heap by the fields that hold it, with each one's change since the first. At most kMostFigureNodes.
-TreeFigure ownership_figure(const OwnershipTree& tree);
+/// A search finds the roots of `diff` by their names.
+TreeFigure ownership_figure(const OwnershipTree& tree, const GrowthDiff& diff = {});
 
 /// The change since the first snapshot, of the live heap and of the fields that grew most. Sizes would not do: beside
 /// a large heap, a leak is a flat line.

@@ -21,6 +21,7 @@ constexpr int64_t kSmallestListedGrowth = 1000;
 
 Item violation_item(const Check& check, const Violation& found, const ViewOptions& options) {
   Item item = found.root != nullptr ? growth_root_item(*found.root, 0, options) : Item{};
+  if (!item.finding.empty()) item.details.insert(item.details.begin(), item.finding);
   if (found.root != nullptr && found.root->name != found.subject) {
     item.details.insert(item.details.begin(), fmt::format("mostly through {}: {}", found.root->name, item.note));
     item.note.clear();
@@ -30,15 +31,13 @@ Item violation_item(const Check& check, const Violation& found, const ViewOption
   item.path = shown_path(found.path, options);
   if (found.note) {
     item.details = found.note->evidence;
-    item.details.push_back(found.note->advice);
+    item.fix = found.note->advice;
   }
   if (found.doubt == Doubt::NotMeasured) item.figures.clear();
-  item.details.insert(item.details.begin(),
-                      fmt::format("budget: {} ({}{})", format_limit(found.budget, found.unit), check.rule,
-                                  check.line == 0 ? "" : fmt::format(", line {}", check.line)));
+  item.finding = fmt::format("budget: {} ({}{})", format_limit(found.budget, found.unit), check.rule,
+                             check.line == 0 ? "" : fmt::format(", line {}", check.line));
   if (found.root == nullptr && !found.path.empty() && found.path.front().root_kind == RootKind::Stack)
-    item.details.emplace_back(
-        "A local variable may live until its method returns. Do the work in a method of its own.");
+    item.fix = "A local variable may live until its method returns. Do the work in a method of its own.";
   if (!found.is_certain()) item.details.push_back(fmt::format("Not certain: {}.", doubt_text(found.doubt)));
   return item;
 }
@@ -52,6 +51,21 @@ bool is_told_by_another(const Judgement& judgement, const Violation& found) {
                     other.unit == found.unit && other.outcome() >= found.outcome() && other.measured > found.measured;
            });
   });
+}
+
+/// Adds the limits that the chart's lines are held against: on the whole heap, and on each field.
+ChartFigure with_budget(ChartFigure chart, std::span<const Limit> limits) {
+  for (const Limit& limit : limits) {
+    if (limit.resource != Limit::Resource::Managed || limit.scope > Limit::Scope::EachRoot || limit.is_count())
+      continue;
+    ChartFigure::Line line{
+        .name = fmt::format("Budget ({})", limit.key()), .x = chart.lines.front().x, .is_limit = true};
+    for (const double snapshot : line.x)
+      line.y.push_back(static_cast<double>(limit.most) *
+                       (limit.quantity == Limit::Quantity::Growth ? 1 : snapshot - 1));
+    chart.lines.push_back(std::move(line));
+  }
+  return chart;
 }
 
 Json optional_text(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -70,6 +84,7 @@ class VerdictView {
   void add_growth(const SeriesInputs& inputs, const HeapSeries& series);
 
   const ViewOptions& options_;
+  std::vector<Limit> limits_;
   Report report_;
   size_t checks_ = 0;
   /// The first thing to say for each outcome.
@@ -77,7 +92,7 @@ class VerdictView {
 };
 
 VerdictView::VerdictView(const std::string& command, const Budget& budget, const ViewOptions& options)
-    : options_(options), report_{.command = command} {
+    : options_(options), limits_(budget.limits_in_force()), report_{.command = command} {
   report_.result = {{"verdict", nullptr}, {"budget_file", optional_text(budget.file)}};
   for (const char* list :
        {"violations", "doubts", "obstacles", "checks", "unjudged", "allowances", "series", "growth_roots"})
@@ -139,8 +154,8 @@ void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& serie
   const GrowthDiff& diff = series.diff;
   if (options_.figures) {
     if (series.memory) report_.figures.emplace_back(memory_figure(*series.memory));
-    if (series.rounds() > 1) report_.figures.emplace_back(series_figure(diff));
-    report_.figures.emplace_back(ownership_figure(series.tree));
+    if (series.rounds() > 1) report_.figures.emplace_back(with_budget(series_figure(diff), limits_));
+    report_.figures.emplace_back(ownership_figure(series.tree, diff));
   }
   report_.result["series"].push_back({{"name", optional_text(inputs.name)},
                                       {"inputs", inputs.paths},

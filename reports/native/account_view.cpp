@@ -194,7 +194,7 @@ ItemList memory_items(const MemoryGrowth& memory) {
   for (MemoryNote& note : memory_notes(memory)) {
     Item& item = list.items.emplace_back(Item{format_bytes_change(note.bytes), std::string(cause_text(note.cause))});
     item.details = std::move(note.evidence);
-    item.details.push_back(std::move(note.advice));
+    item.fix = std::move(note.advice);
   }
   return list;
 }
@@ -220,7 +220,7 @@ Table parts_table(const MemoryGrowth& memory) {
     table.rows.push_back({std::string(part_text(part)), format_bytes(account[part]), remarks[part]});
     rest -= account[part];
   }
-  table.rows.push_back({"the rest", format_bytes(rest), ""});
+  table.add_sum({"the rest", format_bytes(rest), ""});
   return table;
 }
 

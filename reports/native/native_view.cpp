@@ -88,8 +88,7 @@ Table thread_groups_table(const std::vector<ThreadGroup>& groups, size_t top) {
     table.rows.push_back({format_count(group.threads.size()),
                           thread_ids_text(group.threads) + (group.crashed ? " (crashed)" : ""), std::move(position)});
   }
-  if (rest > 0)
-    table.rows.push_back({format_count(rest), "", "in " + format_count(groups.size() - top, "other place")});
+  if (rest > 0) table.add_sum({format_count(rest), "", "in " + format_count(groups.size() - top, "other place")});
   return table;
 }
 

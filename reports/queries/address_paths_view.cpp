@@ -5,6 +5,8 @@
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
+#include "reports/figures/path_figure.h"
+#include "reports/jumps.h"
 #include "reports/queries/without_view.h"
 
 namespace heaproot {
@@ -22,7 +24,7 @@ void add_address_path(const AddressPaths& answer, const AddressPaths::Path& path
     if (index == AddressPaths::kHopsAtEachEnd && path.omitted_hops > 0) {
       const std::string gap = fmt::format("[{} more steps]", format_count(path.omitted_hops));
       labels.push_back(gap);
-      table.rows.push_back({"", gap, ""});
+      table.add_sum({"", gap, ""});
     }
     const AddressPaths::Hop& hop = path.hops[index];
     const bool is_root = index == 0;
@@ -34,6 +36,9 @@ void add_address_path(const AddressPaths& answer, const AddressPaths::Path& path
         {{"address", address_json(graph, hop.node)}, {"type", type.name}, {"via", label}, {"repeats", hop.repeats}});
     table.rows.push_back({address_text(graph, hop.node), is_root ? label : "  " + short_label_of(hop.step) + repeats,
                           short_type_name(type.source_name)});
+    table.link(0, [&] { return Jumps{ObjectJumps(graph).from(hop.node).front()}; });
+    if (hop.step.in_application && !hop.step.field.empty())
+      table.link(1, [&] { return holder_jumps(hop.step.field.full(), "", false); });
   }
   labels.push_back(graph.type_of(answer.object).source_name);
   report.records.rows.push_back({{"type", graph.type_of(answer.object).name},
@@ -45,6 +50,33 @@ void add_address_path(const AddressPaths& answer, const AddressPaths::Path& path
                                  {"address", address_json(graph, answer.object)},
                                  {"objects", std::move(objects)}});
   report.blocks.emplace_back(std::move(table));
+}
+
+/// Shortest paths that meet stay together, so each object has one way on, which its note names.
+GraphFigure merged_paths(const AddressPaths& answer) {
+  const HeapGraph& graph = answer.heap->graph;
+  ObjectJumps jumps(graph);
+  PathMerger merger("The paths together, with their roots at the bottom");
+  for (const AddressPaths::Path& path : answer.paths) {
+    if (!merger.start_path()) break;
+    const PathStep& root = path.hops.front().step;
+    merger.add_step(fmt::format("root {}", &path - answer.paths.data()),
+                    {short_label_of(root), root.tier == RootTier::Conservative ? "conservative" : ""});
+    for (size_t index = 0; index < path.hops.size(); ++index) {
+      const NodeId node = path.hops[index].node;
+      std::string note = address_text(graph, node);
+      if (index + 1 < path.hops.size()) {
+        const AddressPaths::Hop& next = path.hops[index + 1];
+        note = next.step.kind == StepKind::Field ? "." + next.step.field.name : short_label_of(next.step);
+        if (next.repeats > 1) note += fmt::format(", {} times", format_count(next.repeats));
+        if (index + 1 == AddressPaths::kHopsAtEachEnd && path.omitted_hops > 0)
+          note = format_count(path.omitted_hops, "more step");
+      }
+      merger.add_step(std::to_string(node),
+                      {short_type_name(graph.type_of(node).source_name), note, 0, jumps.from(node)});
+    }
+  }
+  return merger.take();
 }
 
 }  // namespace
@@ -67,6 +99,10 @@ Report address_paths_report(const AddressPaths& answer) {
                    {"garbage_objects", live ? 0 : 1},
                    {"paths", report.records.rows},
                    {"omitted_roots", omitted}};
+  if (!answer.paths.empty()) report.figures = {merged_paths(answer)};
+  report.figures_lead = true;
+  report.jumps = ObjectJumps(heap.graph).all_from(answer.object);
+  report.paging = {answer.offset, answer.paths.size(), answer.root_count};
   report.hints.push_back({"Look at the object.", command_line({"object", heap.path, address})});
   if (answer.index_hint) report.hints.push_back(*answer.index_hint);
   add_cleared_paths(heap.cleared, report);

@@ -130,7 +130,7 @@ Report diff_report(const DiffAnswer& answer, const ViewOptions& options, std::sp
     if (!annotations[rank].members.is_null()) report.result["growth_roots"][rank].update(annotations[rank].members);
   }
   add_prose(answer.diff, answer.inputs.back(), options, annotations, report);
-  if (options.figures) report.figures = {ownership_figure(answer.tree), series_figure(answer.diff)};
+  if (options.figures) report.figures = {ownership_figure(answer.tree, answer.diff), series_figure(answer.diff)};
   report.result["memory"] = memory_json(answer.memory);
   if (answer.memory) {
     add_account(*answer.memory, report);

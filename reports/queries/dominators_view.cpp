@@ -6,6 +6,7 @@
 #include "reports/addresses.h"
 #include "reports/dominator_labels.h"
 #include "reports/figures/dominator_figure.h"
+#include "reports/jumps.h"
 #include "reports/queries/without_view.h"
 
 namespace heaproot {
@@ -30,6 +31,7 @@ class DominatorWriter {
       add_line(group.retained, group.retained_native, format_count(group.retained_objects), group.depth,
                dominator_label(graph_, tree_, group, child.link),
                has_address ? address_text(graph_, group.largest) : "");
+      if (tree_.is_object(group.largest)) table.link(table.columns.size() - 1, [&] { return jumps_from(group); });
       Json node = json_of(child);
       records.rows.emplace_back(node)["depth"] = group.depth;
       write_children(child, node, "children");
@@ -38,6 +40,7 @@ class DominatorWriter {
     if (weight(row.omitted_bytes, row.omitted_native) >= answer_.smallest && row.omitted_bytes > 0) {
       add_line(row.omitted_bytes, row.omitted_native, "", group_of(row).depth + 1,
                fmt::format("[{} more]", format_count(row.omitted_groups)), "");
+      table.sums.insert(table.rows.size() - 1);
     }
     parent[key] = std::move(children);
     parent["omitted_bytes"] = row.omitted_bytes;
@@ -60,6 +63,14 @@ class DominatorWriter {
 
  private:
   const Root& root_of(const DominatorGroup& group) const { return graph_.roots[tree_.root_index(group.largest)]; }
+
+  Jumps jumps_from(const DominatorGroup& group) {
+    Jumps jumps = jumps_.from(group.largest);
+    if (group.count > 1) jumps.push_back(type_jumps(graph_.type_of(group.largest).name).front());
+    if (group.retained > group.bytes && !graph_.is_folded(group.largest))
+      jumps.push_back({"Open", {"dominators", {{"from", address_text(graph_, group.largest)}}}});
+    return jumps;
+  }
 
   Json json_of(const TopDominators::Row& row) const {
     const DominatorGroup& group = group_of(row);
@@ -97,7 +108,31 @@ class DominatorWriter {
   const TopDominators& answer_;
   const HeapGraph& graph_;
   const DominatorTree& tree_;
+  ObjectJumps jumps_{graph_};
 };
+
+/// The groups that lead to the one which the tree starts at.
+Table table_of_groups_above(const TopDominators& answer, std::span<const DominatorGroup> above) {
+  // The nearest say most.
+  constexpr size_t kMostAbove = 12;
+  const HeapGraph& graph = answer.heap->graph;
+  Table table{{{"Retained"}, {"It lies beneath", Table::Content::Name}}};
+  for (size_t level = 0; level < above.size(); ++level) {
+    if (level == 1 && above.size() > kMostAbove) {
+      level = above.size() - kMostAbove + 2;
+      table.add_sum({"", fmt::format("[{} more]", format_count(level - 1))});
+    }
+    const DominatorGroup& group = above[level];
+    table.rows.push_back({format_bytes(group.retained),
+                          dominator_label(graph, *answer.tree, group, dominator_link(graph, *answer.tree, group))});
+    const bool has_address = answer.tree->is_object(group.largest) && !graph.is_folded(group.largest);
+    table.link(1, [&] {
+      return Jumps{
+          {"Open", Question{"dominators"}.with("from", has_address ? address_text(graph, group.largest) : "")}};
+    });
+  }
+  return table;
+}
 
 }  // namespace
 
@@ -123,6 +158,15 @@ Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
         fmt::format("{}; {} retains most, {}.", live, writer.name_of(largest), format_bytes(largest.weight));
   }
   report.blocks = {Paragraph{live + "."}, std::move(writer.table)};
+  if (answer.above) {
+    const DominatorGroup& first = answer.groups[1];
+    report.summary = fmt::format("{} retains {}, of {}.",
+                                 dominator_label(heap.graph, tree, first, dominator_link(heap.graph, tree, first)),
+                                 format_bytes(first.weight), live);
+    report.blocks.front() = Paragraph{report.summary};
+    if (!answer.above->empty())
+      report.blocks.insert(report.blocks.begin() + 1, table_of_groups_above(answer, *answer.above));
+  }
   report.records = std::move(writer.records);
   if (view.figures) report.figures = {dominator_figure(heap.graph, tree, answer.groups)};
   if (answer.suspect) {

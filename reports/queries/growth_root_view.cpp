@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
+#include "reports/jumps.h"
 #include "reports/path_text.h"
 #include "reports/queries/sites_view.h"
 
@@ -111,6 +112,13 @@ Json growth_root_json(const GrowthRoot& root) {
   return json;
 }
 
+Jumps growth_root_jumps(const GrowthRoot& root) {
+  std::string type = root.types.empty() ? "" : root.types.front().source_name;
+  if (root.application_type && root.application_type->objects > 0) type = root.application_type->source_name;
+  return holder_jumps(root.field.empty() ? holder_pattern({root.path.front()}) : root.field.full(), type,
+                      !root.entries.empty(), root.cut ? root.cut->fields : std::vector<std::string>());
+}
+
 Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOptions& options,
                       std::span<const std::string> more) {
   const int64_t change = root.growth();
@@ -129,10 +137,11 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
     item.note += fmt::format("; {} of it native, by inference",
                              format_bytes(static_cast<Bytes>(std::abs(root.native_change()))));
   if (root.shape->is_look_alike()) item.note += ": " + std::string(root.shape->advice);
+  if (root.bytes.back() > 0) item.jumps = growth_root_jumps(root);
   if (change < 0 || root.shape->is_look_alike()) return item;
 
   item.path = shown_path(root.path, options);
-  if (std::string held = holdings(root); !held.empty()) item.details.push_back(std::move(held));
+  item.finding = holdings(root);
   if (root.error_bytes) item.details.push_back("estimated from a sample, to within " + format_bytes(*root.error_bytes));
   for (const Owner& owner : std::span(root.owners).first(std::min(root.owners.size(), kOwnersInText))) {
     item.details.push_back("also held by " + owner.name);
@@ -150,7 +159,7 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
   if (std::string sites = sites_sentence(root.sites); !sites.empty()) item.details.push_back(std::move(sites));
   item.details.insert(item.details.end(), more.begin(), more.end());
   if (root.cut && root.shape != &shapes::kInFlight) item.details.push_back(cut_sentence(root));
-  if (!root.advice().empty()) item.details.emplace_back(root.advice());
+  item.fix = root.advice();
   return item;
 }
 

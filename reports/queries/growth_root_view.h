@@ -19,4 +19,6 @@ Item growth_root_item(const GrowthRoot& root, int64_t all_growth, const ViewOpti
 /// "21.0 MB -> 35.2 MB -> 50.4 MB".
 std::string format_series(const Series& series, std::string (*format)(uint64_t));
 
+Jumps growth_root_jumps(const GrowthRoot& root);
+
 }  // namespace heaproot

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "analysis/values/item_list.h"
+#include "heapgraph/framework/well_known.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
+#include "reports/jumps.h"
 #include "reports/render/row_stream.h"
+#include "reports/values.h"
 
 namespace heaproot {
 namespace {
@@ -25,11 +29,19 @@ Json contents_json(const ObjectContents& contents) {
 void add_contents(const ObjectDetails::Object& object, Json& json) {
   if (object.contents)
     json.update({{"value", contents_json(*object.contents)}, {"value_is_cut", object.contents->cut}});
+  if (object.value) json["text"] = literal_of(*object.value);
 }
 
 /// People get a value in JSON's spelling too, whose quotes and escapes show where a string ends.
 std::string contents_text(const ObjectDetails::Object& object) {
+  if (object.value) return literal_of(*object.value);
   return object.contents ? compact_json(contents_json(*object.contents)) + (object.contents->cut ? "..." : "") : "";
+}
+
+/// For a row that names the type already.
+std::string without_type(const std::string& text, const TypeInfo& type) {
+  const std::string name = short_type_name(type.source_name);
+  return text == name || text.starts_with(name + " ") ? text.substr(std::min(name.size() + 1, text.size())) : text;
 }
 
 class ObjectWriter {
@@ -61,6 +73,7 @@ class ObjectWriter {
       result["dominator"] = {{"name", name},
                              {"address", dominator->object ? address_json(graph_, *dominator->object) : Json()}};
       table.rows.push_back({"Dominator", name});
+      table.link(1, [&] { return jumps_.from(dominator->object.value_or(kNoNode)); });
     }
     if (details_.length) {
       result["length"] = *details_.length;
@@ -71,7 +84,8 @@ class ObjectWriter {
       table.rows.push_back({"Entries", format_count(*details_.entries)});
     }
     add_contents(object, result);
-    if (object.contents) table.rows.push_back({"Value", contents_text(object)});
+    if (object.contents || (object.value && object.value->kind != Value::Kind::Object) || is_delegate())
+      table.rows.push_back({"Value", contents_text(object)});
     report_.blocks.emplace_back(std::move(table));
   }
 
@@ -87,14 +101,23 @@ class ObjectWriter {
       const TypeInfo& type = graph_.type_of(target->node);
       fields.push_back({{"name", name}, {"type", type.name}, {"address", address_json(graph_, target->node)}});
       add_contents(*target, fields.back());
-      table.rows.push_back(
-          {name, short_type_name(type.source_name), address_text(graph_, target->node) + " " + contents_text(*target)});
+      table.rows.push_back({name, short_type_name(type.source_name),
+                            address_text(graph_, target->node) + " " + without_type(contents_text(*target), type)});
+      table.link(2, [&, node = target->node] { return jumps_.from(node); });
     }
     for (const auto& [name, type, value] : details_.scalar_fields) {
       fields.push_back({{"name", name}, {"type", type}});
       if (details_.has_values) fields.back()["value"] = value ? scalar_json(*value) : Json();
-      const std::string text = value ? compact_json(scalar_json(*value)) : "";
-      table.rows.push_back({name, type, details_.has_values ? text : "(hidden)"});
+      add_scalar_row(name, type, value, table);
+    }
+    for (const auto& [name, type, value] : details_.spelt_fields) {
+      const auto same =
+          std::ranges::find_if(fields, [&wanted = name](const Json& field) { return field["name"] == wanted; });
+      Json& field = same != fields.end()
+                        ? *same
+                        : fields.emplace_back(Json{{"name", name}, {"type", type}, {"value", value_json(value)}});
+      field["text"] = value.kind == Value::Kind::Unreadable ? Json() : Json(value.text);
+      table.rows.push_back({name, short_type_name(type), literal_of(value)});
     }
     report_.result["fields"] = std::move(fields);
     add_unless_empty(std::move(table));
@@ -109,6 +132,7 @@ class ObjectWriter {
       roots.push_back({{"name", name}, {"root_kind", root_kind_name(root.root_kind)}, {"conservative", conservative}});
       report_.records.rows.push_back({{"relation", "root"}, {"via", name}});
       table.rows.push_back({name + (conservative ? " (conservative)" : "")});
+      if (!root.field.empty()) table.link(0, [&] { return holder_jumps(root.field.full(), "", false); });
     }
     report_.result["roots"] = std::move(roots);
     add_unless_empty(std::move(table));
@@ -127,10 +151,13 @@ class ObjectWriter {
       const std::string type = short_type_name(graph_.type_of(other.node).source_name);
       table.rows.push_back({address_text(graph_, other.node),
                             other.retained ? format_bytes(*other.retained) : "garbage", short_label_of(via),
-                            other.contents ? type + " " + contents_text(other) : type});
+                            other.contents ? type + " " + contents_text(other)
+                            : other.value  ? contents_text(other)
+                                           : type});
+      table.link(0, [&, node = other.node] { return jumps_.from(node); });
     }
     if (const size_t omitted = neighbours.total - neighbours.page.size(); omitted > 0)
-      table.rows.push_back({fmt::format("[{} more]", format_count(omitted)), "", "", ""});
+      table.add_sum({fmt::format("[{} more]", format_count(omitted)), "", "", ""});
     report_.result[relation + "s"] = std::move(list);
     report_.result[relation + "_count"] = neighbours.total;
     add_unless_empty(std::move(table));
@@ -138,6 +165,28 @@ class ObjectWriter {
 
  private:
   using Content = Table::Content;
+
+  bool is_delegate() const {
+    return details_.object.value &&
+           std::ranges::count(graph_.type_of(details_.object.node).base_types, well_known::kDelegate) > 0;
+  }
+
+  /// Unless it is a part of a field that has a row as a whole.
+  void add_scalar_row(const std::string& name, const std::string& type, const std::optional<ScalarValue>& value,
+                      Table& table) const {
+    const auto is_spelt = [&](const ObjectDetails::SpeltField& whole) {
+      return name == whole.name || name.starts_with(whole.name + ".");
+    };
+    if (std::ranges::any_of(details_.spelt_fields, is_spelt)) return;
+    if (details_.has_values) {
+      table.rows.push_back({name, type, value ? compact_json(scalar_json(*value)) : ""});
+      return;
+    }
+    // The private fields of a struct, such as a Guid's eleven, say nothing without their values.
+    const std::string whole = name.substr(0, name.find("._"));
+    if (table.rows.empty() || table.rows.back().front() != whole)
+      table.rows.push_back({whole, whole == name ? type : "struct", "(hidden)"});
+  }
 
   Json brief(const ObjectDetails::Object& object) const {
     return {{"address", address_json(graph_, object.node)},
@@ -161,6 +210,7 @@ class ObjectWriter {
   const ObjectDetails& details_;
   const HeapGraph& graph_;
   Report& report_;
+  ObjectJumps jumps_{graph_};
 };
 
 }  // namespace
@@ -175,6 +225,15 @@ Report object_report(const ObjectDetails& details) {
   writer.write_neighbours("reference", "Refers to", details.references);
   writer.write_roots();
   writer.write_neighbours("referrer", "Referred to by", details.referrers);
+  report.jumps = ObjectJumps(details.heap->graph).all_from(details.object.node);
+  const ObjectDetails::Neighbours& longer =
+      details.references.total > details.referrers.total ? details.references : details.referrers;
+  report.paging = {longer.offset, longer.page.size(), longer.total};
+  if (is_collection(details.heap->graph.type_of(details.object.node))) {
+    report.hints.push_back(
+        {"See what is in it.",
+         command_line({"items", details.heap->path, address_text(details.heap->graph, details.object.node)})});
+  }
   if (details.object.retained) {
     const std::string address = address_text(details.heap->graph, details.object.node);
     report.hints.push_back({"See why it is alive.", command_line({"paths", details.heap->path, "--address", address})});

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "heapgraph/step_labels.h"
+#include "reports/figures/path_figure.h"
+#include "reports/jumps.h"
 #include "reports/path_text.h"
 #include "reports/queries/without_view.h"
 
@@ -29,6 +31,10 @@ Json type_group_json(const TypePaths::Group& group) {
 Item type_group_item(const TypePaths::Group& group, const ViewOptions& options) {
   Item item{fmt::format("{}  {}", format_count(group.objects, "object"), format_bytes(group.bytes)), group.source_name,
             group.example ? "such as " + format_address(*group.example) : "", shown_path(group.path, options)};
+  item.jumps = holder_jumps(holder_pattern(group.path), group.source_name, false);
+  std::erase_if(item.jumps, [](const Jump& jump) { return jump.question.command == "paths"; });
+  if (group.example)
+    item.jumps.insert(item.jumps.begin() + 1, {"One of them", address_jumps(*group.example).front().question});
   if (group.native > 0U)
     item.details.push_back(fmt::format("by inference they hold {} of native memory", format_bytes(*group.native)));
   for (const TypePaths::OtherHolder& holder : group.other_holders) {
@@ -63,6 +69,14 @@ Report type_paths_report(const TypePaths& answer, const ViewOptions& options) {
     add_cleared_paths(answer.cleared, report);
     return report;
   }
+  if (options.figures && answer.groups.size() > 1) {
+    PathMerger merger("The paths together, with their roots at the bottom");
+    for (size_t rank = 0; rank < answer.groups.size(); ++rank)
+      merger.add_path(answer.groups[rank].path, list.items[rank].figures, options);
+    report.figures = {merger.take()};
+    report.figures_lead = true;
+  }
+  report.paging = {answer.offset, answer.groups.size(), answer.group_count};
   report.blocks.emplace_back(std::move(list));
   if (const size_t omitted = answer.group_count - answer.groups.size(); omitted > 0) {
     report.blocks.emplace_back(Paragraph{

@@ -4,16 +4,21 @@
 
 #include <algorithm>
 
+#include "reports/jumps.h"
+
 namespace heaproot {
 namespace {
 
 Table types_table(const TypeCounts& counts) {
   Table table{{{"Count"}, {"Bytes"}, {"Retained"}, {"Type", Table::Content::Name}}};
-  for (const TypeTotal& type : counts.types)
+  const size_t name_column = 3 + (counts.native_to_show ? 1 : 0) - (counts.query.all ? 1 : 0);
+  for (const TypeTotal& type : counts.types) {
     table.rows.push_back({format_count(type.count), format_bytes(type.bytes), format_bytes(type.retained), type.name});
+    table.link(name_column, [&] { return type_jumps(type.name); });
+  }
   if (const TypeCounts::Sum& rest = counts.omitted; rest.objects > 0) {
-    table.rows.push_back({format_count(rest.objects), format_bytes(rest.bytes), "",
-                          fmt::format("[{}]", format_count(rest.types, "other type"))});
+    table.add_sum({format_count(rest.objects), format_bytes(rest.bytes), "",
+                   fmt::format("[{}]", format_count(rest.types, "other type"))});
   }
   constexpr ptrdiff_t kRetainedColumn = 2;
   if (counts.native_to_show) {
@@ -56,6 +61,7 @@ Report types_report(const TypeCounts& counts) {
                    {"bytes", sum.bytes},
                    {"types", report.records.rows},
                    {"omitted", {{"types", rest.types}, {"objects", rest.objects}, {"bytes", rest.bytes}}}};
+  report.paging = {counts.query.page.offset, counts.types.size(), sum.types};
   std::string headline = report.summary;
   if (!with_garbage) {
     report.result["garbage"] = {{"objects", counts.garbage_objects}, {"bytes", counts.garbage_bytes}};

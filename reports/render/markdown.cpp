@@ -60,7 +60,7 @@ struct MarkdownWriter {
       out += fmt::format("{}**{}** {} {}\n", marker, escaped(item.figures), code(item.name), escaped(item.note));
       if (!item.path.empty())
         out += fmt::format("{}- {}\n", indent, code(fmt::to_string(fmt::join(item.path, " -> "))));
-      for (const std::string& detail : item.details) out += fmt::format("{}- {}\n", indent, escaped(detail));
+      for (const std::string& detail : item.lines()) out += fmt::format("{}- {}\n", indent, escaped(detail));
     }
     out += "\n";
   }

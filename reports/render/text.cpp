@@ -73,7 +73,7 @@ class TextWriter {
           .add(item.figures, Style::Bold);
       add("  ").add(item.name, Style::Cyan).pad(name_width, item.name).add("  ").add(item.note).end_line();
       if (!item.path.empty()) add(indent).add(fmt::to_string(fmt::join(item.path, " -> "))).end_line();
-      for (const std::string& detail : item.details) add(indent).add(detail).end_line();
+      for (const std::string& detail : item.lines()) add(indent).add(detail).end_line();
     }
   }
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "heapgraph/names.h"
 #include "heapgraph/origin/own_places.h"
+#include "reports/jumps.h"
 #include "reports/native/native_view.h"
 
 namespace heaproot {
@@ -120,6 +121,9 @@ std::vector<Block> stack_blocks(const ThreadsAnswer& answer, size_t top) {
                             .name = thread_ids_text(group.threads),
                             .note = remark_on(answer, group),
                             .details = frame_lines(answer.states, group)});
+    constexpr size_t kMostLinkedThreads = 8;
+    std::ranges::transform(Page{.limit = kMostLinkedThreads}.of(group.threads),
+                           std::back_inserter(stacks.items.back().jumps), thread_jump);
   }
   std::vector<Block> blocks;
   if (!stacks.items.empty()) blocks.emplace_back(std::move(stacks));
@@ -130,6 +134,7 @@ std::vector<Block> stack_blocks(const ThreadsAnswer& answer, size_t top) {
     locks.rows.push_back({fmt::format("{} {}", short_type_name(lock.type),
                                       lock.address != 0 ? format_address(lock.address) : "(unknown)"),
                           holders_text(answer, lock), thread_ids_text(waiters_of(lock))});
+    if (lock.address != 0) locks.link(0, [&] { return address_jumps(lock.address); });
   }
   if (!locks.rows.empty()) blocks.emplace_back(std::move(locks));
   return blocks;

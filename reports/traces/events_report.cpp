@@ -59,7 +59,7 @@ Table event_kinds_table(const std::vector<EventKindCount>& kinds) {
                           kind.timed > 0 ? format_ms(kind.longest_ms) : "", kind.name, kind.provider});
   }
   if (kinds.size() > kEventKindsInText)
-    table.rows.push_back({"", "", "", "and " + format_count(kinds.size() - kEventKindsInText, "other kind"), ""});
+    table.add_sum({"", "", "", "and " + format_count(kinds.size() - kEventKindsInText, "other kind"), ""});
   return table;
 }
 

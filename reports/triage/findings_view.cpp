@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/page.h"
 #include "base/text.h"
 #include "heapgraph/step_labels.h"
+#include "reports/jumps.h"
 #include "reports/path_text.h"
+#include "reports/queries/growth_root_view.h"
 #include "reports/queries/sites_view.h"
 #include "reports/threads/stacks_view.h"
 
@@ -92,17 +95,49 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-/// Without the advice, which stays last whatever is added.
+Jumps finding_jumps(const Finding& finding) {
+  if (const auto* suspect = std::get_if<SuspectDetails>(&finding.details)) return growth_root_jumps(suspect->root);
+  if (const auto* hang = std::get_if<HangDetails>(&finding.details)) {
+    constexpr size_t kMostThreads = 4;
+    Jumps jumps = {{"Threads", {"threads"}}};
+    for (const HangDetails::Thread& thread : Page{.limit = kMostThreads}.of(hang->threads))
+      jumps.push_back(thread_jump(thread.id));
+    return jumps;
+  }
+  if (const auto* crash = std::get_if<CrashDetails>(&finding.details)) {
+    Jumps jumps = crash->exception && crash->exception->address ? address_jumps(*crash->exception->address) : Jumps();
+    jumps.push_back({"Threads", {"threads"}});
+    return jumps;
+  }
+  const bool ends_in_type = !finding.path.empty() && finding.path.back().kind == StepKind::Type;
+  return holder_jumps(holder_pattern(finding.path), ends_in_type ? finding.path.back().detail : "", false);
+}
+
+std::string finding_words(const Finding& finding) {
+  std::string words(finding_code_name(finding.code));
+  std::ranges::replace(words, '_', ' ');
+  if (finding.code == FindingCode::LookAlike) words = "looks like a leak, but is none";
+  if (finding.code == FindingCode::GcReserve) words = "the GC's reserve";
+  if (finding.code == FindingCode::NativeLost) words = "native memory that no object holds";
+  if (finding.code == FindingCode::StuckAsync) words = "async methods that are stuck";
+  words.front() = static_cast<char>(std::toupper(words.front()));
+  constexpr std::array<const char*, 3> kHowSure = {"The input shows this", "Sound programs rarely look like this",
+                                                   "It may also be meant so"};
+  return fmt::format("{}. {}.", words, kHowSure[static_cast<size_t>(finding.confidence)]);
+}
+
 Item finding_item(const Finding& finding, const ViewOptions& options) {
-  Item item{.figures = fmt::format("{:<8} {:>8}", kSeverityNames[static_cast<size_t>(finding.severity)],
-                                   finding.bytes > 0 ? format_bytes(finding.bytes + finding.native) : ""),
-            .name = finding.subject,
-            .note = fmt::format("{}, {}", finding_code_name(finding.code),
-                                kConfidenceNames[static_cast<size_t>(finding.confidence)]),
-            .path = shown_path(finding.path, options),
-            .details = finding.evidence};
-  item.details.insert(item.details.begin(), finding.message);
-  return item;
+  return {.figures = fmt::format("{:<8} {:>8}", kSeverityNames[static_cast<size_t>(finding.severity)],
+                                 finding.bytes > 0 ? format_bytes(finding.bytes + finding.native) : ""),
+          .name = finding.subject,
+          .note = fmt::format("{}, {}", finding_code_name(finding.code),
+                              kConfidenceNames[static_cast<size_t>(finding.confidence)]),
+          .path = shown_path(finding.path, options),
+          .details = finding.evidence,
+          .finding = finding.message,
+          .fix = finding.advice,
+          .note_in_words = finding_words(finding),
+          .jumps = finding_jumps(finding)};
 }
 
 }  // namespace
@@ -177,7 +212,6 @@ ItemList findings_list(std::span<const Finding> findings, const ViewOptions& opt
   ItemList list;
   for (auto& [first, item, lines] : entries) {
     item.details.insert(item.details.end(), lines.begin(), lines.end());
-    if (!first->advice.empty()) item.details.push_back(first->advice);
     list.items.push_back(std::move(item));
   }
   return list;

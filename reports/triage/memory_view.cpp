@@ -45,6 +45,7 @@ Table heap_usage_table(const HeapUsage& usage) {
   rows.push_back(usage.all);
   Table table{{{"Managed heap", Table::Content::Text}}};
   for (const GenerationUsage& row : rows) table.rows.push_back({std::string(generation_name(row.generation))});
+  table.sums = {rows.size() - 1};
   for (const UsageColumn& column : kUsageColumns) {
     if (!column.shown_when_zero && usage.all.*column.member == 0) continue;
     table.columns.push_back({column.title});

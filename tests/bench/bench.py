@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench_heaps
+from bench_explorer import explorer
 from bench_heaps import dump_pair
 from bench_traces import traces
 from soak_tally import soak_tally
@@ -131,6 +132,7 @@ def main() -> None:
         "scaling": bench_heaps.scaling,
         "index": bench_heaps.index,
         "huge": bench_heaps.huge,
+        "explorer": explorer,
         "capture": capture,
         "native": native,
         "stacks": stacks,

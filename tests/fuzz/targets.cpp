@@ -9,7 +9,9 @@
 #include "reports/queries/diff_view.h"
 #include "reports/queries/dominators_view.h"
 #include "reports/queries/info_view.h"
+#include "reports/queries/items_view.h"
 #include "reports/queries/object_view.h"
+#include "reports/queries/objects_view.h"
 #include "reports/queries/sql_view.h"
 #include "reports/queries/type_paths_view.h"
 #include "reports/queries/types_view.h"
@@ -63,6 +65,7 @@ bool ask_about_heap(const std::string& path, size_t choice) {
   const Address address =
       graph.node_count() > 0 ? graph.address_of(static_cast<NodeId>(choice % graph.node_count())) : 0;
   const Page page{.limit = view.top};
+  const bool has_values = (*heap)->memory() != nullptr;
   switch (choice % 8) {
     case 0:
       return draw(describe_input(path, options).map(info_report)) &&
@@ -77,7 +80,13 @@ bool ask_about_heap(const std::string& path, size_t choice) {
         return type_paths_report(answer);
       }));
     case 3:
-      draw(describe_object(path, {address, false, page, page}, options).map(object_report));
+      draw(describe_object(path, {address, has_values, page, page}, options).map(object_report));
+      draw(list_collection(
+               path, {.collection = format_address(address), .largest_first = true, .show_values = true, .page = page},
+               options)
+               .map(items_report));
+      draw(list_objects(path, {{.group_by = has_values ? "this" : "holder", .show_values = true}, page}, options)
+               .map([&](const ObjectList& list) { return objects_report(list, view); }));
       draw(find_address_paths(path, {address, page}, options).map(address_paths_report));
       return true;
     case 4: {

@@ -164,6 +164,13 @@ TEST(Dominators, TypesAndGroupsAcrossStretchesAreThoseOfAPlainWalk) {
       if (group.count > 0) found[group_of[group.largest]] = group.count;
     }
     EXPECT_TRUE(found == members);
+
+    const std::vector<DominatorGroup> groups = group_dominators(graph, tree, kDepth);
+    for (NodeId node = 0; node < graph.node_count(); node += 997) {
+      if (!members.contains(group_of[node])) continue;
+      const uint32_t group = find_group(graph, tree, groups, group_lineage(graph, tree, node));
+      ASSERT_EQ(group_of[groups[group].largest], group_of[node]);
+    }
   }
 }
 

@@ -70,6 +70,7 @@ def test_diff_names_both_leaks(shop):
                 "json",
                 "support",
                 "cuts",
+                "looking-inside",
             ]
         ),
     ],

@@ -1,5 +1,6 @@
 """The HTML report, clicked through in Chromium. No test may leave a console message or a request behind."""
 
+import base64
 import subprocess
 
 import pytest
@@ -105,7 +106,7 @@ def test_icicle_works_by_keyboard_alone(browser, pages):
     press(browser, Keys.DOWN, Keys.RIGHT)
     assert browser.one(".tree .readout").text.startswith("Worker.Run 3,000, 30% of all")
     press(browser, Keys.LEFT, *[Keys.DOWN] * 50, Keys.ENTER)
-    assert browser.one(".crumbs").text.split() == ["All", "…", "Frame47", "Frame48", "Frame49", "Frame50"]
+    assert browser.texts(".crumbs button")[:6] == ["All", "… 47 more", "Frame47", "Frame48", "Frame49", "Frame50"]
     press(browser, Keys.ESCAPE)
     assert browser.one(".cell").text.startswith("Frame49")
     press(browser, Keys.HOME)
@@ -200,7 +201,10 @@ def test_verdict_and_partial_answer_come_first_and_holders_converge(browser, pag
 def test_gate_leads_with_its_verdict(browser, dumps):
     assert run("check", *SAMPLE, "--max-growth", "1MB", "--also", dumps / "check.html").returncode == 1
     browser.show(dumps / "check.html")
-    assert (browser.title, browser.texts(".bad .verdict")) == ("heaproot check: Leak", ["Leak"])
+    assert (browser.title, browser.texts(".bad .verdict")) == (
+        "heaproot check: Leak - shop-before.core.zst to shop-after.core.zst",
+        ["Leak"],
+    )
     assert browser.texts("td .bad") == ["leak"]
 
 
@@ -257,7 +261,7 @@ def test_policy_stops_markup_that_did_get_in(browser, pages, dumps):
 
     (dumps / "planted.html").write_text((pages / "diff.html").read_text().replace("<main>", "<main>" + planted))
     browser.show(dumps / "planted.html")
-    assert browser.title == "heaproot diff"
+    assert browser.title.startswith("heaproot diff")
     assert ["Content Security Policy" in message for message in browser.console()] == [True, True]
     browser.requests()
 
@@ -265,3 +269,90 @@ def test_policy_stops_markup_that_did_get_in(browser, pages, dumps):
 def test_page_keeps_the_licences(pages):
     page = (pages / "diff.html").read_text()
     assert "Mike Bostock" in page and "Redistribution and use" in page and "Permission to use, copy" in page
+
+
+def search_icicle(browser, text):
+    box = browser.one(".tree input")
+    box.clear()
+    box.send_keys(text)
+    return browser.one(".tree output").text
+
+
+def test_a_match_too_small_to_draw_marks_its_cell_and_next_leads_to_it(browser, pages):
+    browser.show(pages / "dominators.html")
+    assert search_icicle(browser, "System.OutOfMemoryException").startswith("1 found")
+    assert not browser.all(".cell.match") and len(browser.all(".cell.hides-match:not(.dim)")) == 1
+    browser.one(".tree .tools button").click()
+    assert "OutOfMemoryException" in browser.one(".cell.match[aria-selected]").get_attribute("aria-label")
+
+
+def test_a_field_is_found_as_its_heading_spells_it(browser, pages):
+    browser.show(pages / "diff.html")
+    for name in browser.texts("ol.items .head strong"):
+        assert search_icicle(browser, name).startswith("1 found"), name
+
+
+def test_what_was_cut_is_marked_and_said_to_be_unsearched(browser, pages):
+    assert run("dominators", SAMPLE[1], "--depth", 2, "-o", pages / "shallow.html").returncode == 0
+    browser.show(pages / "shallow.html")
+    assert search_icicle(browser, "CartSession").startswith("0 found")
+    assert "were not searched" in browser.one(".unsearched").text
+    ActionChains(browser).move_to_element(browser.one(".cell.more")).perform()
+    assert "More lies beneath" in browser.one(".tree .readout").text
+
+
+def test_the_readout_stays_in_the_window_and_every_crumb_can_be_reached(browser, pages):
+    browser.show(pages / "dominators.html")
+    size = browser.get_window_size()
+    browser.set_window_size(1280, 420)
+    tab_to(browser, browser.one(".tree .tools input"))
+    browser.one(".tree .view").send_keys(Keys.DOWN)
+    in_view = "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight + 1"
+    assert browser.execute_script(in_view, browser.one(".tree .readout"))
+    browser.set_window_size(**size)
+    search_icicle(browser, "Terms")
+    press(browser, Keys.ENTER)
+    browser.one(".tree .view").send_keys(Keys.ENTER)
+    shown = browser.texts(".crumbs button")
+    assert shown[1].endswith(" more")
+    browser.all(".crumbs button")[1].click()
+    assert len(browser.texts(".crumbs button")) == len(shown) - 1 + int(shown[1].split()[1])
+
+
+def test_on_paper_no_column_is_cut_and_each_page_has_the_titles(browser, pages):
+    columns = ", ".join(f"name AS column{number}" for number in range(6))
+    sql = f"SELECT {columns}, 'lastcell' AS finaltitle FROM types LIMIT 90"
+    assert run("query", SAMPLE[1], sql, "-o", pages / "wide.html").returncode == 0
+    browser.show(pages / "wide.html")
+    pdf = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    sheets = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode().replace("\n", "").split("\f")
+    with_rows = [sheet for sheet in sheets if "lastcell" in sheet]
+    assert len(with_rows) > 1 and all("finaltitle" in sheet for sheet in with_rows)
+    assert sum(sheet.count("lastcell") for sheet in sheets) == 90 + 1
+
+
+def test_a_report_says_what_it_is_about(browser, pages):
+    assert run("query", SAMPLE[1], "SELECT 1 AS one", "-o", pages / "one.html").returncode == 0
+    browser.show(pages / "one.html")
+    about = dict(zip(browser.texts(".about dt"), browser.texts(".about dd"), strict=True))
+    assert about["Input"].startswith(f"{SAMPLE[1]}, written 20") and about["SQL"] == "SELECT 1 AS one"
+    assert about["Process"].startswith("Shop, id ") and about["Made"].endswith(" UTC")
+    assert browser.title == "heaproot query - shop-after.core.zst"
+
+
+def test_sums_stay_last_and_cards_are_in_words(browser, pages):
+    assert run("triage", SAMPLE[1], "-o", pages / "triage.html").returncode == 0
+    browser.show(pages / "triage.html")
+    for _ in range(2):
+        browser.one("th.number button").click()
+        assert browser.one("table").find_elements("css selector", "tbody td:first-child")[-1].text == "all"
+    card = browser.one(".items > li")
+    finding = result("triage", SAMPLE[1])["findings"][0]
+    assert browser.one(".finding").text == finding["message"] and browser.one(".fix").text.endswith(finding["advice"])
+    assert "Leak suspect" in card.text and "leak_suspect" not in card.text
+
+
+def test_the_gates_chart_has_its_budget(browser, pages):
+    assert run("check", SAMPLE[0], *SAMPLE, "--max-growth", "5MB", "-o", pages / "gate.html").returncode == 1
+    browser.show(pages / "gate.html")
+    assert browser.all(".line.limit") and "Budget (max_growth) 5.0 MB" in browser.texts(".readout .key")

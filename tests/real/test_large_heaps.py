@@ -70,7 +70,9 @@ def test_an_index_answers_as_its_dump_does(tangled, dumps):
         questions += [["object", address], ["paths", "--address", address], ["paths", "--type", name]]
     for command, *rest in questions:
         assert result(command, index, *rest) == result(command, first, *rest), [command, *rest]
-    assert result("diff", index, second)["growth_roots"][0]["name"] == result("diff", *tangled)["growth_roots"][0]["name"]
+    assert (
+        result("diff", index, second)["growth_roots"][0]["name"] == result("diff", *tangled)["growth_roots"][0]["name"]
+    )
 
 
 def test_a_damaged_index_is_refused(dense, dumps):

@@ -155,7 +155,7 @@ TEST(Html, SurvivesMalformedParts) {
                     ChartFigure{.lines = {{"Ragged", {1, 2, NAN}, {5}}}}};
   const std::string page = render_html(report);
   EXPECT_EQ(page.find("Once."), page.rfind("Once."));
-  EXPECT_THAT(page, HasSubstr(R"("nodes":[[0,0,1,0,null,0],[0,2,1,0,0,0]])"));
+  EXPECT_THAT(page, HasSubstr(R"("nodes":[[0,0,1,0,null,0,1],[0,2,1,0,0,0,1]])"));
   EXPECT_THAT(page, HasSubstr(R"("x":[1],"y":[5])"));
   EXPECT_THAT(page, Not(HasSubstr("Partial answer")));
 }

@@ -24,8 +24,8 @@ TEST(FindingsView, AnnotationLinesFollowMergedMessagesAndPrecedeTheAdvice) {
   const std::vector<Annotation> annotations = {{.lines = {"allocated here"}}};
   const ItemList list = findings_list(findings_of_one_event(), {}, annotations);
   ASSERT_EQ(list.items.size(), 2U);
-  EXPECT_THAT(list.items[0].details, ElementsAre("holds", "evidence", "subscribers", "allocated here", "unsubscribe"));
-  EXPECT_THAT(list.items[1].details, ElementsAre("pins", "free"));
+  EXPECT_THAT(list.items[0].lines(), ElementsAre("holds", "evidence", "subscribers", "allocated here", "unsubscribe"));
+  EXPECT_THAT(list.items[1].lines(), ElementsAre("pins", "free"));
 }
 
 TEST(FindingsView, AnnotationMembersEndTheirOwnFinding) {

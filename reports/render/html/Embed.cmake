@@ -60,10 +60,12 @@ function(heaproot_embed_page header)
   set(page ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page)
   string(APPEND script "(() => {\n\"use strict\";\n")
   heaproot_append_files(script ${page}/elements.js ${page}/quantities.js ${page}/table.js ${page}/parts.js
-                        ${page}/icicle.js ${page}/plot.js ${page}/chart.js ${page}/main.js)
+                        ${page}/icicle.js ${page}/plot.js ${page}/chart.js ${page}/paths.js ${page}/explorer.js
+                        ${page}/main.js)
   string(APPEND script "})();\n")
   set(style "")
-  heaproot_append_files(style ${page}/theme.css ${page}/blocks.css ${page}/figures.css)
+  heaproot_append_files(style ${page}/theme.css ${page}/blocks.css ${page}/figures.css ${page}/explorer.css
+                        ${page}/print.css)
   string(TOLOWER "${script}${style}" inlined)
   if(inlined MATCHES "</script|</style|<!--")
     message(FATAL_ERROR "The HTML report's script or style contains ${CMAKE_MATCH_0}, which would break the page.")

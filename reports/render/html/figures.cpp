@@ -17,6 +17,7 @@ constexpr size_t kMostDrawnNodes = 10'000;
 constexpr size_t kMostTreeBytes = 1'500'000;
 constexpr size_t kMostDrawnPoints = 60'000;
 constexpr size_t kLongestLabel = 300;
+constexpr size_t kLongestAliases = 1200;
 constexpr size_t kMostListedNodes = 40;
 
 std::string_view unit_name(Unit unit) {
@@ -43,11 +44,11 @@ std::string quantity(double value, Unit unit, bool with_plus = false) {
   return with_plus && value > 0 ? "+" + number : number;
 }
 
-std::string label_of(std::string_view raw) {
+std::string label_of(std::string_view raw, size_t longest = kLongestLabel) {
   std::string label = printable(raw);
-  if (label.size() <= kLongestLabel) return label;
+  if (label.size() <= longest) return label;
   // The cut may split the last character, which then goes whole.
-  label.resize(kLongestLabel);
+  label.resize(longest);
   return std::string(label.begin(), utf8::find_invalid(label.begin(), label.end())) + "...";
 }
 
@@ -61,7 +62,7 @@ std::string figure_markup(std::string_view kind, const std::string& title, const
   return element("figure", kind,
                  element("figcaption", "", element("h2", "", text(title))) +
                      (remark.empty() ? "" : element("p", "remark", text(remark))) + "<details open>" +
-                     element("summary", "", "As a table") + markup_of(table) + "</details>" +
+                     element("summary", "", "As a table") + markup_of(table, {}) + "</details>" +
                      element("template", "", text(json)));
 }
 
@@ -80,6 +81,7 @@ Table largest_parts(const TreeFigure& tree) {
                                     format_share(finite_or_zero(node.value), finite_or_zero(nodes.front().value))};
     if (changes) row.push_back(node.change ? quantity(*node.change, tree.unit, true) : "");
     row.push_back(std::string(2 * depth, ' ') + label_of(node.name));
+    if (node.rest_of > 0) table.sums.insert(table.rows.size());
     table.rows.push_back(std::move(row));
     const auto first_child = std::ssize(pending);
     for (auto child = static_cast<uint32_t>(nodes.size() - 1); child > index; --child) {
@@ -92,42 +94,75 @@ Table largest_parts(const TreeFigure& tree) {
   return table;
 }
 
+/// The shape is `JumpData[]` in page/data.d.ts.
+Json jumps_json(const Jumps& jumps, const Linker& linker) {
+  Json links = Json::array();
+  for (const Jump& jump : linker ? std::span(jumps) : std::span<const Jump>())
+    links.push_back(Json::array({label_of(jump.label), linker(jump.question)}));
+  return links;
+}
+
 /// The shape is `TreeData` in page/data.d.ts.
-std::string tree_json(const TreeFigure& tree) {
+std::string tree_json(const TreeFigure& tree, const Linker& linker) {
   Json labels = Json::array();
   std::map<std::string, size_t> known;
-  const auto intern = [&](const std::string& raw) {
-    const auto [entry, fresh] = known.try_emplace(label_of(raw), labels.size());
+  const auto intern = [&](std::string label) {
+    const auto [entry, fresh] = known.try_emplace(std::move(label), labels.size());
     if (fresh) labels.push_back(entry->first);
     return entry->second;
   };
   std::vector<std::string> nodes;
+  Json jumps = Json::array();
   for (const TreeFigure::Node& node : tree.nodes) {
-    const size_t name = intern(node.name);
-    const size_t note = intern(node.note);
+    const size_t name = intern(label_of(node.name));
+    const size_t note = intern(label_of(node.note));
+    const size_t aliases = intern(label_of(node.aliases, kLongestAliases));
     const std::string change = node.change ? fmt::format("{:.13g}", finite_or_zero(*node.change)) : "null";
-    nodes.push_back(fmt::format("[{},{},{},{:.13g},{},{:d}]", node.parent, name, note, finite_or_zero(node.value),
-                                change, node.rest_of > 0));
+    nodes.push_back(fmt::format("[{},{},{},{:.13g},{},{},{}]", node.parent, name, note, finite_or_zero(node.value),
+                                change,
+                                node.rest_of > 0 ? 1
+                                : node.has_more  ? 2
+                                                 : 0,
+                                aliases));
+    if (linker) jumps.push_back(jumps_json(node.jumps, linker));
   }
-  return fmt::format(R"({{"unit":"{}","labels":{},"nodes":[{}]}})", unit_name(tree.unit), labels.dump(),
-                     fmt::join(nodes, ","));
+  return fmt::format(R"({{"unit":"{}","labels":{},"nodes":[{}],"jumps":{}}})", unit_name(tree.unit), labels.dump(),
+                     fmt::join(nodes, ","), jumps.dump());
 }
 
 }  // namespace
 
-std::string markup_of(const TreeFigure& whole) {
+std::string markup_of(const TreeFigure& whole, const Linker& linker) {
   if (whole.nodes.empty()) return "";
   TreeFigure tree = cut_tree(whole, kMostDrawnNodes);
-  std::string json = tree_json(tree);
-  while (text(json).size() > kMostTreeBytes) {
+  std::string json = tree_json(tree, linker);
+  // The explorer's page is sent nowhere.
+  while (!linker && text(json).size() > kMostTreeBytes) {
     tree = cut_tree(tree, tree.nodes.size() * 2 / 3);
-    json = tree_json(tree);
+    json = tree_json(tree, linker);
   }
   return figure_markup("tree", tree.title, "", largest_parts(tree), json);
 }
 
+/// The shape of the data is `GraphData` in page/data.d.ts.
+std::string markup_of(const GraphFigure& graph, const Linker& linker) {
+  if (graph.nodes.empty()) return "";
+  Json nodes = Json::array();
+  for (const GraphFigure::Node& node : graph.nodes)
+    nodes.push_back({{"name", label_of(node.name)},
+                     {"note", label_of(node.note)},
+                     {"lane", node.lane},
+                     {"jumps", jumps_json(node.jumps, linker)}});
+  Table table{{{"From", Table::Content::Name}, {"To", Table::Content::Name}, {"", Table::Content::Text}}};
+  for (const auto& [from, to] : graph.edges)
+    table.rows.push_back(
+        {label_of(graph.nodes[from].name), label_of(graph.nodes[to].name), label_of(graph.nodes[from].note)});
+  return figure_markup("paths", graph.title, "", table,
+                       Json{{"nodes", std::move(nodes)}, {"edges", graph.edges}}.dump());
+}
+
 /// The shape of the data is `ChartData` in page/data.d.ts.
-std::string markup_of(const ChartFigure& whole) {
+std::string markup_of(const ChartFigure& whole, const Linker& /*linker*/) {
   std::vector<ChartFigure::Line> lines;
   size_t points = 0;
   for (const ChartFigure::Line& line : whole.lines) {
@@ -149,8 +184,8 @@ std::string markup_of(const ChartFigure& whole) {
     const size_t room = (kMostDrawnPoints / lines.size() + kMostDrawnPoints * line.x.size() / points) / 2;
     const ChartFigure::Line cut = points > kMostDrawnPoints ? cut_line(line, std::max<size_t>(room, 4)) : line;
     drawn += cut.x.size();
-    lines_json.push_back(fmt::format(R"({{"name":{},"x":{},"y":{}}})", Json(label_of(line.name)).dump(),
-                                     numbers_json(cut.x), numbers_json(cut.y)));
+    lines_json.push_back(fmt::format(R"({{"name":{},"isLimit":{},"x":{},"y":{}}})", Json(label_of(line.name)).dump(),
+                                     line.is_limit, numbers_json(cut.x), numbers_json(cut.y)));
   }
   const std::string remark = drawn == points
                                  ? ""

@@ -34,4 +34,26 @@ std::string element(std::string_view tag, std::string_view classes, std::string_
   return fmt::format(R"(<{0} class="{1}">{2}</{0}>)", tag, classes, content);
 }
 
+std::string attribute(std::string_view name, std::string_view raw) {
+  std::string value;
+  for (const char letter : text(raw)) value += letter == '"' ? "&quot;" : std::string(1, letter);
+  return fmt::format(R"( {}="{}")", name, value);
+}
+
+std::string link(const std::string& url, std::string_view content) {
+  return fmt::format("<a{}>{}</a>", attribute("href", url), content);
+}
+
+std::string linked(std::string_view content, const Jumps& jumps, const Linker& linker) {
+  return linker && !jumps.empty() && !content.empty() ? link(linker(jumps.front().question), content)
+                                                      : std::string(content);
+}
+
+std::string jumps_markup(std::span<const Jump> jumps, const Linker& linker) {
+  if (!linker || jumps.empty()) return "";
+  std::string links;
+  for (const Jump& jump : jumps) links += link(linker(jump.question), text(jump.label));
+  return element("div", "jumps", links);
+}
+
 }  // namespace heaproot::html

@@ -10,14 +10,6 @@ namespace heaproot {
 namespace html {
 namespace {
 
-/// Only our own script and style run, nothing is loaded, and no script can turn text into markup.
-std::string security_policy() {
-  return fmt::format(
-      "default-src 'none'; script-src '{}'; style-src '{}'; base-uri 'none'; form-action 'none'; "
-      "require-trusted-types-for 'script'; trusted-types 'none'",
-      kPageScriptHash, kPageStyleHash);
-}
-
 std::string_view class_of(Verdict::Tone tone) {
   switch (tone) {
     case Verdict::Tone::Good: return "good";
@@ -27,13 +19,10 @@ std::string_view class_of(Verdict::Tone tone) {
   return "unsure";
 }
 
-std::string header_markup(const Report& report) {
-  std::string badges;
-  if (report.verdict) badges += element("strong", "verdict", text(report.verdict->label)) + " ";
-  if (!report.complete()) badges += element("strong", "partial unsure", "Partial answer") + " ";
-  return element("header", report.verdict ? class_of(report.verdict->tone) : "",
-                 element("p", "command", element("b", "", "heaproot") + " " + text(report.command)) +
-                     element("h1", "", badges + element("span", "", prose(report.summary))));
+std::string about_markup(const Report& report) {
+  std::string facts;
+  for (const auto& [term, fact] : report.about) facts += element("dt", "", text(term)) + element("dd", "", text(fact));
+  return facts.empty() ? "" : element("dl", "about", facts);
 }
 
 std::string warnings_markup(const Report& report) {
@@ -67,16 +56,6 @@ bool repeats_summary(const Block& block, const std::string& summary) {
   return line == summary || (line.ends_with('.') && summary.starts_with(line.substr(0, line.size() - 1) + ";"));
 }
 
-std::string main_markup(const Report& report) {
-  const auto draw = [](const auto& part) { return markup_of(part) + "\n"; };
-  std::string out = warnings_markup(report) + "\n";
-  for (const Block& block : report.blocks) {
-    if (!repeats_summary(block, report.summary)) out += std::visit(draw, block);
-  }
-  for (const Figure& figure : report.figures) out += std::visit(draw, figure);
-  return element("main", "", out + hints_markup(report));
-}
-
 std::string footer_markup() {
   std::string notices;
   for (const auto line : std::views::split(kPageNotices, '\n'))
@@ -85,32 +64,72 @@ std::string footer_markup() {
   return element("footer", "", element("details", "", element("summary", "", credit) + element("pre", "", notices)));
 }
 
-std::string page_markup(const Report& report) {
-  const std::string verdict = report.verdict ? ": " + report.verdict->label : "";
+}  // namespace
+
+std::string header_markup(const Report& report) {
+  std::string badges;
+  if (report.verdict) badges += element("strong", "verdict", text(report.verdict->label)) + " ";
+  if (!report.complete()) badges += element("strong", "partial unsure", "Partial answer") + " ";
+  return element("header", report.verdict ? class_of(report.verdict->tone) : "",
+                 element("p", "command", element("b", "", "heaproot") + " " + text(report.command)) +
+                     element("h1", "", badges + element("span", "", prose(report.summary))) + about_markup(report));
+}
+
+std::string report_markup(const Report& report, const Linker& linker) {
+  const auto draw = [&](const auto& part) { return markup_of(part, linker) + "\n"; };
+  std::string out = warnings_markup(report) + "\n";
+  const bool figures_lead = report.figures_lead;
+  for (const Figure& figure : figures_lead ? std::span(report.figures) : std::span<const Figure>())
+    out += std::visit(draw, figure);
+  std::vector<const Block*> blocks;
+  for (const Block& block : report.blocks) {
+    if (!repeats_summary(block, report.summary)) blocks.push_back(&block);
+  }
+  // In the explorer, the findings behind a verdict are where one goes on from.
+  if (linker && report.verdict)
+    std::ranges::stable_partition(blocks, [](const Block* block) { return std::holds_alternative<ItemList>(*block); });
+  for (const Block* block : blocks) out += std::visit(draw, *block);
+  for (const Figure& figure : figures_lead ? std::span<const Figure>() : std::span(report.figures))
+    out += std::visit(draw, figure);
+  // The explorer has links in their place.
+  return linker ? out : out + hints_markup(report);
+}
+
+std::string document_markup(const std::string& title, const std::string& body, std::string_view more_policy) {
+  // Only our own script and style run, and no script can turn text into markup.
+  const std::string policy = fmt::format(
+      "default-src 'none'; script-src '{}'; style-src '{}'; base-uri 'none'; {}; "
+      "require-trusted-types-for 'script'; trusted-types 'none'",
+      kPageScriptHash, kPageStyleHash, more_policy);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>heaproot {}</title>
+<title>{}</title>
 <style>{}</style>
 </head>
 <body>
-{}
 {}
 {}
 <script>{}</script>
 </body>
 </html>
 )",
-                     security_policy(), text(report.command + verdict + (report.complete() ? "" : " (partial)")),
-                     kPageStyle, header_markup(report), main_markup(report), footer_markup(), kPageScript);
+                     policy, text(title), kPageStyle, body, footer_markup(), kPageScript);
 }
 
-}  // namespace
 }  // namespace html
 
-std::string render_html(const Report& report) { return html::page_markup(report); }
+std::string render_html(const Report& report) {
+  std::string title = "heaproot " + report.command;
+  if (report.verdict) title += ": " + report.verdict->label;
+  if (!report.complete()) title += " (partial)";
+  if (!report.subject.empty()) title += " - " + report.subject;
+  return html::document_markup(
+      title, html::header_markup(report) + "\n" + html::element("main", "", html::report_markup(report, {})),
+      "form-action 'none'");
+}
 
 }  // namespace heaproot

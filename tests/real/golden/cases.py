@@ -45,7 +45,10 @@ def case(name: str, *commands: str) -> None:
     CASES[name] = list(commands)
 
 
-COMMANDS = "diff check soak triage info types dominators paths object query threads ps collect watch convert mcp"
+COMMANDS = (
+    "diff check soak triage info types dominators paths object items objects search explore query threads ps collect "
+    "watch convert mcp"
+)
 case("help-main", "--help", "--version", "")
 for command in [*COMMANDS.split(), "generate", "layout", "layout show", "layout derive", "trace"]:
     case(f"help-{command.replace(' ', '-')}", f"{command} --help")
@@ -99,6 +102,12 @@ for kind in ["two-roots", "dependent", "finalizable", "thread-static", "emitted"
 case("paths-type-async", "paths zoo.hrsnap --type 'async Zoo.Shapes.WaitAsync'")
 
 case("object-formats", f"object after.core {QUOTES} {EVERY_FORMAT}")
+case("items-formats", f"items after.core QuoteService._byRequest --top 3 --skip 2 --show-values {EVERY_FORMAT}")
+case("items-handlers", f"items after.core PriceFeed.PriceChanged --top 2 {JSON}")
+case("objects-formats", f"objects after.core --type Quote --top 3 {EVERY_FORMAT}")
+case("objects-groups", f"objects after.core --type string --group-by holder --top 4 {JSON}")
+case("search-formats", f"search after.core quote --top 3 --show-values {EVERY_FORMAT}")
+case("dominators-from", f"dominators after.core --from {QUOTES} {JSON}")
 case("object-snapshot", f"object zoo.hrsnap {ZOO_OBJECTS['collection']} --top 1 {JSON}")
 case("object-hidden-values", f"object zoo.dmp {ZOO_OBJECTS['string']} {JSON}")
 for kind, address in ZOO_OBJECTS.items():

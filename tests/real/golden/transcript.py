@@ -24,6 +24,7 @@ MASKS = [
     (r"(?s)<(script|style)>.*?</\1>", r"<\1>[constant]</\1>"),
     (r"'sha256-[\w+/=]+'", "'[digest]'"),
     (r"(?s)(<footer>.*?<pre>).*?(</pre>)", r"\1[notices]\2"),
+    (r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC", "[time]"),
     # These depend on the versions of zstd and SQLite.
     (r'("file_bytes": ?)\d+', r"\1[size]"),
     (r"(\.(?:hrsnap|sqlite|gcdump)\W+\()[\d.]+ [KM]?B", r"\1[size]"),

@@ -1,14 +1,18 @@
-"""Headless Chromium, for pages on disk."""
+"""Headless Chromium and Firefox, for pages on disk and on 127.0.0.1."""
 
 import json
 import os
 import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.remote.webelement import WebElement
+
+from .toolchain import TOOLS
 
 ARGUMENTS = [
     "--headless",
@@ -22,7 +26,7 @@ ARGUMENTS = [
     "--disable-sync",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
@@ -32,22 +36,7 @@ def installed(program: str) -> str:
     return path
 
 
-class Browser(webdriver.Chrome):
-    def __init__(self) -> None:
-        options = webdriver.ChromeOptions()
-        options.binary_location = installed("chromium")
-        for argument in ARGUMENTS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-            options.add_argument(argument)
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        super().__init__(service=Service(installed("chromedriver")), options=options)
-
-    def show(self, page: Path, scripts: bool = True, scheme: str = "light") -> None:
-        self.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
-        self.execute_cdp_cmd(
-            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
-        )
-        self.get(page.as_uri())
-
+class Finder(webdriver.Remote):
     def one(self, selector: str) -> WebElement:
         return self.find_element(By.CSS_SELECTOR, selector)
 
@@ -62,16 +51,51 @@ class Browser(webdriver.Chrome):
             selector,
         )
 
+
+class Firefox(webdriver.Firefox, Finder):
+    def __init__(self) -> None:
+        options = webdriver.FirefoxOptions()
+        options.binary_location = "/usr/lib/firefox-esr/firefox-esr"
+        options.add_argument("--headless")
+        # Without names, it cannot call home.
+        options.set_preference("network.dns.disabled", True)
+        options.set_preference("network.proxy.type", 0)
+        options.set_preference("network.captive-portal-service.enabled", False)
+        options.set_preference("network.connectivity-service.enabled", False)
+        super().__init__(
+            service=FirefoxService(str(TOOLS / "geckodriver/bin/geckodriver"), log_path=os.devnull), options=options
+        )
+        self.set_window_size(1280, 1000)
+
+
+class Browser(webdriver.Chrome, Finder):
+    def __init__(self) -> None:
+        options = webdriver.ChromeOptions()
+        options.binary_location = installed("chromium")
+        for argument in ARGUMENTS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+            options.add_argument(argument)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        super().__init__(service=Service(installed("chromedriver")), options=options)
+
+    def show(self, page: Path | str, scripts: bool = True, scheme: str = "light") -> None:
+        self.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
+        self.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        )
+        self.get(page if isinstance(page, str) else page.as_uri())
+
     def console(self) -> list[str]:
         """Messages since the last call."""
         return [entry["message"] for entry in self.get_log("browser")]
 
     def requests(self) -> list[str]:
-        """What pages on disk asked for since the last call, other than themselves."""
+        """What pages asked for since the last call, other than themselves and their own server."""
         events = (json.loads(entry["message"])["message"] for entry in self.get_log("performance"))
         sent = (event["params"] for event in events if event["method"] == "Network.requestWillBeSent")
+        pairs = ((request["documentURL"], request["request"]["url"]) for request in sent)
         return [
-            request["request"]["url"]
-            for request in sent
-            if request["documentURL"].startswith("file:") and request["request"]["url"] != request["documentURL"]
+            url
+            for page, url in pairs
+            if (page.startswith("file:") and url != page)
+            or (page.startswith("http:") and urlsplit(url).netloc != urlsplit(page).netloc)
         ]

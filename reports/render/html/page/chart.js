@@ -51,7 +51,7 @@ class Chart {
 
   /** @param {LineData} line */
   colourOf(line) {
-    return `series-${this.data.lines.indexOf(line) % LINE_COLOURS}`;
+    return line.isLimit ? "limit" : `series-${this.data.lines.indexOf(line) % LINE_COLOURS}`;
   }
 
   /** @param {LineData} line */

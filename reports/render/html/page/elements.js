@@ -1,4 +1,4 @@
-/* exported make, makeSvg, makeButton, makeSearch, onKeys, onResize, place */
+/* exported make, makeSvg, makeButton, makeLink, makeSearch, onKeys, onResize, place */
 
 /**
  * Strings among the children become text, never markup.
@@ -35,6 +35,16 @@ function makeButton(label, act) {
   button.type = "button";
   button.addEventListener("click", act);
   return button;
+}
+
+/**
+ * @param {string} url
+ * @param {...(Node | string)} children
+ */
+function makeLink(url, ...children) {
+  const link = make("a", "", ...children);
+  link.href = url;
+  return link;
 }
 
 /**

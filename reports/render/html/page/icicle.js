@@ -5,6 +5,8 @@ const NARROWEST_LABEL_PIXELS = 40;
 const NARROWEST_AMOUNT_PIXELS = 170;
 const NARROWEST_TWO_AMOUNTS_PIXELS = 380;
 const MOST_CRUMBS = 6;
+/** About the width of a sheet of paper. */
+const PRINTED_PIXELS = 660;
 
 /** A tree as rows of cells, each as wide as its share of the part that is zoomed in on. */
 class Icicle {
@@ -28,6 +30,8 @@ class Icicle {
     this.cells = make("div", "cells");
     this.view = make("div", "view", this.cells);
     this.readout = make("div", "readout");
+    this.links = make("div", "jumps");
+    this.showsAllCrumbs = false;
   }
 
   /** @param {Element} caption */
@@ -49,21 +53,34 @@ class Icicle {
       Home: () => this.zoom(this.parts[0]),
     });
     const help = make("p", "remark", "Click to zoom. Keys: arrows move, Enter zooms in, Escape out, Home resets.");
-    caption.after(this.makeTools(), make("div", "panel", this.crumbs, this.view, this.readout), help);
+    caption.after(
+      this.makeTools(),
+      make("div", "panel", this.crumbs, this.view, make("div", "foot", this.readout, this.links)),
+      help,
+    );
     onResize(this.view, () => this.draw());
+    window.addEventListener("beforeprint", () => this.draw(PRINTED_PIXELS));
+    window.addEventListener("afterprint", () => this.draw());
   }
 
   makeTools() {
     const status = make("output", "");
+    const unsearched = make("span", "unsearched");
+    const next = makeButton("Next", () => this.showNextMatch());
+    next.hidden = true;
     const input = makeSearch("Find a name", (wanted) => {
       const { matches, total } = findParts(this.parts, wanted);
       this.matches = wanted ? matches : null;
       const amount = `${formatQuantity(total, this.unit)} (${formatShare(total, this.parts[0].value)})`;
       status.value = wanted ? `${formatQuantity(matches.length, "count")} found: ${amount}` : "";
+      next.hidden = !this.matches?.length;
+      const cut = wanted ? cutFrom(this.parts) : 0;
+      const warning = `Parts that were cut from this picture, within ${formatQuantity(cut, this.unit)}, were not searched. `;
+      unsearched.replaceChildren(...(cut > 0 ? [warning, ...wholeHeapSearch(input.value)] : []));
       this.draw();
     });
     onKeys(input, { Enter: () => this.showNextMatch() });
-    const tools = make("div", "tools", input, status);
+    const tools = make("div", "tools", input, next, status, unsearched);
     if (this.parts.every((part) => part.change === null)) return tools;
 
     const shades = ["shrank-2", "shrank-1", "same", "grew-1", "grew-2", "grew-3", "grew-4"];
@@ -79,23 +96,41 @@ class Icicle {
     return tools;
   }
 
-  draw() {
-    const pixels = this.view.clientWidth;
-    const matches = new Set(this.matches);
+  draw(pixels = this.view.clientWidth) {
     this.drawn.clear();
     this.cells.replaceChildren();
     let rows = 0;
     for (const box of layOutParts(this.top, this.measure, pixels)) {
       const cell = this.makeCell(box, (box.x1 - box.x0) * pixels);
-      const members = box.data.isBundle ? box.data.children : [box.data];
-      if (this.matches) cell.classList.add(members.some((part) => matches.has(part)) ? "match" : "dim");
       this.drawn.set(box.data, { box, cell });
       this.cells.append(cell);
       rows = box.depth + 1;
     }
     this.cells.style.height = `${rows * ROW_PIXELS}px`;
+    if (this.matches) this.markMatches(this.matches);
     this.drawCrumbs();
     this.mark(this.drawn.has(this.current) ? this.current : this.top);
+  }
+
+  /**
+   * A match that is too small to draw marks the cell that it lies in.
+   * @param {Part[]} matches
+   */
+  markMatches(matches) {
+    /** @type {Map<Part, HTMLElement>} */
+    const cells = new Map();
+    for (const [part, { cell }] of this.drawn) {
+      cell.classList.add("dim");
+      for (const member of part.isBundle && part !== this.top ? part.children : [part]) cells.set(member, cell);
+    }
+    for (const match of matches) {
+      /** @type {Part | null} */
+      let part = match;
+      while (part && !cells.has(part)) part = part.parent;
+      const cell = part && cells.get(part);
+      cell?.classList.remove("dim");
+      cell?.classList.add(this.drawn.has(match) ? "match" : "hides-match");
+    }
   }
 
   /**
@@ -104,7 +139,7 @@ class Icicle {
    */
   makeCell(box, width) {
     const part = box.data;
-    const cell = make("div", `cell ${part.colour}${part.isRest ? " rest" : ""}`);
+    const cell = make("div", `cell ${part.colour}${part.isRest ? " rest" : ""}${part.hasMore ? " more" : ""}`);
     if (width >= NARROWEST_LABEL_PIXELS) cell.append(make("span", "label", part.name));
     if (width >= (part.change ? NARROWEST_TWO_AMOUNTS_PIXELS : NARROWEST_AMOUNT_PIXELS)) {
       cell.append(make("span", "amount", formatQuantity(part.value, this.unit)));
@@ -136,7 +171,13 @@ class Icicle {
       crumbs.push(crumb);
     }
     crumbs.reverse();
-    if (crumbs.length > MOST_CRUMBS) crumbs.splice(1, crumbs.length - MOST_CRUMBS + 1, make("span", "", "\u2026"));
+    const hidden = this.showsAllCrumbs || crumbs.length <= MOST_CRUMBS ? 0 : crumbs.length - MOST_CRUMBS + 1;
+    const open = makeButton(`\u2026 ${hidden} more`, () => {
+      this.showsAllCrumbs = true;
+      this.drawCrumbs();
+      this.crumbs.querySelectorAll("button")[1].focus();
+    });
+    if (hidden > 0) crumbs.splice(1, hidden, open);
     this.crumbs.replaceChildren(...crumbs);
   }
 
@@ -150,7 +191,8 @@ class Icicle {
   /** @param {Part} part */
   describe(part) {
     const first = make("div", "", make("strong", "", part.name), " ", this.amountsOf(part));
-    this.readout.replaceChildren(first, make("div", "note", part.note.replaceAll(" -> ", " \u2192 ")));
+    const more = part.hasMore ? ". More lies beneath it than this picture shows." : "";
+    this.readout.replaceChildren(first, make("div", "note", part.note.replaceAll(" -> ", " \u2192 ") + more));
   }
 
   /** @param {Part} part Must be drawn. */
@@ -160,6 +202,7 @@ class Icicle {
     this.drawn.get(part)?.cell.setAttribute("aria-selected", "true");
     this.view.setAttribute("aria-activedescendant", `${this.id}-${part.id}`);
     this.describe(part);
+    this.links.replaceChildren(...(part.jumps ?? []).map(([label, url]) => makeLink(url, label)));
   }
 
   /** @param {Part | undefined} part */
@@ -199,6 +242,8 @@ class Icicle {
   showNextMatch() {
     if (!this.matches?.length) return;
     const next = this.matches[(this.matches.indexOf(this.current) + 1) % this.matches.length];
+    // Beneath its holder, if it is wide enough to be drawn there.
+    if (!this.drawn.has(next)) this.zoom(next.parent ?? next, next);
     if (!this.drawn.has(next)) this.zoom(next);
     this.select(next);
   }

@@ -1,4 +1,4 @@
-/* exported partsOf, layOutParts, findParts */
+/* exported partsOf, layOutParts, findParts, cutFrom */
 
 /**
  * @typedef {object} Part
@@ -8,6 +8,9 @@
  * @property {number} value
  * @property {number | null} change
  * @property {boolean} isRest
+ * @property {boolean} [hasMore] Its own parts lie below the depth of the figure.
+ * @property {string} [aliases]
+ * @property {JumpData[]} [jumps]
  * @property {Part | null} parent
  * @property {Part[]} children
  * @property {boolean} [isBundle] It stands for its children, which are too narrow to draw.
@@ -56,7 +59,7 @@ function colourParts(parts) {
 function partsOf(data) {
   /** @type {Part[]} */
   const parts = [];
-  for (const [above, name, note, value, change, isRest] of data.nodes) {
+  for (const [above, name, note, value, change, cut, aliases] of data.nodes) {
     const parent = parts.at(above) ?? null;
     /** @type {Part} */
     const part = {
@@ -65,7 +68,10 @@ function partsOf(data) {
       note: data.labels[note],
       value,
       change,
-      isRest: isRest === 1,
+      isRest: cut === 1,
+      hasMore: cut === 2,
+      aliases: data.labels[aliases],
+      jumps: data.jumps[parts.length],
       parent,
       children: [],
       colour: "same",
@@ -158,7 +164,12 @@ function layOutParts(top, measure, pixels) {
  * @param {string} wanted In lower case.
  */
 function findParts(parts, wanted) {
-  const matches = new Set(parts.filter((part) => `${part.name}\t${part.note}`.toLowerCase().includes(wanted)));
+  // The page shows " -> " as an arrow, and that is what people copy.
+  const plain = wanted.replaceAll("\u2192", "->");
+  // A field's full name has its class's in it, and a search for the class is not one for its fields.
+  const namesOf = (/** @type {Part} */ part) =>
+    `${part.name}\t${part.note}\t${plain.includes(".") ? part.aliases : ""}`;
+  const matches = new Set(parts.filter((part) => namesOf(part).toLowerCase().includes(plain)));
   const covered = new Set();
   let total = 0;
   for (const part of parts) {
@@ -170,4 +181,12 @@ function findParts(parts, wanted) {
     }
   }
   return { matches: d3.sort(matches, (part) => -part.value), total };
+}
+
+/**
+ * How much lies in parts whose names are not in the page.
+ * @param {Part[]} parts
+ */
+function cutFrom(parts) {
+  return d3.sum(parts, (part) => (part.isRest || part.hasMore ? part.value : 0));
 }

@@ -102,7 +102,7 @@ class Plot {
     const few = points.length <= MOST_MARKED_POINTS;
     const group = makeSvg("g", { class: `line ${colour}` });
     if (!this.data.pointsOnly) group.append(makeSvg("path", { d: `M${points.join("L")}` }));
-    if (this.data.pointsOnly || few) {
+    if (this.data.pointsOnly || (few && !line.isLimit)) {
       const dots = points.map((point) => `M${point}h0`).join("");
       group.append(makeSvg("path", { class: few ? "dots" : "dots many", d: dots }));
     }

@@ -4,23 +4,26 @@ const FEWEST_ROWS_TO_SEARCH = 5;
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /**
- * By value if most cells have one, and else by text. Cells without one come last either way.
+ * By value if most cells have one, and else by text. Cells without one come last either way, and sums after those.
  * @param {HTMLTableRowElement[]} rows
  * @param {number} column
  * @param {boolean} descending
  */
 function sortedRows(rows, column, descending) {
-  const keys = rows.map((row) => {
-    const cell = row.cells[column];
-    const text = (cell.textContent ?? "").trim();
-    return { row, text, value: cell.classList.contains("name") ? NaN : quantityIn(text) };
-  });
+  const sums = rows.filter((row) => row.classList.contains("sum"));
+  const keys = d3
+    .filter(rows, (row) => !sums.includes(row))
+    .map((row) => {
+      const cell = row.cells[column];
+      const text = (cell.textContent ?? "").trim();
+      return { row, text, value: cell.classList.contains("name") ? NaN : quantityIn(text) };
+    });
   const byValue = d3.count(keys, (key) => key.value) * 2 > keys.filter((key) => key.text).length;
   const blank = (/** @type {(typeof keys)[0]} */ key) => (byValue ? Number.isNaN(key.value) : !key.text);
   const sign = descending ? -1 : 1;
   const filled = keys.filter((key) => !blank(key));
   filled.sort((a, b) => sign * (byValue ? a.value - b.value : COLLATOR.compare(a.text, b.text)));
-  return [...filled, ...keys.filter(blank)].map((key) => key.row);
+  return [...[...filled, ...keys.filter(blank)].map((key) => key.row), ...sums];
 }
 
 /**
@@ -42,7 +45,9 @@ function addSorting(table, rows) {
       table.tBodies[0].replaceChildren();
       for (const row of order ? sortedRows(rows, column, order === "descending") : rows) table.tBodies[0].append(row);
     };
+    // A browser leaves a button blank when it repeats the titles on paper.
     title.replaceChildren(makeButton(title.textContent, sort));
+    title.dataset.title = title.textContent;
   });
 }
 
@@ -61,7 +66,8 @@ function makeRowFilter(rows) {
 /** @param {Element} frame */
 function enhanceTable(frame) {
   const table = frame.querySelector("table");
-  if (!table?.tHead) return;
+  // To sort or filter one page of a list would pass for doing so with all of it.
+  if (!table?.tHead || frame.closest(".paged")) return;
   const rows = [...table.tBodies[0].rows];
   if (rows.length > 1) addSorting(table, rows);
   if (rows.length >= FEWEST_ROWS_TO_SEARCH) frame.prepend(makeRowFilter(rows));

@@ -1,0 +1,88 @@
+#include "dumpreader/clr/value_types.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace heaproot {
+namespace {
+
+constexpr int kDeepestValue = 16;
+constexpr size_t kMostAncestors = 64;
+
+/// System.Int32 and its like have one field, which is of their own type.
+bool is_primitive_struct(const ValueType& type) {
+  return type.fields.size() == 1 && type.fields[0].type->kind == ValueType::Kind::Primitive &&
+         (type.name == std::string("System.").append(type.fields[0].type->primitive) || type.name == "System.IntPtr" ||
+          type.name == "System.UIntPtr");
+}
+
+}  // namespace
+
+const ValueType& ValueTypes::plain(ElementType type) {
+  const auto [known, fresh] = plain_.try_emplace(type);
+  if (!fresh || type == ElementType::ValueType) return known->second;
+  const bool is_pointer = type == ElementType::Pointer || type == ElementType::FunctionPointer;
+  const std::string_view primitive = is_pointer ? "pointer" : primitive_name(type);
+  return known->second = {.kind = primitive.empty() ? ValueType::Kind::Reference : ValueType::Kind::Primitive,
+                          .name = std::string(primitive),
+                          .primitive = primitive};
+}
+
+// NOLINTBEGIN(misc-no-recursion): kDeepestValue bounds it.
+const ValueType& ValueTypes::cached(Address method_table, int depth) {
+  if (depth > kDeepestValue) return plain(ElementType::ValueType);
+  // It is unknown meanwhile, which ends a damaged struct that contains itself.
+  const auto [known, fresh] = known_.try_emplace(method_table);
+  ValueType& entry = known->second;
+  if (const auto type = fresh ? types_.read(method_table) : std::nullopt) entry = describe(*type, depth);
+  return entry;
+}
+
+const ValueType& ValueTypes::type_of_field(const MethodTable& owner, const FieldDesc& field, int depth) {
+  const ValueType& declared = plain(field.element_type);
+  if (declared.kind == ValueType::Kind::Reference) return declared;
+  // The runtime records a field of an enum as one of its number.
+  const Address handle = fields_.struct_type_of(owner, field);
+  const auto type = types_.read(handle);
+  if (!type || !type->is_value_type()) return declared;
+  const bool is_number = declared.kind == ValueType::Kind::Primitive;
+  if (is_number && names_.of(type->parent) != "System.Enum") return declared;
+  const ValueType& found = cached(handle, depth + 1);
+  return found.kind == ValueType::Kind::Unknown ? declared : found;
+}
+
+ValueType ValueTypes::describe(const MethodTable& type, int depth) {
+  using enum ValueType::Kind;
+  ValueType value{.kind = type.is_value_type() ? Struct : Class, .name = printable(names_.source_name(type.address))};
+  if (type.has_components()) {
+    value.kind = type.is_array() ? Array : String;
+    value.element_size = type.component_size();
+    // The size counts a header that lies before the object, and for a string a terminator.
+    value.first_element = type.base_size - types_.layout().pointer_size - (type.is_array() ? 0 : value.element_size);
+    const auto element = types_.read(type.is_array() ? types_.element_type(type).value_or(0) : 0);
+    value.element = element && element->is_value_type()
+                        ? &cached(element->address, depth + 1)
+                        : &plain(type.has_references() ? ElementType::Class : ElementType::Pointer);
+    return value;
+  }
+  for (std::optional<MethodTable> owner = type; owner && value.base_types.size() < kMostAncestors;
+       owner = types_.read(owner->parent)) {
+    if (owner->address != type.address) value.base_types.push_back(printable(names_.of(owner->address)));
+    for (const FieldDesc& field : types_.instance_fields(*owner))
+      value.fields.push_back(
+          {printable(fields_.name_of(*owner, field)), field.offset, &type_of_field(*owner, field, depth), field.row});
+    if (owner->parent == type.address) break;
+  }
+  std::ranges::stable_sort(value.fields, {}, &ValueType::Field::offset);
+  const bool is_enum = value.fields.size() == 1 && names_.of(type.parent) == "System.Enum";
+  if (!is_enum && !is_primitive_struct(value)) return value;
+  value.kind = is_enum ? Enum : Primitive;
+  value.primitive = value.name.ends_with("IntPtr") && !is_enum ? "pointer" : value.fields[0].type->primitive;
+  if (const Assembly& assembly = names_.assembly_of(type); is_enum && assembly.metadata)
+    value.constants = read_enum_constants(*assembly.metadata, type.type_def_row);
+  return value;
+}
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace heaproot
