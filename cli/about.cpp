@@ -52,8 +52,10 @@ void ReportOrigin::describe(std::span<const std::string> inputs, Report& report)
   for (const std::string& process : processes_) about.emplace_back("Process", process);
   about.emplace_back("Made", time_text(std::chrono::system_clock::now()));
   report.about.insert(report.about.begin(), about.begin(), about.end());
-  if (!inputs.empty()) report.subject = base_name(inputs.front());
-  if (inputs.size() > 1) report.subject += fmt::format(" to {}", base_name(inputs.back()));
+  std::vector<std::string_view> names(inputs.size());
+  std::ranges::transform(inputs, names.begin(), base_name);
+  if (names.size() > kMostInputsNamed) names = {names.front(), "...", names.back()};
+  report.subject = fmt::to_string(fmt::join(names, ", "));
 }
 
 }  // namespace heaproot

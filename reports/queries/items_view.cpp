@@ -96,6 +96,8 @@ Report items_report(const CollectionItems& answer) {
   if (has_memory && !answer.query.show_values && !answer.items.empty())
     report.blocks.emplace_back(Paragraph{"Only types are shown. With --show-values, keys and values are."});
   report.jumps = ObjectJumps(graph).all_from(answer.collection);
+  std::erase_if(report.jumps, [](const Jump& jump) { return jump.question.command == "items"; });
+  if (answer.grouping || !answer.query.where.empty()) report.jumps.push_back({"All items", members.with("where", "")});
   report.jumps.push_back({"Largest first", members.with("sort", "retained")});
   if (has_memory && answer.query.show_values && !answer.items.empty() && answer.items.front().key)
     report.jumps.push_back(answer.is_delegate ? Jump{"By method", members.with("group-by", "key")}

@@ -202,7 +202,7 @@ def test_gate_leads_with_its_verdict(browser, dumps):
     assert run("check", *SAMPLE, "--max-growth", "1MB", "--also", dumps / "check.html").returncode == 1
     browser.show(dumps / "check.html")
     assert (browser.title, browser.texts(".bad .verdict")) == (
-        "heaproot check: Leak - shop-before.core.zst to shop-after.core.zst",
+        "heaproot check: Leak - shop-before.core.zst, shop-after.core.zst",
         ["Leak"],
     )
     assert browser.texts("td .bad") == ["leak"]
