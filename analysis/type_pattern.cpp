@@ -91,7 +91,8 @@ bool glob_matches(std::string_view pattern, std::string_view name) {
 
 }  // namespace
 
-TypePattern::TypePattern(std::string_view text) : pattern_(from_csharp(text)), has_arguments_(contains(pattern_, "<")) {
+TypePattern::TypePattern(std::string_view text)
+    : as_typed_(normalise(text)), pattern_(from_csharp(text)), has_arguments_(contains(pattern_, "<")) {
   for (size_t start = 0; start < pattern_.size();) {
     const size_t end = std::min(pattern_.find_first_of("*<>,[].", start), pattern_.size());
     if (end - start > longest_word_.size()) longest_word_ = pattern_.substr(start, end - start);
@@ -101,6 +102,7 @@ TypePattern::TypePattern(std::string_view text) : pattern_(from_csharp(text)), h
 
 bool TypePattern::matches(std::string_view type_name) const {
   const std::string name = normalise(type_name);
+  if (name == as_typed_) return true;
   if (!contains(name, longest_word_)) return false;
   return glob_matches(pattern_, name) || (!has_arguments_ && glob_matches(pattern_, without_arguments(name)));
 }

@@ -21,6 +21,8 @@ class TypePattern {
   bool matches(std::string_view type_name, std::string_view source_name) const;
 
  private:
+  /// A name that heaproot has shown matches itself, even if it has words such as `String` without their namespace.
+  std::string as_typed_;
   std::string pattern_;
   bool has_arguments_;
   /// Most names lack it, which is quick to see.

@@ -51,7 +51,7 @@ Error out_of_memory() {
                 "heaproot types DUMP --all"}}};
   if (!ceiling.is_of_address_space) {
     error.message += fmt::format("; {} has no room on disk for the rest", temporary_folder());
-    error.hints.push_back({"Set TMPDIR to a folder on a disk with room, and heaproot works from there.", ""});
+    error.hints.emplace_back().message = "Set TMPDIR to a folder on a disk with room, and heaproot works from there.";
   }
   return error;
 }

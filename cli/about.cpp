@@ -32,8 +32,9 @@ void ReportOrigin::note(const ProcessFacts& facts) {
   if (facts.runtime && facts.runtime->major != 0)
     parts.push_back(".NET " +
                     (facts.runtime->version.empty() ? std::to_string(facts.runtime->major) : facts.runtime->version));
-  if (!facts.os.empty()) parts.push_back(facts.os + " " + facts.arch);
-  std::erase(parts, "");
+  parts.push_back(facts.os);
+  parts.push_back(facts.arch);
+  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "unknown"; });
   const std::string process = fmt::to_string(fmt::join(parts, ", "));
   const std::lock_guard lock(mutex_);
   if (!process.empty() && std::ranges::count(processes_, process) == 0) processes_.push_back(process);

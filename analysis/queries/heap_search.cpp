@@ -1,5 +1,7 @@
 #include "analysis/queries/heap_search.h"
 
+#include <set>
+
 #include "analysis/type_pattern.h"
 #include "base/text.h"
 #include "base/typed_values.h"

@@ -50,7 +50,7 @@ std::optional<Value> FieldWalk::read(ValueReader& reader, Place place, Detail de
     }
     const auto [known, fresh] = step.lacking.try_emplace(place.type->name);
     if (fresh) known->second = reader.lore(*place.type).field_names;
-    if (fresh && reader.length(place)) known->second = {std::string(kLength)};
+    if (fresh && reader.length(place)) known->second.emplace_back(kLength);
     return std::nullopt;
   }
   return read_value(reader, place, detail);

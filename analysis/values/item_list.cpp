@@ -39,7 +39,10 @@ class RuleFollower {
   std::optional<ItemRuns> run(Address collection) {
     const Place whole = reader_.object_at(collection);
     const TypeLore* lore = whole.type != nullptr ? &reader_.lore(*whole.type) : nullptr;
-    const auto fits = [&](const ItemStep& step) { return step.field.empty() || reader_.field_at(whole, step.field); };
+    const auto fits = [&](const ItemStep& step) {
+      return step.field.empty() ||
+             (reader_.field_at(whole, step.field) && (step.key.empty() || reader_.field_at(whole, step.key)));
+    };
     if (lore == nullptr || lore->item_rule == nullptr || std::ranges::none_of(lore->item_rule->steps, fits))
       return std::nullopt;
     items_.has_pairs = lore->item_rule->has_pairs;

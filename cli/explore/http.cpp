@@ -69,7 +69,15 @@ void HttpServer::start(std::function<HttpReply(const HttpRequest&)> answer) {
         const HttpReply reply = answer({request.method, request.path, request.params, request.get_header_value("Host"),
                                         request.get_header_value("Origin")});
         response.status = reply.status;
-        if (!reply.body.empty()) response.set_content(reply.body, reply.content_type);
+        // The library would compress a plain body, which with Brotli takes longer than making the page.
+        if (!reply.body.empty()) {
+          response.set_content_provider(reply.body.size(), reply.content_type,
+                                        [body = reply.body](size_t offset, size_t length, httplib::DataSink& sink) {
+                                          const std::string_view part =
+                                              std::string_view(body).substr(std::min(offset, body.size()), length);
+                                          return !part.empty() && sink.write(part.data(), part.size());
+                                        });
+        }
         return httplib::Server::HandlerResponse::Handled;
       });
   state_->listener = std::thread([&server] { server.listen_after_bind(); });

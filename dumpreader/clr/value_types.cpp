@@ -64,7 +64,7 @@ ValueType ValueTypes::describe(const MethodTable& type, int depth) {
     value.element = element && element->is_value_type()
                         ? &cached(element->address, depth + 1)
                         : &plain(type.has_references() ? ElementType::Class : ElementType::Pointer);
-    return value;
+    if (type.is_array()) return value;
   }
   for (std::optional<MethodTable> owner = type; owner && value.base_types.size() < kMostAncestors;
        owner = types_.read(owner->parent)) {

@@ -12,7 +12,7 @@ class Forest {
  public:
   explicit Forest(size_t size) : nodes_(size) {}
 
-  void link(Time time, Time parent, Place semidominator) {
+  void link(Time time, Time parent, SearchPlace semidominator) {
     nodes_[time].set(parent, semidominator);
     first_linked_ = time;
   }
@@ -21,11 +21,11 @@ class Forest {
   void prefetch_ancestor(Time time) const { prefetch(&nodes_[nodes_[time].ancestor]); }
 
   /// The highest semidominator among the linked clusters from `time` upwards.
-  Place evaluate(Time time) {
+  SearchPlace evaluate(Time time) {
     Time highest = time;
     for (; nodes_[highest].ancestor >= first_linked_; highest = nodes_[highest].ancestor) path_.push_back(highest);
     const Time root = nodes_[highest].ancestor;
-    Place best = nodes_[highest].best();
+    SearchPlace best = nodes_[highest].best();
     for (; !path_.empty(); path_.pop_back()) {
       Node& node = nodes_[path_.back()];
       best = std::min(best, node.best());
@@ -40,8 +40,8 @@ class Forest {
     Time ancestor;
     std::array<uint32_t, 2> place;
 
-    Place best() const { return std::bit_cast<Place>(place); }
-    void set(Time above, Place best) { *this = {above, std::bit_cast<std::array<uint32_t, 2>>(best)}; }
+    SearchPlace best() const { return std::bit_cast<SearchPlace>(place); }
+    void set(Time above, SearchPlace best) { *this = {above, std::bit_cast<std::array<uint32_t, 2>>(best)}; }
   };
 
   BulkArray<Node> nodes_;
@@ -55,8 +55,8 @@ class Forest {
   const BulkArray<Time> sources = std::move(search.sources);
   Forest forest(search.entries.size());
   for (auto time = static_cast<Time>(search.entries.size() - 1); time > 0; --time) {
-    Place& best = search.semidominators[time];
-    for (uint32_t next = first_source[time + 1]; next-- > first_source[time] && best != Place::InTop;) {
+    SearchPlace& best = search.semidominators[time];
+    for (uint32_t next = first_source[time + 1]; next-- > first_source[time] && best != SearchPlace::InTop;) {
       if (next >= kAhead) {
         forest.prefetch_node(sources[next - kAhead]);
         forest.prefetch_ancestor(sources[next - kAhead / 2]);
@@ -71,8 +71,8 @@ class Forest {
 
 BulkArray<ClusterDominator> find_cluster_dominators(ClusterSearch& search) {
   finish_semidominators(search);
-  const BulkArray<Place> entries = std::move(search.entries);
-  const BulkArray<Place> semidominators = std::move(search.semidominators);
+  const BulkArray<SearchPlace> entries = std::move(search.entries);
+  const BulkArray<SearchPlace> semidominators = std::move(search.semidominators);
   require_memory(sizeof(ClusterDominator) * entries.size());
   BulkArray<ClusterDominator> found(entries.size());
   for (Time time = 1; time < entries.size(); ++time) {

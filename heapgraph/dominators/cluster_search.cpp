@@ -25,7 +25,7 @@ class DepthFirstSearch {
   [[gnu::flatten, gnu::noinline]] void run() {
     seen_.set(top_);
     Time next_time = 1;
-    Place* const entries = found_.entries.data();
+    SearchPlace* const entries = found_.entries.data();
     Time* const times = found_.times.data();
     for (Frame frame = open(top_, 0);;) {
       // An unused exit counts as one to the top.
@@ -118,9 +118,9 @@ std::vector<RootSpan> spans_of_roots(std::span<const Root> roots, const ClusterS
   return spans;
 }
 
-void lower_to(Place& place, Place candidate) {
+void lower_to(SearchPlace& place, SearchPlace candidate) {
   const std::atomic_ref shared(place);
-  for (Place known = shared.load(std::memory_order_relaxed);
+  for (SearchPlace known = shared.load(std::memory_order_relaxed);
        candidate < known && !shared.compare_exchange_weak(known, candidate, std::memory_order_relaxed);) {
   }
 }
@@ -137,7 +137,7 @@ void lower_to(Place& place, Place candidate) {
     if (end_exit - exit > kExitsAhead) prefetch(&found.times[std::min(targets[exit + kExitsAhead], top)]);
     targets[exit] = found.times[std::min(targets[exit], top)];
   }
-  std::vector<std::pair<Time, Place>> forward;
+  std::vector<std::pair<Time, SearchPlace>> forward;
   const auto flush = [&] {
     for (const auto& [to, place] : forward) lower_to(found.semidominators[to], place);
     forward.clear();
@@ -210,16 +210,16 @@ void lower_to(Place& place, Place candidate) {
 }  // namespace
 
 ClusterSearch search_clusters(ClusterGraph& graph, std::span<const Root> roots, const Work& work) {
-  require_memory((sizeof(Time) + 2 * sizeof(Place) + sizeof(uint32_t)) * graph.size());
-  ClusterSearch found{BulkArray<Time>(graph.size()), BulkArray<Place>(graph.size(), PageUse::InOrder)};
+  require_memory((sizeof(Time) + 2 * sizeof(SearchPlace) + sizeof(uint32_t)) * graph.size());
+  ClusterSearch found{BulkArray<Time>(graph.size()), BulkArray<SearchPlace>(graph.size(), PageUse::InOrder)};
   // The search has one thread, so all of them take its page faults first.
   work.for_ranges(graph.size(), [&](size_t first, size_t end, unsigned) {
     std::fill(found.times.begin() + first, found.times.begin() + end, 0);
-    std::fill(found.entries.begin() + first, found.entries.begin() + end, Place::InTop);
+    std::fill(found.entries.begin() + first, found.entries.begin() + end, SearchPlace::InTop);
   });
   DepthFirstSearch(graph, found).run();
 
-  found.semidominators = BulkArray<Place>(found.entries.size());
+  found.semidominators = BulkArray<SearchPlace>(found.entries.size());
   found.first_source = BulkArray<uint32_t>(found.entries.size() + 1);
   work.for_ranges(found.entries.size(), [&](size_t first, size_t end, unsigned) {
     std::copy(found.entries.begin() + first, found.entries.begin() + end, found.semidominators.begin() + first);
@@ -230,7 +230,8 @@ ClusterSearch search_clusters(ClusterGraph& graph, std::span<const Root> roots, 
     sort_out_exits(graph, first, end, spans, found, under_top);
   });
   for (size_t word = 0; word < under_top.words().size(); ++word)
-    for_each_bit(under_top.words()[word], word * 64, [&](size_t time) { found.semidominators[time] = Place::InTop; });
+    for_each_bit(under_top.words()[word], word * 64,
+                 [&](size_t time) { found.semidominators[time] = SearchPlace::InTop; });
   work.for_ranges(graph.targets.size(), [&](size_t first, size_t end, unsigned) {
     count_sources({graph.targets.data() + first, end - first}, under_top, found);
   });

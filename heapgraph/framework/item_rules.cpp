@@ -72,6 +72,8 @@ std::vector<ItemRule> item_rule_rows() {
     {"System.Collections.Generic.SortedSet", {follow("root")}},
     {"System.Collections.Generic.SortedSet+Node", {follow("Left"), item("Item"), follow("Right")}, kPart},
     {"System.Collections.Frozen.FrozenDictionary", {parallel("_keys", "_values")}},
+    {"System.Collections.Frozen.Int32FrozenDictionary", {parallel("_hashTable.HashCodes", "_values")}},
+    {"System.Collections.Frozen.Int32FrozenSet", {elements("_hashTable.HashCodes")}},
     {"System.Collections.Frozen.FrozenSet", {elements("_items")}},
 
     {"System.Collections.Concurrent.ConcurrentDictionary", {entries("_tables._buckets")}},

@@ -28,5 +28,10 @@ TEST(TypePattern, SuggestsNearNames) {
             std::vector<std::string>{"Shop.CartSession"});
 }
 
+TEST(TypePattern, ANameMatchesItself) {
+  constexpr std::string_view kFromGcdump = "Dictionary<String, String> s_names";
+  EXPECT_TRUE(TypePattern(kFromGcdump).matches(kFromGcdump));
+}
+
 }  // namespace
 }  // namespace heaproot::testing

@@ -2,6 +2,7 @@
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/dominator_tree.hpp>
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "heapgraph/dominators/descent.h"
@@ -124,52 +125,59 @@ TEST(Dominators, GroupsDoNotDependOnTheThreads) {
   }
 }
 
-TEST(Dominators, TypesAndGroupsAcrossStretchesAreThoseOfAPlainWalk) {
-  constexpr uint32_t kDepth = 6;
-  std::mt19937 random(6);
-  for (const Shape shape : kShapes) {
-    SCOPED_TRACE(static_cast<int>(shape));
-    const HeapGraph graph = shaped_graph(shape, 2 * kNodesPerStretch + 900, random);
-    const DominatorTree tree(graph);
+/// What the tree's own passes must agree with. A group is known by the types and fields that lead to it.
+struct PlainWalk {
+  static constexpr uint32_t kDepth = 6;
+
+  PlainWalk(const HeapGraph& graph, const DominatorTree& tree) : group_of(tree.top() + 1) {
     std::vector<uint32_t> types_above(tree.top() + 1);
-    std::map<std::string, Bytes> retained;
-    // A group is known by the types and fields that lead to it.
-    std::vector<std::string> group_of(tree.top() + 1);
-    std::map<std::string, uint64_t> members;
     for (const NodeId node : parents_first(tree)) {
       if (!tree.is_object(node)) {
         group_of[node] = node == tree.top() ? "" : fmt::format("/{}", node);
         continue;
       }
       const NodeId parent = tree.parent(node);
-      const TypeId type = graph.node_types[node];
-      types_above[node] = types_above[parent] | 1U << type;
-      if (types_above[node] != types_above[parent]) retained[graph.types[type].name] += tree.retained_size(node);
-
+      types_above[node] = types_above[parent] | 1U << graph.node_types[node];
+      if (types_above[node] != types_above[parent]) retained[graph.type_of(node).name] += tree.retained_size(node);
       group_of[node] = group_of[parent];
-      if (std::ranges::count(group_of[node], '/') > kDepth) continue;
-      if (tree.weight_of(node) >= tree.live_bytes() / 100 &&
-          !(tree.is_object(parent) && graph.node_types[parent] == type)) {
-        group_of[node] += fmt::format("/{}", node);
-      } else if (!tree.is_object(parent) || graph.node_types[parent] != type) {
-        const auto edge = tree.is_object(parent) ? find_edge(graph, parent, node) : std::nullopt;
-        const bool is_field = edge && *edge - graph.first_edge[parent] < graph.type_of(parent).links.size();
-        group_of[node] += fmt::format("/{} in {}", type, is_field ? int64_t{graph.labels[*edge]} : -1);
-      }
+      if (std::ranges::count(group_of[node], '/') <= kDepth) group_of[node] += step_to(graph, tree, node);
       if (std::ranges::count(group_of[node], '/') <= kDepth) ++members[group_of[node]];
     }
-    for (const TypeTotal& total : live_type_totals(graph, tree, {3})) EXPECT_EQ(total.retained, retained[total.name]);
-    std::map<std::string, uint64_t> found;
-    for (const DominatorGroup& group : group_dominators(graph, tree, kDepth, {3})) {
-      if (group.count > 0) found[group_of[group.largest]] = group.count;
-    }
-    EXPECT_TRUE(found == members);
+  }
 
-    const std::vector<DominatorGroup> groups = group_dominators(graph, tree, kDepth);
+  static std::string step_to(const HeapGraph& graph, const DominatorTree& tree, NodeId node) {
+    const NodeId parent = tree.parent(node);
+    if (tree.is_object(parent) && graph.node_types[parent] == graph.node_types[node]) return "";
+    if (tree.weight_of(node) >= tree.live_bytes() / 100) return fmt::format("/{}", node);
+    const auto edge = tree.is_object(parent) ? find_edge(graph, parent, node) : std::nullopt;
+    const bool is_field = edge && *edge - graph.first_edge[parent] < graph.type_of(parent).links.size();
+    return fmt::format("/{} in {}", graph.node_types[node], is_field ? int64_t{graph.labels[*edge]} : -1);
+  }
+
+  std::map<std::string, Bytes> retained;
+  std::vector<std::string> group_of;
+  std::map<std::string, uint64_t> members;
+};
+
+TEST(Dominators, TypesAndGroupsAcrossStretchesAreThoseOfAPlainWalk) {
+  std::mt19937 random(6);
+  for (const Shape shape : kShapes) {
+    SCOPED_TRACE(static_cast<int>(shape));
+    const HeapGraph graph = shaped_graph(shape, 2 * kNodesPerStretch + 900, random);
+    const DominatorTree tree(graph);
+    PlainWalk plain(graph, tree);
+    for (const TypeTotal& total : live_type_totals(graph, tree, {3}))
+      EXPECT_EQ(total.retained, plain.retained[total.name]);
+    const std::vector<DominatorGroup> groups = group_dominators(graph, tree, PlainWalk::kDepth, {3});
+    std::map<std::string, uint64_t> found;
+    for (const DominatorGroup& group : groups) {
+      if (group.count > 0) found[plain.group_of[group.largest]] = group.count;
+    }
+    EXPECT_TRUE(found == plain.members);
     for (NodeId node = 0; node < graph.node_count(); node += 997) {
-      if (!members.contains(group_of[node])) continue;
+      if (!plain.members.contains(plain.group_of[node])) continue;
       const uint32_t group = find_group(graph, tree, groups, group_lineage(graph, tree, node));
-      ASSERT_EQ(group_of[groups[group].largest], group_of[node]);
+      ASSERT_EQ(plain.group_of[groups[group].largest], plain.group_of[node]);
     }
   }
 }

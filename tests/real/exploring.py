@@ -18,6 +18,11 @@ class Explorer:
     port: int
     token: str
 
+    @staticmethod
+    def at(url: str) -> "Explorer":
+        parts = urlsplit(url)
+        return Explorer(url, parts.port, parse_qs(parts.query)["token"][0])
+
     def path(self, **arguments: object) -> str:
         """An underscore in a name stands for a dash."""
         return "/?" + urlencode(
@@ -30,7 +35,7 @@ class Explorer:
     def request(self, path: str, method: str = "GET", **headers: str) -> tuple[int, str]:
         connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
         try:
-            connection.request(method, path, headers=headers)
+            connection.request(method, path, headers={"Accept-Encoding": "gzip, deflate, br"} | headers)
             reply = connection.getresponse()
             return reply.status, reply.read().decode()
         finally:
@@ -49,9 +54,7 @@ def explore(*arguments: object) -> Iterator[Explorer]:
         [HEAPROOT, "explore", *map(str, arguments), "--quiet"], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            url = server.stdout.readline().strip()
-            parts = urlsplit(url)
-            yield Explorer(url, parts.port, parse_qs(parts.query)["token"][0])
+            yield Explorer.at(server.stdout.readline().strip())
         finally:
             server.send_signal(signal.SIGINT)
         assert server.wait(timeout=30) == 0

@@ -62,6 +62,11 @@ def test_delegates_are_their_methods_and_targets(every):
     ]
 
 
+def test_waiters_and_an_array_of_tuples(every):
+    assert result("items", every.dump, "Shelf.s_semaphore")["count"] == 2
+    assert pairs(result("items", every.dump, "Shelf.s_tuples", VALUES)) == [[None, '(1, "one")'], [None, '(2, "two")']]
+
+
 def test_values_are_spelt_as_the_runtime_spells_them(every):
     names = list(every.values[0])
     columns = ", ".join(f"field(objects.id, '{name}')" for name in names)

@@ -119,7 +119,7 @@ def test_from_the_finding_to_its_keys_and_back(browser, service):
 
 def test_instances_are_narrowed_and_the_fix_is_tried(browser, service):
     visit(browser, service.url)
-    frees = re.search(r"frees ([\d.]+ [KM]B)", browser.one(".items > li").text)[1]
+    frees = float(re.search(r"frees ([\d.]+) MB", browser.one(".items > li").text)[1])
     follow(browser, "Instances", ".items > li")
     assert "held by" in heading(browser) and "with all that only they keep alive" in heading(browser)
     assert any("MemoryCache" in step for step in browser.texts(".step"))
@@ -132,7 +132,7 @@ def test_instances_are_narrowed_and_the_fix_is_tried(browser, service):
 
     visit(browser, service.url)
     follow(browser, "What if it were cleared?", ".items > li")
-    assert frees in browser.one("main").text
+    assert float(re.search(r"([\d.]+) MB would be freed", heading(browser))[1]) == pytest.approx(frees, abs=0.15)
 
 
 def test_by_keyboard_from_a_search_and_from_a_cell(browser, service):

@@ -13,6 +13,7 @@ from mcp_client import mcp_client
 from product import SAMPLE, envelope, result, run, warning_codes
 
 READING_TOOLS = {"diff", "check", "triage", "info", "types", "dominators", "paths", "object", "query", "threads"}
+READING_TOOLS |= {"items", "objects", "search"}
 READING_TOOLS |= {"trace_gc", "trace_alloc", "trace_stacks", "trace_jit"}
 EVERYTHING = ("--allow-attach", "--allow-write", "--show-values")
 

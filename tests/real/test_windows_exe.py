@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 
 import harness
+from exploring import Explorer
 from harness.platforms import copy_app, runtime_of
 from harness.wine import windows_path
-from product import SAMPLE, result
+from product import SAMPLE, result, warning_codes
 from test_leaks import ROUNDS, assert_names
 from test_minidumps import ZOO
 from test_roots import assert_planted_roots
@@ -76,6 +77,32 @@ def test_sql_and_mcp(wine, dumps):
     assert [json.loads(reply)["result"]["structuredContent"]["result"] for reply in replies.splitlines()] == 2 * [
         expected
     ]
+
+
+def test_items_an_index_and_work_from_disk(wine, dumps):
+    with wine.start("Contents", runtime=10) as app:
+        for field in ("s_statuses", "s_concurrentQueue"):
+            listed = exe_result(wine, "items", f"pid:{app.windows_pid}", f"Shelf.{field}", "--show-values")["items"]
+            assert [[item["key"], item["value"]] for item in listed] == app.declared["collections"][field]
+        (handler,) = exe_result(wine, "items", f"pid:{app.windows_pid}", "Shelf.s_single")["items"]
+        assert handler["key"] == "Contents.Listener.OnTick"
+    with harness.start("BenchHeap", "interleaved", 40_000) as app:
+        dump = app.dump(dumps / "large.core")
+    from_disk = answer(wine, "dominators", dump, "--memory-limit", "40MB")
+    assert from_disk["result"] == result("dominators", dump) and "spilled_to_disk" in warning_codes(from_disk)
+    exe_result(wine, "convert", dump, "-o", dumps / "large.hrindex")
+    assert exe_result(wine, "dominators", dumps / "large.hrindex") == from_disk["result"]
+
+
+def test_the_explorer(wine):
+    command = wine.command(EXE, "explore", windows_path(ZOO), "--quiet")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=wine.env) as server:
+        try:
+            explorer = Explorer.at(server.stdout.readline().strip())
+            status, page = explorer.whole_page(explorer.path(view="objects", type="string"))
+            assert status == 200 and "live objects of string" in page and explorer.request("/")[0] == 403
+        finally:
+            server.terminate()
 
 
 def test_snapshots_open_on_the_other_system_under_any_name(wine, dumps):

@@ -20,7 +20,10 @@ class PathGraph {
       box.classList.toggle("start", !data.edges.some(([, to]) => to === index));
       box.classList.toggle("end", rows[index] === 0);
       box.style.gridRow = String(rows[index] + 1);
-      box.style.gridColumn = String(lanes.indexOf(node.lane) + 1);
+      // A step that every path takes has the whole width.
+      const isPassed = data.edges.some(([from, to]) => rows[from] > rows[index] && rows[to] < rows[index]);
+      const isAlone = !isPassed && rows.indexOf(rows[index]) === rows.lastIndexOf(rows[index]);
+      box.style.gridColumn = isAlone ? `1 / span ${lanes.length}` : String(lanes.indexOf(node.lane) + 1);
       return box;
     });
     this.view = make("div", "lanes", this.edges, ...this.boxes);
@@ -48,8 +51,10 @@ class PathGraph {
   drawEdges() {
     const paths = this.data.edges.map(([from, to]) => {
       const [start, end] = [this.boxes[from], this.boxes[to]];
-      const [x1, y1] = [start.offsetLeft + start.offsetWidth / 2, start.offsetTop];
-      const [x2, y2] = [end.offsetLeft + end.offsetWidth / 2, end.offsetTop + end.offsetHeight];
+      const middleOf = (/** @type {HTMLElement} */ box) => box.offsetLeft + box.offsetWidth / 2;
+      const x1 = middleOf(start.offsetWidth > end.offsetWidth + 1 ? end : start);
+      const x2 = middleOf(end.offsetWidth > start.offsetWidth + 1 ? start : end);
+      const [y1, y2] = [start.offsetTop, end.offsetTop + end.offsetHeight];
       const bend = x2 > x1 ? y1 - BEND_PIXELS / 2 : y2 + BEND_PIXELS;
       return makeSvg("path", { d: `M${x1} ${y1}V${bend}H${x2}V${y2}m-4 5l4 -5l4 5` });
     });
