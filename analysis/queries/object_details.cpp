@@ -75,7 +75,8 @@ class ObjectReader {
   }
 
   std::vector<ObjectDetails::SpeltField> spelt_fields() const {
-    const Place object = reader_ != nullptr ? reader_->object_at(graph_.address_of(node_)) : Place();
+    if (reader_ == nullptr) return {};
+    const Place object = reader_->object_at(graph_.address_of(node_));
     if (!object.is(ValueType::Kind::Class) && !object.is(ValueType::Kind::Struct)) return {};
     std::vector<ObjectDetails::SpeltField> fields;
     std::vector<std::pair<std::string, Place>> owners = {{"", object}};
