@@ -152,6 +152,8 @@ struct Root {
   std::string assembly;
   /// Stacks only: for those of `targets` for which it is known, the method whose frame holds it.
   std::map<NodeId, std::string> methods;
+  /// The lost root only: how many objects no other root reaches.
+  uint64_t unknown_objects = 0;
 };
 
 /// How many entries a collection says it has.

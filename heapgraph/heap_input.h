@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/result.h"
-#include "dumpreader/clr/live_capture.h"
+#include "dumpreader/clr/defined_types.h"
+#include "dumpreader/runtimes/live_capture.h"
 #include "dumpreader/stacks/thread_states.h"
 #include "heapgraph/type_totals.h"
 
@@ -28,6 +29,7 @@ struct RuntimeFacts {
   std::string program;
   /// Bytes allocated so far, by thread id. It tells which of two snapshots of one process came first.
   std::map<uint32_t, Bytes> allocated_by_thread;
+  bool native_aot = false;
 };
 
 struct ProcessFacts {
@@ -56,15 +58,6 @@ struct HeapTotals {
   Bytes object_bytes = 0;
   Bytes free_bytes = 0;
   Bytes unreadable_bytes = 0;
-};
-
-/// What the loaded assemblies define, with or without instances: sorted source names without generic arguments.
-struct DefinedTypes {
-  /// Structs too.
-  std::vector<std::string> classes;
-  std::vector<std::string> interfaces;
-  /// False if some are unknown.
-  bool whole = false;
 };
 
 struct ProcessDetails;

@@ -4,13 +4,14 @@
 
 namespace heaproot {
 
-void add_lost_root(HeapGraph& graph) {
+Bytes add_lost_root(HeapGraph& graph) {
   Bitset reached = live_nodes(graph);
   Bitset referred(graph.node_count());
   for (const NodeId target : graph.targets) referred.set(target);
 
   Root root{RootKind::Other, RootTier::Conservative, "", std::string(kLostRootName)};
   std::vector<NodeId> waiting;
+  Bytes unknown = 0;
   // First what nothing refers to, so that owners stay above what they own. Cycles are left.
   for (const bool in_cycle : {false, true}) {
     for (NodeId node = 0; node < graph.node_count(); ++node) {
@@ -20,6 +21,8 @@ void add_lost_root(HeapGraph& graph) {
       for (waiting = {node}; !waiting.empty();) {
         const NodeId holder = waiting.back();
         waiting.pop_back();
+        ++root.unknown_objects;
+        unknown += graph.sizes[holder];
         for (const NodeId target : graph.references(holder)) {
           if (reached.test(target)) continue;
           reached.set(target);
@@ -29,6 +32,7 @@ void add_lost_root(HeapGraph& graph) {
     }
   }
   if (!root.targets.empty()) graph.roots.push_back(std::move(root));
+  return unknown;
 }
 
 }  // namespace heaproot

@@ -7,7 +7,8 @@ namespace heaproot {
 
 inline constexpr std::string_view kLostRootName = "unknown (roots or references were lost)";
 
-/// Adds one conservative root that reaches every object that the others do not. O(nodes + edges).
-void add_lost_root(HeapGraph& graph);
+/// Adds one conservative root that reaches every object that the others do not. Returns their bytes.
+/// O(nodes + edges).
+Bytes add_lost_root(HeapGraph& graph);
 
 }  // namespace heaproot

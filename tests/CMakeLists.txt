@@ -26,7 +26,7 @@ target_link_libraries(fuzz_driver PUBLIC test_support)
 if(HEAPROOT_FUZZ)
   add_custom_target(fuzzers)
   foreach(name containers clr stacks unwind code malloc metadata deps_file snapshot index gcdump nettrace etl settings
-               expressions)
+               expressions descriptor aot_names)
     add_executable(fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE fuzz_driver)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -fuse-ld=lld)

@@ -1,5 +1,6 @@
 #include "analysis/layouts/checked_layout.h"
 
+#include "dumpreader/runtimes/open_heap.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/input/open_input.h"
 
@@ -11,9 +12,10 @@ Result<CheckedLayout> check_layout_of(const std::string& input, const AnalysisOp
     return fail(ErrorCode::UnknownFormat,
                 input + " holds a finished graph, which needs no layout; give a dump or pid:N", {collect_dump_hint()});
   }
-  const RuntimeLayout* given = options.input.layout.get();
-  HR_TRY(heap, ManagedHeap::open(*opened->target(), options.input.binaries, given));
-  CheckedLayout checked{heap->layout(), given != nullptr, check_layout(*heap)};
+  HR_TRY(heap, open_managed_heap(*opened->target(), options.input.binaries, options.input.layout.get()));
+  auto* core_clr = dynamic_cast<CoreClrHeap*>(heap.get());
+  if (core_clr == nullptr) return fail(ErrorCode::UnsupportedRuntime, input + " runs NativeAOT, which needs no layout");
+  CheckedLayout checked{heap->layout(), heap->runtime.source, check_layout(*core_clr)};
   checked.checks.push_back(check_heap_walk(*heap, options.input.work));
   checked.warnings = heap->warnings();
   for (Warning& failed : layout_warnings(checked.checks)) checked.warnings.push_back(std::move(failed));

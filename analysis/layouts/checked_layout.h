@@ -8,8 +8,7 @@ namespace heaproot {
 
 struct CheckedLayout {
   RuntimeLayout layout;
-  /// Whether it is the user's, rather than built in.
-  bool from_file = false;
+  LayoutSource source = LayoutSource::BuiltIn;
   std::vector<LayoutCheck> checks;
   Warnings warnings;
 };

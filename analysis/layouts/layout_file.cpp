@@ -85,7 +85,9 @@ Status parse_entry(const std::string& name, const LayoutJson& json, RuntimeLayou
 
 Status require_every_key(const LayoutJson& table) {
   std::vector<std::string_view> names = {"major", "os", "arch"};
-  for (const LayoutKey& key : layout_keys()) names.push_back(key.name);
+  for (const LayoutKey& key : layout_keys()) {
+    if (!key.is_optional) names.push_back(key.name);
+  }
   for (const std::string_view name : names) {
     if (table.contains(name)) continue;
     return fail(ErrorCode::Usage,

@@ -4,6 +4,7 @@
 
 #include "analysis/heaps/heap_lookup.h"
 #include "analysis/type_pattern.h"
+#include "heapgraph/dominators/known_live.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot {
@@ -33,6 +34,7 @@ Result<TypeCounts> count_live(const std::string& input, const AnalysisOptions& o
       .types = std::move(types),
       .garbage_objects = graph.object_count() - tree.live_objects(),
       .garbage_bytes = lookup->counts().bytes - tree.live_bytes(),
+      .unknown_bytes = known_live(graph, tree).unknown_bytes,
       .knows_native = graph.knows_native_blocks(),
       .native_to_show = tree.native_matters() ? std::optional(tree.retained_native()[tree.top()]) : std::nullopt,
       .warnings = lookup->heap->warnings,

@@ -38,6 +38,8 @@ struct TypeCounts {
   /// Of the whole heap, whatever the pattern. Both are 0 with `all`, which does not tell garbage apart.
   uint64_t garbage_objects = 0;
   Bytes garbage_bytes = 0;
+  /// Of all that is counted as live: what no known root reaches.
+  Bytes unknown_bytes = 0;
   /// Whether the input knows native blocks, and what live objects hold of them if that is enough to show.
   bool knows_native = false;
   std::optional<Bytes> native_to_show;

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "dumpreader/clr/enum_constants.h"
+#include "dumpreader/clr/value_type.h"
 
 namespace heaproot {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/heaps/object_values.h"
-#include "dumpreader/clr/value_types.h"
+#include "dumpreader/clr/value_type.h"
 #include "heapgraph/framework/value_spellings.h"
 
 namespace heaproot {

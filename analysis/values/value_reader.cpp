@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/framework/catalogue.h"
+#include "heapgraph/framework/renamed_fields.h"
 #include "heapgraph/framework/well_known.h"
 #include "heapgraph/names.h"
 
@@ -74,7 +75,11 @@ Address ValueReader::target_of(Slot slot) {
 std::optional<Slot> ValueReader::field(const Place& place, std::string_view name) {
   if (place.type == nullptr) return std::nullopt;
   const auto own_field = [&](const Place& owner, std::string_view wanted) -> std::optional<Slot> {
-    const std::optional<size_t> index = field_index(lore(*owner.type), wanted);
+    const TypeLore& type = lore(*owner.type);
+    std::optional<size_t> index = field_index(type, wanted);
+    for (const RenamedField& renamed : kRenamedFields) {
+      if (!index && type.is_delegate && renamed.known == wanted) index = field_index(type, renamed.actual);
+    }
     if (!index) return std::nullopt;
     return Slot{owner.data + owner.type->fields[*index].offset, owner.type->fields[*index].type};
   };

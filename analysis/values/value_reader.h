@@ -4,7 +4,8 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/heaps/object_values.h"
-#include "dumpreader/clr/value_types.h"
+#include "dumpreader/clr/memory_reader.h"
+#include "dumpreader/clr/value_type.h"
 #include "heapgraph/framework/item_rules.h"
 #include "heapgraph/framework/value_spellings.h"
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "dumpreader/clr/writable_metadata.h"
 
 namespace heaproot {
 namespace {
@@ -59,13 +60,14 @@ struct Assemblies::Image {
   }
 };
 
-Assemblies::Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout,
-                       std::vector<std::string> binaries)
-    : target_(target), memory_(memory), layout_(layout), finder_(std::move(binaries), file_system_root(target)) {}
-
 const Assembly& Assemblies::of(Address module) {
   if (const auto known = loaded_.find(module); known != loaded_.end()) return known->second;
   Assembly& assembly = loaded_[module] = load(module);
+  if (assembly.metadata && !assembly.is_emitted) {
+    const Address record = memory_.pointer(module, layout_.module.pe_image.front()).value_or(0);
+    if (auto updated = read_updated_metadata(memory_, record, *assembly.metadata))
+      assembly.metadata = std::move(updated);
+  }
   if (const auto name = assembly.metadata ? assembly.metadata->assembly_name() : std::nullopt) assembly.name = *name;
   return assembly;
 }
@@ -74,7 +76,8 @@ Assemblies::Image Assemblies::image_of(Address module) {
   const ModuleLayout& at = layout_.module;
   Image image{.record = memory_.follow(module, at.pe_image).value_or(0)};
   if (image.record == 0) return image;
-  const MaybeAddress image_layout = memory_.pointer(image.record, at.loaded_layout);
+  MaybeAddress image_layout = memory_.pointer(image.record, at.loaded_layout);
+  if (!is_set(image_layout) && at.flat_layout != kAbsent) image_layout = memory_.pointer(image.record, at.flat_layout);
   image.base = memory_.pointer(image_layout, at.image_base).value_or(0);
   image.loaded_by_section = (memory_.u32(image_layout, at.image_flags).value_or(0) & 1) != 0;
   image.read = [this, base = image.base](uint64_t offset, ByteBuffer out) { return memory_.read(base + offset, out); };
@@ -82,8 +85,9 @@ Assemblies::Image Assemblies::image_of(Address module) {
 }
 
 std::string Assemblies::path_of(Address module) {
-  const Address record = memory_.follow(module, layout_.module.pe_image).value_or(0);
-  return record == 0 ? "" : memory_.wide_string(memory_.pointer(record, layout_.module.image_path), kLongestPath);
+  const ModuleLayout& at = layout_.module;
+  if (at.path != kAbsent) return memory_.wide_string(memory_.pointer(module, at.path), kLongestPath);
+  return memory_.wide_string(memory_.pointer(memory_.follow(module, at.pe_image), at.image_path), kLongestPath);
 }
 
 std::optional<PdbReference> Assemblies::pdb_of(Address module) {

@@ -30,9 +30,8 @@ struct Assembly {
 
 class Assemblies {
  public:
-  /// `binaries` are folders to search, with their subfolders, before the paths that the target recorded.
-  Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout,
-             std::vector<std::string> binaries);
+  Assemblies(const Target& target, MemoryReader& memory, const RuntimeLayout& layout, BinaryFinder& finder)
+      : target_(target), memory_(memory), layout_(layout), finder_(finder) {}
 
   /// Read on first use, then kept.
   const Assembly& of(Address module);
@@ -42,7 +41,6 @@ class Assemblies {
   /// Nothing if it was built without a PDB, or if neither the dump nor a file has that part of its image.
   std::optional<PdbReference> pdb_of(Address module);
   AssemblyLocation location_of(Address module);
-  BinaryFinder& finder() { return finder_; }
 
   /// Records that a name could not be read from `assembly`.
   void note_missing_name(const Assembly& assembly);
@@ -62,7 +60,7 @@ class Assemblies {
   const Target& target_;
   MemoryReader& memory_;
   const RuntimeLayout& layout_;
-  BinaryFinder finder_;
+  BinaryFinder& finder_;
   std::unordered_map<Address, Assembly> loaded_;
   /// From an assembly's name to its rejected file.
   std::map<std::string, std::string> missing_;

@@ -23,6 +23,10 @@ class BinaryFinder {
   /// The files called `name` under the folders, and then the one in the folder of `path`, a path of the target's.
   std::vector<File> files_beside(std::string_view path, std::string_view name);
 
+  /// All the places that it searches.
+  const std::vector<std::string>& folders() const { return folders_; }
+  const std::string& root() const { return root_; }
+
  private:
   std::vector<std::string> folders_;
   std::string root_;

@@ -2,21 +2,9 @@
 #pragma once
 
 #include "dumpreader/clr/metadata.h"
+#include "dumpreader/clr/value_type.h"
 
 namespace heaproot {
-
-struct EnumConstants {
-  struct Constant {
-    std::string name;
-    /// As wide as the enum's number, and never extended by its sign.
-    uint64_t bits = 0;
-  };
-
-  /// In the order of the source.
-  std::vector<Constant> named;
-  /// Whether it is marked [Flags].
-  bool are_flags = false;
-};
 
 /// Those that can be read, and no more than 65,536.
 EnumConstants read_enum_constants(const Metadata& metadata, uint32_t type_row);

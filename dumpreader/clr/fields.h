@@ -5,14 +5,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dumpreader/clr/type_names.h"
+#include "dumpreader/clr/type_system.h"
 
 namespace heaproot {
 
 struct InstanceField {
   /// As in metadata, and dotted inside a struct: "_pair.key".
   std::string path;
-  /// For each name in `path`: the MethodTable that declares it, and where in `path` it starts.
+  /// For each name in `path`: the type that declares it, and where in `path` it starts.
   std::vector<std::pair<Address, size_t>> declarations;
   /// From the first field of the object or struct.
   uint32_t offset = 0;
@@ -24,33 +24,19 @@ struct InstanceField {
 
 class Fields {
  public:
-  Fields(const MethodTables& types, TypeNames& names, Assemblies& assemblies, const std::vector<Address>& modules)
-      : types_(types), names_(names), assemblies_(assemblies), modules_(modules) {}
+  explicit Fields(TypeSystem& types) : types_(types) {}
 
   /// Inherited ones too, by offset.
-  const std::vector<InstanceField>& of(Address method_table) { return cached(method_table, 0); }
+  const std::vector<InstanceField>& of(Address type) { return cached(type, 0); }
 
-  const InstanceField* find(Address method_table, std::string_view path);
-
-  /// The name of a field that `type` declares, or its token.
-  std::string name_of(const MethodTable& type, const FieldDesc& field);
-  bool is_readonly(const MethodTable& type, const FieldDesc& field);
-  /// The type of a field that is a struct or an enum, or 0.
-  Address struct_type_of(const MethodTable& owner, const FieldDesc& field);
+  const InstanceField* find(Address type, std::string_view path);
 
  private:
-  const std::vector<InstanceField>& cached(Address method_table, int depth);
-  void add_declared(const MethodTable& type, int depth, std::vector<InstanceField>& fields);
-  std::string layout_key(Address handle, int depth);
-  std::string layout_key(Cursor& signature, const Metadata& metadata, const std::vector<Address>& arguments, int depth);
+  const std::vector<InstanceField>& cached(Address type, int depth);
+  void add_declared(Address type, int depth, std::vector<InstanceField>& fields);
 
-  const MethodTables& types_;
-  TypeNames& names_;
-  Assemblies& assemblies_;
-  const std::vector<Address>& modules_;
+  TypeSystem& types_;
   std::unordered_map<Address, std::vector<InstanceField>> fields_;
-  /// Every loaded struct, by layout key. Filled on first use.
-  std::unordered_multimap<std::string, Address> structs_;
 };
 
 }  // namespace heaproot

@@ -12,39 +12,21 @@ namespace {
 constexpr uint32_t kMostHeaps = 4096;
 constexpr uint32_t kBackgroundSweep = 1;
 
-// Positions in the GC's own arrays of field offsets, which differ between builds and so are read from the target.
-constexpr int kAllocAllocatedField = 0;
-constexpr int kEphemeralSegmentField = 1;
-constexpr int kFinalizeQueueField = 2;
-constexpr int kGenerationTableField = 18;
-constexpr int kStartSegmentField = 1;
-constexpr int kAllocationStartField = 2;
-
-/// One heap of server GC, or the only one of workstation GC.
-struct HeapFields {
-  MaybeAddress generation_table;
-  MaybeAddress ephemeral_segment;
-  MaybeAddress alloc_allocated;
-  MaybeAddress finalize_queue;
-};
-
 class GcHeapReader {
  public:
   GcHeapReader(MemoryReader& memory, const Runtime& runtime)
-      : memory_(memory), runtime_(runtime), layout_(*runtime.layout), at_(layout_.gc) {}
+      : memory_(memory), runtime_(runtime), layout_(*runtime.layout), at_(runtime.gc.value_or(GcVariables())) {}
 
   GcHeap read() {
-    heap_.collecting = memory_.u32(runtime_.collecting_flag).value_or(0) != 0;
-    heap_.sweeping = memory_.u32(variable(at_.background_state)) == kBackgroundSweep;
-    heap_.regions = field_offset(at_.generation_field_offsets, kAllocationStartField) == -1;
-    heap_.server = is_set(variable(at_.heaps));
+    heap_.collecting = memory_.u32(at_.collecting_flag).value_or(0) != 0;
+    heap_.regions = at_.allocation_start == kAbsent;
+    heap_.server = at_.heaps != 0;
     if (heap_.server) {
-      heap_.heap_count = std::min(memory_.u32(variable(at_.heap_count)).value_or(0), kMostHeaps);
-      const MaybeAddress heaps = memory_.pointer(variable(at_.heaps));
-      for (unsigned index = 0; index < heap_.heap_count; ++index) add(server_heap(memory_.element(heaps, index)));
+      heap_.heap_count = std::min(memory_.u32(at_.heap_count).value_or(0), kMostHeaps);
+      const MaybeAddress heaps = memory_.pointer(at_.heaps);
+      for (unsigned index = 0; index < heap_.heap_count; ++index) add_heap(memory_.element(heaps, index));
     } else {
-      add({variable(at_.generation_table), memory_.pointer(variable(at_.ephemeral_segment)),
-           memory_.pointer(variable(at_.alloc_allocated)), memory_.pointer(variable(at_.finalize_queue))});
+      add_heap(0);
     }
     if (sort_segments(heap_.segments) > 0) heap_.segments_lost = true;
     std::vector<AddressRange> contexts = runtime_.shared_contexts;
@@ -54,47 +36,53 @@ class GcHeapReader {
   }
 
  private:
-  MaybeAddress variable(int slot) { return memory_.pointer(runtime_.gc_variables, slot); }
+  struct Ephemeral {
+    Address segment = 0;
+    Address end = 0;
+  };
 
-  std::optional<int32_t> field_offset(int array_slot, int field) {
-    return memory_.value<int32_t>(variable(array_slot), int64_t{4} * field);
-  }
-
-  HeapFields server_heap(MaybeAddress heap) {
-    const auto address_of = [&](int field) -> MaybeAddress {
-      const auto offset = field_offset(at_.heap_field_offsets, field);
-      return heap && offset ? MaybeAddress(*heap + *offset) : std::nullopt;
+  /// `record` is 0 for the only heap of workstation GC.
+  void add_heap(MaybeAddress record) {
+    const auto address_of = [&](MaybeAddress place) {
+      return record && place ? MaybeAddress(*record + *place) : std::nullopt;
     };
-    return {address_of(kGenerationTableField), memory_.pointer(address_of(kEphemeralSegmentField)),
-            memory_.pointer(address_of(kAllocAllocatedField)), memory_.pointer(address_of(kFinalizeQueueField))};
-  }
-
-  void add(const HeapFields& fields) {
-    const auto start_segment = field_offset(at_.generation_field_offsets, kStartSegmentField);
-    if (!fields.generation_table || !fields.ephemeral_segment || !fields.alloc_allocated || !start_segment) {
+    const auto value_of = [&](MaybeAddress place) { return memory_.pointer(address_of(place)); };
+    const MaybeAddress generations = address_of(at_.heap.generation_table);
+    const MaybeAddress segment = value_of(at_.heap.ephemeral_segment);
+    const MaybeAddress end = value_of(at_.heap.alloc_allocated);
+    if (!generations || !segment || !end || at_.start_segment == kAbsent) {
       heap_.segments_lost = true;
       return;
     }
-    heap_.finalize_queues.push_back(fields.finalize_queue.value_or(0));
-    const Bytes generation_size = variable(at_.generation_size).value_or(0);
+    heap_.finalize_queues.push_back(value_of(at_.heap.finalize_queue).value_or(0));
+    const size_t first = heap_.segments.size();
     // Oldest first: without regions the young generations live at the end of generation 2's last segment.
     constexpr std::array kOrder = {SegmentKind::Gen2, SegmentKind::Gen1, SegmentKind::Gen0, SegmentKind::Large,
                                    SegmentKind::Pinned};
     for (const SegmentKind kind : kOrder) {
-      const Address generation = *fields.generation_table + static_cast<Bytes>(kind) * generation_size;
-      add_list(memory_.pointer(generation, *start_segment), kind, fields);
-      const auto allocation_start = field_offset(at_.generation_field_offsets, kAllocationStartField);
-      if (heap_.regions || kind > SegmentKind::Gen1 || !allocation_start) continue;
-      if (const MaybeAddress start = memory_.pointer(generation, *allocation_start)) heap_.young_starts[*start] = kind;
+      const Address generation = *generations + static_cast<Bytes>(kind) * at_.generation_size;
+      add_list(memory_.pointer(generation, at_.start_segment), kind, {*segment, *end});
+      if (heap_.regions || kind > SegmentKind::Gen1) continue;
+      if (const MaybeAddress start = memory_.pointer(generation, at_.allocation_start))
+        heap_.young_starts[*start] = kind;
+    }
+
+    if (memory_.u32(at_.background_state) != kBackgroundSweep) return;
+    const SweepState sweep{
+        value_of(at_.heap.mark_array).value_or(0),
+        value_of(at_.heap.next_sweep_object).value_or(0),
+        {value_of(at_.heap.lowest_marked).value_or(0), value_of(at_.heap.highest_marked).value_or(0)}};
+    for (const Segment& added : std::span(heap_.segments).subspan(first)) {
+      if (added.kind >= SegmentKind::Gen2 && added.kind != SegmentKind::Frozen)
+        heap_.unswept.add(memory_, layout_.segment, sweep, added.header, added.objects);
     }
   }
 
-  void add_list(MaybeAddress segment, SegmentKind kind, const HeapFields& fields) {
+  void add_list(MaybeAddress segment, SegmentKind kind, Ephemeral ephemeral) {
     const SegmentLayout& at = layout_.segment;
     for (; segment && *segment != 0 && seen_.insert(*segment).second; segment = memory_.pointer(segment, at.next)) {
       const auto start = memory_.pointer(segment, at.first_object);
-      const auto end =
-          segment == fields.ephemeral_segment ? fields.alloc_allocated : memory_.pointer(segment, at.allocated);
+      const auto end = segment == ephemeral.segment ? ephemeral.end : memory_.pointer(segment, at.allocated);
       const auto flags = memory_.pointer(segment, at.flags);
       if (!start || !end || !flags || *end < *start || *end - *start > kLargestSegment ||
           *start % layout_.object.alignment != 0) {
@@ -109,7 +97,7 @@ class GcHeapReader {
   MemoryReader& memory_;
   const Runtime& runtime_;
   const RuntimeLayout& layout_;
-  const GcLayout& at_;
+  GcVariables at_;
   GcHeap heap_;
   std::unordered_set<Address> seen_;
 };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dumpreader/clr/runtime.h"
+#include "dumpreader/clr/unswept.h"
 
 namespace heaproot {
 
@@ -30,8 +31,6 @@ struct GcHeap {
   unsigned heap_count = 1;
   /// A blocking collection was under way, so objects and references may be half moved.
   bool collecting = false;
-  /// A background collection is freeing objects, so garbage may point at what is already free space.
-  bool sweeping = false;
   /// Some list of segments could not be followed to its end.
   bool segments_lost = false;
   /// The segments were found by their shape, so that generations are unknown and all count as the oldest.
@@ -42,6 +41,8 @@ struct GcHeap {
   std::vector<Segment> segments;
   std::vector<ObjectRun> runs;
   std::vector<Address> finalize_queues;
+  /// Empty unless a background collection is freeing objects.
+  Unswept unswept;
 
   const Segment* segment_at(Address address) const;
 };

@@ -2,18 +2,24 @@
 
 #include <unordered_set>
 
+#include "dumpreader/clr/native_counts.h"
+
 namespace heaproot {
 namespace {
 
 constexpr Bytes kSegmentSize = 64 * kKiB;
 constexpr int64_t kHandlesPerBlock = 64;
 constexpr int kBucketsPerMap = 10;
-constexpr int kMostTables = 4096;
+constexpr uint32_t kMostTables = 4096;
 
 class HandleReader {
  public:
-  HandleReader(MemoryReader& memory, const RuntimeLayout& layout)
-      : memory_(memory), at_(layout.handle), pointer_(layout.pointer_size) {}
+  HandleReader(MemoryReader& memory, const Runtime& runtime)
+      : memory_(memory), at_(runtime.layout->handle), pointer_(runtime.layout->pointer_size) {
+    if (runtime.source != LayoutSource::Descriptor || !runtime.gc) return;
+    table_count_ =
+        runtime.gc->heaps == 0 ? 1 : std::min(memory.u32(runtime.gc->handle_table_count).value_or(0), kMostTables);
+  }
 
   Found<Handle> read(MaybeAddress map) {
     for (; map && *map != 0 && seen_.insert(*map).second; map = memory_.element(map, 1)) {
@@ -40,18 +46,18 @@ class HandleReader {
   void read_table(MaybeAddress segment) {
     for (; segment && *segment != 0 && seen_.insert(*segment).second;
          segment = memory_.pointer(segment, at_.next_segment)) {
-      read_segment(*segment);
+      at_.tails != kAbsent ? read_rings(*segment) : read_segment(*segment);
     }
     if (!segment) found_.whole = false;
   }
 
-  /// Server GC has a table for each CPU, which may be more than it has heaps, and does not export the count.
+  /// Server GC has a table for each CPU, which may be more than it has heaps. Only a descriptor tells the count.
   void read_bucket(MaybeAddress bucket) {
-    for (int index = 0; index < kMostTables; ++index) {
+    for (uint32_t index = 0; index < table_count_.value_or(kMostTables); ++index) {
       const MaybeAddress table = memory_.element(memory_.pointer(bucket), index);
-      const MaybeAddress segment = first_segment(table);
+      const MaybeAddress segment = table_count_ ? memory_.follow(table, at_.first_segment) : first_segment(table);
       if (!segment) {
-        if (index == 0) found_.whole = false;
+        if (index == 0 || table_count_) found_.whole = false;
         return;
       }
       read_table(segment);
@@ -88,6 +94,27 @@ class HandleReader {
     }
   }
 
+  /// A free handle is null, so the masks are not needed.
+  void read_rings(Address segment) {
+    constexpr uint8_t kNoBlock = 0xFF;
+    for (uint8_t type = 0; type < at_.first_internal_type; ++type) {
+      const auto tail = memory_.u8(segment, at_.tails + type);
+      if (tail == kNoBlock) continue;
+      std::optional<uint8_t> block = tail;
+      unsigned count = 0;
+      do {
+        const auto companion = block ? memory_.u8(segment, at_.block_companions + *block) : std::nullopt;
+        if (!block || !companion || *block >= at_.blocks_per_segment || ++count > at_.blocks_per_segment) {
+          found_.whole = false;
+          break;
+        }
+        read_block(block_address(segment, *block), block_address(segment, *companion), static_cast<HandleKind>(type),
+                   0);
+        block = memory_.u8(segment, at_.next_blocks + *block);
+      } while (block != tail);
+    }
+  }
+
   Address block_address(Address segment, int64_t block) const {
     return segment + at_.handles + block * kHandlesPerBlock * pointer_;
   }
@@ -108,6 +135,7 @@ class HandleReader {
   MemoryReader& memory_;
   const HandleLayout& at_;
   int64_t pointer_;
+  std::optional<uint32_t> table_count_;
   Found<Handle> found_;
   std::unordered_set<Address> seen_;
 };
@@ -135,9 +163,14 @@ Found<Address> read_finalizable(MemoryReader& memory, const GcHeap& heap, int fi
 }  // namespace
 
 Found<Handle> read_handles(MemoryReader& memory, const Runtime& runtime) {
-  const RuntimeLayout& layout = *runtime.layout;
-  if (runtime.gc_variables == 0) return HandleReader(memory, layout).read_from(runtime.handle_segments);
-  return HandleReader(memory, layout).read(memory.pointer(runtime.gc_variables, layout.gc.handle_table_map));
+  HandleReader reader(memory, runtime);
+  Found<Handle> found =
+      runtime.gc ? reader.read(runtime.gc->handle_table_map) : reader.read_from(runtime.handle_segments);
+  NativeCounts counts(memory, runtime);
+  for (Handle& handle : found.items) {
+    if (handle.kind == HandleKind::RefCounted) handle.count = counts.of(handle);
+  }
+  return found;
 }
 
 Found<Address> read_finalization_queue(MemoryReader& memory, const GcHeap& heap) {

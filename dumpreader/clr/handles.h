@@ -24,12 +24,16 @@ enum class HandleKind : uint8_t {
   CrossReference,
 };
 
+/// How many references native code has to the object of a ref-counted handle.
+enum class NativeCount : uint8_t { Unknown, Zero, Positive };
+
 struct Handle {
   Address slot = 0;
   HandleKind kind{};
   Address target = 0;
   /// What a dependent handle keeps alive for as long as its target lives. May be 0.
   Address dependent = 0;
+  NativeCount count = NativeCount::Unknown;
 };
 
 template <typename T>

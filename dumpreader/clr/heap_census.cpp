@@ -110,7 +110,7 @@ HeapCensus take_census(ManagedHeap& heap, const Work& work, ObjectIndex* index) 
   return census;
 }
 
-Warnings HeapCensus::warnings() const {
+Warnings HeapCensus::warnings(Os os) const {
   Warnings found;
   if (!unreadable.empty()) {
     found.push_back(
@@ -119,14 +119,14 @@ Warnings HeapCensus::warnings() const {
                      format_bytes(unreadable_bytes), format_bytes(segment_bytes),
                      format_count(unreadable.size(), "place"), format_address(unreadable.front().start)),
          true,
-         {collect_dump_hint()}});
+         {collect_dump_hint(os)}});
   }
   if (cut_objects > 0) {
     found.push_back({"missing_references",
                      fmt::format("the dump lacks part of {}, so what they refer to may have no known holder",
                                  format_count(cut_objects, "object")),
                      true,
-                     {collect_dump_hint()}});
+                     {collect_dump_hint(os)}});
   }
   return found;
 }

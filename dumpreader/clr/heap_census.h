@@ -40,7 +40,7 @@ struct HeapCensus {
   uint64_t cut_objects = 0;
 
   /// Says what was lost, if anything.
-  Warnings warnings() const;
+  Warnings warnings(Os os) const;
 };
 
 /// Damage loses the damaged stretch only. If `index` is given, every object is added to it. O(objects).

@@ -1,6 +1,7 @@
-// Where the runtime keeps things: one table per major version, OS and architecture. Offsets are in bytes, and a list
-// of offsets is a chain of pointers to follow. Names are the runtime's own, so that they can be looked up in
-// dotnet/runtime. The defaults hold for every supported 64-bit runtime; layout_tables.cpp has the rest.
+// Where the runtime keeps things. Up to .NET 10 there is one table per major version, OS and architecture, and later
+// runtimes describe themselves. Offsets are in bytes, and a list of offsets is a chain of pointers to follow. Names are
+// the runtime's own, so that they can be looked up in dotnet/runtime. The defaults hold for every 64-bit runtime that
+// has a table; layout_tables.cpp has the rest.
 #pragma once
 
 #include <span>
@@ -55,8 +56,9 @@ struct ThreadLayout {
   int first_link = 0;
   int link = 0;
   int os_id = 0;
-  /// The stack's low end follows it.
   int stack_base = 0;
+  /// If absent, it follows the base.
+  int stack_limit = kAbsent;
   /// From a Thread to what holds its allocation context, and the allocation pointer there. The limit follows it.
   std::vector<int> allocation_holder;
   int allocation_pointer = 0;
@@ -91,6 +93,8 @@ struct EEClassLayout {
   int counts_position = kAbsent;
   int instance_field_count = 0;
   int static_field_count = 0;
+  /// Of a FieldDesc. If absent, it is a pointer and 8 bytes.
+  int field_size = kAbsent;
 };
 
 struct ModuleLayout {
@@ -98,9 +102,12 @@ struct ModuleLayout {
   int assembly_list = 0;
   std::vector<int> entry_to_module;
   std::vector<int> pe_image;
-  /// In PEImage.
+  /// If absent, the PEImage has it.
+  int path = kAbsent;
+  /// In PEImage. The flat layout serves where there is no loaded one.
   int image_path = 16;
   int loaded_layout = 0;
+  int flat_layout = kAbsent;
   /// In PEImageLayout.
   int image_base = 8;
   int image_size = 16;
@@ -129,6 +136,9 @@ struct HandleLayout {
   unsigned blocks_per_segment = 120;
   /// Blocks of this type and above hold no handles.
   uint8_t first_internal_type = 0;
+  /// If present, the blocks of each type are found as a ring that starts at its tail, not by masks and types.
+  int tails = kAbsent;
+  int next_blocks = kAbsent;
 };
 
 enum class StaticsScheme : uint8_t {

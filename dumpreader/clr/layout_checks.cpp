@@ -7,9 +7,7 @@
 #include "base/text.h"
 #include "dumpreader/clr/handles.h"
 #include "dumpreader/clr/heap_census.h"
-#include "dumpreader/clr/layout_keys.h"
 #include "dumpreader/clr/modules.h"
-#include "dumpreader/clr/statics.h"
 
 namespace heaproot {
 namespace {
@@ -38,9 +36,9 @@ struct Agreement {
 /// Leaves room for what was half written when the process stopped.
 constexpr double kNearlyAll = 0.98;
 
-bool is_object(ManagedHeap& heap, Address address) {
+bool is_object(CoreClrHeap& heap, Address address) {
   return heap.gc.segment_at(address) != nullptr &&
-         heap.types.read(align_down(heap.memory.pointer(address).value_or(0), heap.layout().pointer_size));
+         heap.method_tables.read(align_down(heap.memory.pointer(address).value_or(0), heap.layout().pointer_size));
 }
 
 LayoutCheck check_threads(const ManagedHeap& heap) {
@@ -55,29 +53,31 @@ LayoutCheck check_threads(const ManagedHeap& heap) {
                        "thread.os_id, thread.stack_base");
 }
 
-LayoutCheck check_names(ManagedHeap& heap) {
+LayoutCheck check_names(CoreClrHeap& heap) {
   const Address string = heap.runtime.string_type;
-  const bool named = heap.names.of(string) == "System.String" &&
-                     heap.names.of(heap.types.read(string).value_or(MethodTable()).parent) == "System.Object" &&
-                     heap.fields.find(string, "_stringLength") != nullptr;
+  const bool named =
+      heap.types().name_of(string) == "System.String" &&
+      heap.types().name_of(heap.method_tables.read(string).value_or(MethodTable()).parent) == "System.Object" &&
+      heap.fields().find(string, "_stringLength") != nullptr;
   return {"names", outcome_of(named),
           named ? "the metadata names System.String, its base class and its length field"
                 : "System.String, its base class or its length field has no name, or its assembly is missing",
           "module.image_base, module.image_size, module.image_flags, method_table.parent, ee_class.fields"};
 }
 
-LayoutCheck check_constructed_types(ManagedHeap& heap) {
+LayoutCheck check_constructed_types(CoreClrHeap& heap) {
   Agreement arrays;
   for (const Address handle : read_loaded_types(heap.memory, heap.layout(), heap.runtime.core_library)) {
-    const auto type = heap.types.read(handle);
-    if (type && type->is_array()) arrays.add(heap.types.read(heap.types.element_type(*type).value_or(0)).has_value());
+    const auto type = heap.method_tables.read(handle);
+    if (type && type->is_array())
+      arrays.add(heap.method_tables.read(heap.method_tables.element_type(*type).value_or(0)).has_value());
   }
   // An element may also be a pointer or a type variable, which has no MethodTable.
   return arrays.check("constructed_types", 0.5, "array types in the core library's hash lead to an element type",
                       "module.type_hash, module.first_type_bucket, method_table.per_instance_info");
 }
 
-LayoutCheck check_handles(ManagedHeap& heap) {
+LayoutCheck check_handles(CoreClrHeap& heap) {
   const Found<Handle> found = read_handles(heap.memory, heap.runtime);
   Agreement handles;
   for (const Handle& handle : found.items) handles.add(is_object(heap, handle.target));
@@ -86,11 +86,11 @@ LayoutCheck check_handles(ManagedHeap& heap) {
   return check;
 }
 
-void check_statics(ManagedHeap& heap, std::vector<LayoutCheck>& checks) {
+void check_statics(CoreClrHeap& heap, std::vector<LayoutCheck>& checks) {
   Agreement shared;
   Agreement per_thread;
-  for (const StaticSlot& slot : read_statics(heap.runtime, heap.types, heap.fields).slots)
-    (slot.field.is_thread_static ? per_thread : shared).add(is_object(heap, slot.value));
+  for (const StaticSlot& slot : heap.read_statics().slots)
+    (slot.thread != 0 ? per_thread : shared).add(is_object(heap, slot.value));
   checks.push_back(shared.check("statics", kNearlyAll, "static fields point at objects",
                                 "statics, method_table.auxiliary_data, ee_class.static_field_count"));
   checks.push_back(per_thread.check("thread_statics", kNearlyAll, "thread-static fields point at objects",
@@ -101,18 +101,31 @@ void check_statics(ManagedHeap& heap, std::vector<LayoutCheck>& checks) {
 
 }  // namespace
 
-std::vector<LayoutCheck> check_layout(ManagedHeap& heap) {
+std::vector<LayoutCheck> check_layout(CoreClrHeap& heap) {
   std::vector<LayoutCheck> checks = {
       {"runtime", Outcome::Passed,
-       fmt::format("the GC's variables, the types Free and String, {} and {} were found by their shapes",
+       fmt::format("the GC's variables, the types Free and String, {} and {} were found {}",
                    format_count(heap.runtime.modules.size(), "assembly", "assemblies"),
-                   format_count(heap.runtime.threads.size(), "thread"))},
+                   format_count(heap.runtime.threads.size(), "thread"),
+                   heap.runtime.source == LayoutSource::Descriptor ? "where the descriptor says" : "by their shapes")},
       check_threads(heap),
       check_names(heap),
       check_constructed_types(heap),
       check_handles(heap)};
   check_statics(heap, checks);
+  if (std::optional<LayoutCheck> agreement = check_agreement(heap.runtime)) checks.push_back(std::move(*agreement));
   return checks;
+}
+
+std::optional<LayoutCheck> check_agreement(const Runtime& runtime) {
+  if (!runtime.agreement) return std::nullopt;
+  const auto& [compared, differing] = *runtime.agreement;
+  const std::string keys = fmt::to_string(fmt::join(differing, ", "));
+  std::string evidence = fmt::format("{} of {} are as the runtime's contract descriptor has them",
+                                     compared - differing.size(), format_count(compared, "key"));
+  const bool is_amended = runtime.source == LayoutSource::Amended;
+  if (is_amended) evidence += fmt::format(", and the others were taken from it: {}", keys);
+  return LayoutCheck{"descriptor", outcome_of(differing.empty() || is_amended), std::move(evidence), keys};
 }
 
 LayoutCheck check_heap_walk(ManagedHeap& heap, const Work& work) {
@@ -126,6 +139,13 @@ LayoutCheck check_heap_walk(ManagedHeap& heap, const Work& work) {
           "object, segment, thread.allocation_holder, thread.allocation_pointer"};
 }
 
+Warnings layout_doubts(ManagedHeap& heap) {
+  auto* core_clr = dynamic_cast<CoreClrHeap*>(&heap);
+  if (core_clr != nullptr && heap.runtime.source == LayoutSource::File) return layout_warnings(check_layout(*core_clr));
+  const std::optional<LayoutCheck> agreement = check_agreement(heap.runtime);
+  return agreement ? layout_warnings({*agreement}) : Warnings();
+}
+
 Warnings layout_warnings(const std::vector<LayoutCheck>& checks) {
   Warnings warnings;
   for (const LayoutCheck& check : checks) {
@@ -135,22 +155,6 @@ Warnings layout_warnings(const std::vector<LayoutCheck>& checks) {
                                         check.name, check.evidence, check.keys)});
   }
   return warnings;
-}
-
-tl::unexpected<Error> layout_does_not_fit(const Target& target, const RuntimeLayout& layout, int major) {
-  std::string reason = "the runtime's structures are not where it says";
-  if (layout.os != target.os || layout.arch != target.arch) {
-    reason = fmt::format(R"(its "os" and "arch" are {} {}, and the process's are {} {})", os_name(layout.os),
-                         arch_name(layout.arch), os_name(target.os), arch_name(target.arch));
-  } else if (major != 0 && major != layout.major) {
-    reason = fmt::format(R"(its "major" is {}, and the process runs .NET {})", layout.major, major);
-  } else if (const auto table = layout_named(layout_name(layout))) {
-    const std::vector<std::string_view> keys = differing_keys(layout, **table);
-    if (!keys.empty()) reason += fmt::format("; it differs from {} in {}", layout_name(layout), fmt::join(keys, ", "));
-  }
-  return fail(ErrorCode::UnsupportedRuntime, "the layout file does not fit: " + reason,
-              {{"Derive a table from the debug information of this very build.",
-                "heaproot layout derive libcoreclr.so.dbg -o layout.json"}});
 }
 
 }  // namespace heaproot

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/work.h"
-#include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/clr/core_clr_heap.h"
 
 namespace heaproot {
 
@@ -22,14 +22,16 @@ struct LayoutCheck {
 };
 
 /// Reads the roots, and no objects but theirs.
-std::vector<LayoutCheck> check_layout(ManagedHeap& heap);
+std::vector<LayoutCheck> check_layout(CoreClrHeap& heap);
+/// Nothing unless the runtime's contract descriptor was at hand to compare a table with.
+std::optional<LayoutCheck> check_agreement(const Runtime& runtime);
 /// Walks the whole heap.
 LayoutCheck check_heap_walk(ManagedHeap& heap, const Work& work);
 
+/// The warnings of those checks that every answer needs: all for a table from a file, and otherwise `check_agreement`.
+Warnings layout_doubts(ManagedHeap& heap);
+
 /// One for each check that failed. They make an answer partial.
 Warnings layout_warnings(const std::vector<LayoutCheck>& checks);
-
-/// For a table from a file under which the runtime was not found. `major` is the process's, or 0 if unknown.
-tl::unexpected<Error> layout_does_not_fit(const Target& target, const RuntimeLayout& layout, int major);
 
 }  // namespace heaproot

@@ -11,6 +11,7 @@ namespace heaproot {
 namespace {
 
 using KeyKind = LayoutKey::Kind;
+constexpr bool kOptional = true;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `path` names a member.
 #define HR_MEMBER(path) #path, [](RuntimeLayout& layout) -> LayoutKey::Member { return &layout.path; }
@@ -46,6 +47,7 @@ constexpr auto kLayoutKeys = std::to_array<LayoutKey>({
     {HR_MEMBER(thread.links_to_threads), KeyKind::Flag},
     {HR_MEMBER(thread.os_id)},
     {HR_MEMBER(thread.stack_base)},
+    {HR_MEMBER(thread.stack_limit), KeyKind::OffsetOrAbsent, kOptional},
     {HR_MEMBER(thread.allocation_holder)},
     {HR_MEMBER(thread.allocation_pointer)},
     {HR_MEMBER(thread.red_zone)},
@@ -66,11 +68,14 @@ constexpr auto kLayoutKeys = std::to_array<LayoutKey>({
     {HR_MEMBER(ee_class.counts_position), KeyKind::OffsetOrAbsent},
     {HR_MEMBER(ee_class.instance_field_count)},
     {HR_MEMBER(ee_class.static_field_count)},
+    {HR_MEMBER(ee_class.field_size), KeyKind::OffsetOrAbsent, kOptional},
     {HR_MEMBER(module.assembly_list)},
     {HR_MEMBER(module.entry_to_module)},
     {HR_MEMBER(module.pe_image)},
+    {HR_MEMBER(module.path), KeyKind::OffsetOrAbsent, kOptional},
     {HR_MEMBER(module.image_path)},
     {HR_MEMBER(module.loaded_layout)},
+    {HR_MEMBER(module.flat_layout), KeyKind::OffsetOrAbsent, kOptional},
     {HR_MEMBER(module.image_base)},
     {HR_MEMBER(module.image_size)},
     {HR_MEMBER(module.image_flags)},
@@ -89,6 +94,8 @@ constexpr auto kLayoutKeys = std::to_array<LayoutKey>({
     {HR_MEMBER(handle.handles)},
     {HR_MEMBER(handle.blocks_per_segment), KeyKind::Byte},
     {HR_MEMBER(handle.first_internal_type), KeyKind::Byte},
+    {HR_MEMBER(handle.tails), KeyKind::OffsetOrAbsent, kOptional},
+    {HR_MEMBER(handle.next_blocks), KeyKind::OffsetOrAbsent, kOptional},
     {HR_MEMBER(statics.scheme), KeyKind::Scheme},
     {HR_MEMBER(statics.thread_locals)},
     {HR_MEMBER(statics.domain_local_module), KeyKind::OffsetOrAbsent},

@@ -23,6 +23,8 @@ struct LayoutKey {
   std::string_view name;
   Member (*member)(RuntimeLayout&);
   Kind kind = Kind::Offset;
+  /// Files that users have stored do not have it.
+  bool is_optional = false;
 
   bool is_list() const;
   LayoutValue get(const RuntimeLayout& layout) const;

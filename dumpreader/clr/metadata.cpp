@@ -114,10 +114,14 @@ bool Metadata::read_table_shapes(AddressRange stream) {
   }
   constexpr uint8_t kExtraData = 0x40;
   if ((heap_flags & kExtraData) != 0) cursor.skip(4);
-  if (!has({stream.start, cursor.position()})) return false;
+  return cursor.ok() && has({stream.start, cursor.position()}) &&
+         lay_out_tables(cursor.position(), heap_flags, false) <= stream.end;
+}
 
+Bytes Metadata::lay_out_tables(Bytes start, uint8_t heap_flags, bool all_indexes_are_wide) {
   const auto size_of = [&](char column) -> uint8_t {
     if (column == '2' || column == '4') return static_cast<uint8_t>(column - '0');
+    if (all_indexes_are_wide) return 4;
     if (const size_t heap = std::string_view("sgb").find(column); heap < 3)
       return (heap_flags >> heap & 1) != 0 ? 4 : 2;
     const CodedIndex& index = *std::ranges::find(kIndexes, column, &CodedIndex::letter);
@@ -127,12 +131,44 @@ bool Metadata::read_table_shapes(AddressRange stream) {
     return 2;
   };
   for (size_t table = 0; table < tables_.size(); ++table) {
-    TableShape& shape = tables_[table];
-    shape.start = cursor.position();
+    TableShape& shape = tables_[table] = {start};
     for (const char column : kColumns[table]) shape.row_size += shape.column_sizes.emplace_back(size_of(column));
-    cursor.skip(shape.row_size * row_counts_[table]);
+    start += shape.row_size * row_counts_[table];
   }
-  return cursor.ok();
+  return start;
+}
+
+std::optional<Metadata> Metadata::updated(const Update& update) const {
+  if (!holes_.empty() || update.strings.kept > strings_.size() || update.blobs.kept > blobs_.size())
+    return std::nullopt;
+  Metadata result;
+  const auto append = [&](AddressRange own, size_t kept, ByteView added) {
+    const Bytes start = result.bytes_.size();
+    std::ranges::copy(ByteView(bytes_).subspan(own.start, kept), std::back_inserter(result.bytes_));
+    std::ranges::copy(added, std::back_inserter(result.bytes_));
+    return AddressRange{start, result.bytes_.size()};
+  };
+  result.strings_ = append(strings_, update.strings.kept, update.strings.added);
+  result.blobs_ = append(blobs_, update.blobs.kept, update.blobs.added);
+  result.guids_ = append(guids_, guids_.size(), {});
+  result.row_counts_ = update.row_counts;
+  const AddressRange rows = append({}, 0, update.tables);
+  // The runtime widens every index at once, as soon as it might need more room.
+  for (const bool is_wide : {false, true}) {
+    if (result.lay_out_tables(rows.start, update.heap_flags, is_wide) != rows.end) continue;
+    result.index_nested_types();
+    return result;
+  }
+  return std::nullopt;
+}
+
+// A member that was added to an old type has its row at the end, so the types' lists then go through another table.
+uint32_t Metadata::position_in_lists(Table table, uint32_t row) const {
+  const Table pointers = table == kField ? kFieldPtr : kMethodPtr;
+  for (uint32_t position = 1; position <= row_counts_[pointers]; ++position) {
+    if (cell(pointers, position, 0) == row) return position;
+  }
+  return row;
 }
 
 void Metadata::index_nested_types() {
@@ -193,12 +229,13 @@ ByteView Metadata::build_id() const {
 std::optional<uint32_t> Metadata::owner_of(Table table, uint32_t row) const {
   if (row == 0 || row > row_counts_[table]) return std::nullopt;
   const size_t column = table == kField ? 4 : 5;
+  const uint32_t position = position_in_lists(table, row);
   uint32_t low = 1;
   for (uint32_t high = row_counts_[kTypeDef]; low < high;) {
     const uint32_t middle = high - (high - low) / 2;
     const auto first = cell(kTypeDef, middle, column);
     if (!first) return std::nullopt;
-    if (*first <= row) {
+    if (*first <= position) {
       low = middle;
     } else {
       high = middle - 1;
@@ -220,10 +257,10 @@ std::optional<std::string> Metadata::assembly_version() const {
 std::vector<std::string_view> Metadata::referenced_assemblies() const {
   // Real assemblies refer to a few hundred at most, by short names. Damaged ones must not cost much more.
   constexpr uint32_t kMostReferences = 2048;
-  constexpr size_t kLongestName = 256;
+  constexpr size_t kLongestReference = 256;
   std::vector<std::string_view> names;
   for (uint32_t row = 1; row <= std::min(row_counts_[kAssemblyRef], kMostReferences); ++row) {
-    if (const auto name = string_cell(kAssemblyRef, row, 6)) names.push_back(name->substr(0, kLongestName));
+    if (const auto name = string_cell(kAssemblyRef, row, 6)) names.push_back(name->substr(0, kLongestReference));
   }
   return names;
 }
@@ -261,7 +298,8 @@ ByteView Metadata::field_signature(uint32_t row) const { return blob_cell(kField
 std::optional<std::string_view> Metadata::method_name(uint32_t type_row, uint32_t row) const {
   const auto first = cell(kTypeDef, type_row, 5);
   const auto end = type_row == row_counts_[kTypeDef] ? row_counts_[kMethodDef] + 1 : cell(kTypeDef, type_row + 1, 5);
-  return first && end && row >= *first && row < *end ? string_cell(kMethodDef, row, 3) : std::nullopt;
+  const uint32_t position = position_in_lists(kMethodDef, row);
+  return first && end && position >= *first && position < *end ? string_cell(kMethodDef, row, 3) : std::nullopt;
 }
 
 std::vector<std::string_view> Metadata::method_names(uint32_t type_row) const {

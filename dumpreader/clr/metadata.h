@@ -21,6 +21,7 @@ class Metadata {
     kModule = 0x00,
     kTypeRef = 0x01,
     kTypeDef = 0x02,
+    kFieldPtr = 0x03,
     kField = 0x04,
     kMethodPtr = 0x05,
     kMethodDef = 0x06,
@@ -46,8 +47,27 @@ class Metadata {
     uint32_t enclosing = 0;
   };
 
+  /// An assembly's metadata as the runtime has it after hot reload, or a profiler, has added to it.
+  struct Update {
+    /// It starts with so many bytes of the assembly's own heap.
+    struct Heap {
+      size_t kept = 0;
+      std::vector<uint8_t> added;
+    };
+
+    std::array<uint32_t, kTableCount> row_counts{};
+    uint8_t heap_flags = 0;
+    /// All rows of all tables.
+    std::vector<uint8_t> tables;
+    Heap strings;
+    Heap blobs;
+  };
+
   /// `holes` are the ranges of offsets into `bytes` that were not captured. Nothing if the headers are unusable.
   static std::optional<Metadata> parse(std::vector<uint8_t> bytes, std::vector<AddressRange> holes = {});
+
+  /// Nothing if its parts do not fit together.
+  std::optional<Metadata> updated(const Update& update) const;
 
   const std::array<uint32_t, kTableCount>& row_counts() const { return row_counts_; }
   Bytes string_heap_size() const { return strings_.size(); }
@@ -92,6 +112,9 @@ class Metadata {
   Metadata() = default;
   bool read_streams();
   bool read_table_shapes(AddressRange stream);
+  /// Returns where the last table ends.
+  Bytes lay_out_tables(Bytes start, uint8_t heap_flags, bool all_indexes_are_wide);
+  uint32_t position_in_lists(Table table, uint32_t row) const;
   void index_nested_types();
   bool has(AddressRange offsets) const;
 

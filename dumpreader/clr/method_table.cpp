@@ -1,7 +1,6 @@
 #include "dumpreader/clr/method_table.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 namespace heaproot {
@@ -9,21 +8,11 @@ namespace {
 
 constexpr uint32_t kLargestBaseSize = 1U << 28;  // Field offsets have 27 bits.
 constexpr uint32_t kLargestFieldCount = 0xFFFF;
-// Only an inline array passes the count of fields. A damaged base size stretches every run, which is stored less it.
-constexpr uint32_t kMostFixedReferences = 1U << 18;
 constexpr uint32_t kHasModuleOverride = 0x10;
+/// Before .NET 9 a MethodTable has 16 bits for its row, and this value says that the row is elsewhere.
+constexpr uint32_t kRowOverflow = 0xFFFF;
 
 }  // namespace
-
-std::string_view primitive_name(ElementType type) {
-  constexpr std::array<std::string_view, 12> kNames = {"Boolean", "Char",   "SByte", "Byte",   "Int16",  "UInt16",
-                                                       "Int32",   "UInt32", "Int64", "UInt64", "Single", "Double"};
-  if (type >= ElementType::Boolean && type <= ElementType::R8) {
-    return kNames[static_cast<size_t>(type) - static_cast<size_t>(ElementType::Boolean)];
-  }
-  if (type == ElementType::NativeInt) return "IntPtr";
-  return type == ElementType::NativeUInt ? "UIntPtr" : "";
-}
 
 bool MethodTables::is_confirmed(Address method_table) const {
   const int slot = layout_.method_table.ee_class;
@@ -50,10 +39,47 @@ std::optional<MethodTable> MethodTables::read(Address address) const {
   }
   if (!ee_class) return std::nullopt;
   const MaybeAddress owner = memory_.pointer(ee_class, layout_.ee_class.method_table);
+  MethodTable type{address, *flags, *base_size, *flags2 >> at.row_shift, *parent, canonical, *ee_class};
+  type.is_continuation = type.type_def_row == 0 && !type.has_components() && is_continuation(address, *parent);
   // A heap dump of .NET 7 now and then lacks the page of an EEClass. That costs only the names of the type's fields.
-  if (owner ? *owner != canonical : !is_confirmed(*parent) || !is_set(memory_.pointer(address, at.module)))
-    return std::nullopt;
-  return MethodTable{address, *flags, *base_size, *flags2 >> at.row_shift, *parent, canonical, *ee_class};
+  const bool is_sound =
+      owner ? *owner == canonical : is_confirmed(*parent) && is_set(memory_.pointer(address, at.module));
+  if (!is_sound && !type.is_continuation) return std::nullopt;
+  if (at.auxiliary_data == kAbsent && type.type_def_row == kRowOverflow) type.type_def_row = overflowed_row(type);
+  return type;
+}
+
+/// Its EEClass belongs to another type with the same parent.
+bool MethodTables::is_continuation(Address method_table, Address parent) const {
+  const MethodTableLayout& at = layout_.method_table;
+  const Address owner = memory_.follow(method_table, {at.ee_class, layout_.ee_class.method_table}).value_or(0);
+  return is_confirmed(parent) && is_confirmed(owner) && memory_.pointer(owner, at.parent) == parent &&
+         memory_.pointer(owner, at.ee_class) == memory_.pointer(method_table, at.ee_class);
+}
+
+/// It is the last optional member, after two for generic statics and one for interfaces. 0 if it is missing.
+uint32_t MethodTables::overflowed_row(const MethodTable& type) const {
+  constexpr uint32_t kHasGenericStatics = 4;
+  const bool has_interfaces = memory_.u16(type.address, layout_.method_table.virtual_count + 2).value_or(0) > 0;
+  const int before = ((type.flags & kHasGenericStatics) != 0 ? 2 : 0) + (has_interfaces ? 1 : 0);
+  const Address row = type.has_components() ? 0 : memory_.element(optional_members(type), before).value_or(0);
+  return row >= kRowOverflow && row <= 0xFFFFFF ? static_cast<uint32_t>(row) : 0;
+}
+
+TypeOutline MethodTables::outline(const MethodTable& type) const {
+  return {.parent = type.parent,
+          .element = type.is_array() ? element_type(type).value_or(0) : 0,
+          .base_size = type.base_size,
+          .component_size = type.component_size(),
+          .is_array = type.is_array(),
+          .is_value_type = type.is_value_type(),
+          .has_references = type.has_references()};
+}
+
+MaybeAddress MethodTables::optional_members(const MethodTable& type) const {
+  constexpr uint32_t kSlotFlags = 31;
+  const auto flags2 = memory_.u32(type.address, layout_.method_table.flags2);
+  return flags2 ? MaybeAddress(optional_slot(type, std::max(2, std::popcount(*flags2 & kSlotFlags)))) : std::nullopt;
 }
 
 Address MethodTables::optional_slot(const MethodTable& type, int index) const {
@@ -125,11 +151,12 @@ std::vector<FieldDesc> MethodTables::fields(const MethodTable& type, uint32_t fi
   std::vector<FieldDesc> found;
   const MaybeAddress list = memory_.pointer(type.ee_class, layout_.ee_class.fields);
   const int64_t pointer = layout_.pointer_size;
+  const int64_t size = layout_.ee_class.field_size != kAbsent ? layout_.ee_class.field_size : pointer + 8;
   // A FieldDesc is its MethodTable and two words of bit fields. Where the former changes, the count was damaged.
-  const MaybeAddress owner = memory_.pointer(list, first * (pointer + 8));
+  const MaybeAddress owner = memory_.pointer(list, first * size);
   for (int64_t index = first; index < first + count; ++index) {
-    const auto bits = memory_.value<uint64_t>(list, index * (pointer + 8) + pointer);
-    if (!bits || !is_set(owner) || memory_.pointer(list, index * (pointer + 8)) != owner) break;
+    const auto bits = memory_.value<uint64_t>(list, index * size + pointer);
+    if (!bits || !is_set(owner) || memory_.pointer(list, index * size) != owner) break;
     found.push_back({.row = static_cast<uint32_t>(*bits & 0xFFFFFF),
                      .offset = static_cast<uint32_t>((*bits >> 32) & 0x7FFFFFF),
                      .element_type = static_cast<ElementType>(*bits >> 59),
@@ -140,7 +167,7 @@ std::vector<FieldDesc> MethodTables::fields(const MethodTable& type, uint32_t fi
 }
 
 std::vector<FieldDesc> MethodTables::instance_fields(const MethodTable& type) const {
-  if (type.is_array()) return {};
+  if (type.is_array() || type.is_continuation) return {};
   return fields(type, 0, own_instance_field_count(type));
 }
 
@@ -148,52 +175,6 @@ std::vector<FieldDesc> MethodTables::static_fields(const MethodTable& type) cons
   const uint32_t count = type.is_array() ? 0 : field_count(type, layout_.ee_class.static_field_count);
   if (count == 0) return {};
   return fields(type, own_instance_field_count(type), count);
-}
-
-// The GCDesc lies below the MethodTable and grows downwards: a count, then runs of references.
-std::optional<std::vector<uint32_t>> MethodTables::reference_offsets(const MethodTable& type) const {
-  std::vector<uint32_t> offsets;
-  if (!type.has_references()) return offsets;
-  const uint32_t pointer = layout_.pointer_size;
-  const auto runs = memory_.value<int32_t>(type.address, -int64_t{pointer});
-  if (!runs || *runs == 0) return std::nullopt;
-  if (*runs < 0) return repeating_offsets(type, -int64_t{*runs});
-  if (type.is_array()) {
-    // Elements that consist of references alone.
-    for (uint32_t offset = 0; offset + pointer <= type.component_size(); offset += pointer) offsets.push_back(offset);
-    return offsets;
-  }
-  const uint32_t most = std::min(type.base_size / pointer, kMostFixedReferences);
-  for (int64_t run = 0; run < *runs; ++run) {
-    const auto start = memory_.element(type.address, -2 - 2 * run);
-    const auto length_less_size = memory_.element(type.address, -3 - 2 * run);
-    if (!start || !length_less_size || *start < pointer || *start > type.base_size || run > most) return std::nullopt;
-    const Bytes end = *start + static_cast<uint32_t>(*length_less_size + type.base_size);
-    if (end + pointer > type.base_size || offsets.size() + (end - *start) / pointer > most) return std::nullopt;
-    for (Bytes offset = *start; offset < end; offset += pointer) offsets.push_back(static_cast<uint32_t>(offset));
-  }
-  std::ranges::sort(offsets);
-  return offsets;
-}
-
-std::optional<std::vector<uint32_t>> MethodTables::repeating_offsets(const MethodTable& array, int64_t items) const {
-  const uint32_t pointer = layout_.pointer_size;
-  const auto start = memory_.element(array.address, -2);
-  if (!start || !array.is_array() || items > array.component_size()) return std::nullopt;
-  std::vector<uint32_t> offsets;
-  Bytes offset = *start - (array.base_size - pointer);
-  for (int64_t item = 0; item < items; ++item) {
-    // The low half of a word counts references; the high half counts the bytes after them.
-    const auto word = memory_.element(array.address, -3 - item);
-    if (!word) return std::nullopt;
-    const unsigned half = pointer * 4;
-    for (uint64_t left = *word & ((uint64_t{1} << half) - 1); left > 0; --left, offset += pointer) {
-      if (offset >= array.component_size() || offset + pointer > array.component_size()) return std::nullopt;
-      offsets.push_back(static_cast<uint32_t>(offset));
-    }
-    offset += *word >> half;
-  }
-  return offsets;
 }
 
 }  // namespace heaproot

@@ -1,4 +1,4 @@
-// The runtime's record of a type: MethodTable, EEClass, FieldDesc and GCDesc. Names are left to TypeNames.
+// The runtime's record of a type: MethodTable, EEClass and FieldDesc. Names are left to TypeNames.
 #pragma once
 
 #include <optional>
@@ -6,42 +6,9 @@
 
 #include "dumpreader/clr/layout.h"
 #include "dumpreader/clr/memory_reader.h"
+#include "dumpreader/clr/type_system.h"
 
 namespace heaproot {
-
-/// CorElementType, as far as heaproot needs it.
-enum class ElementType : uint8_t {
-  Boolean = 2,
-  Char,
-  I1,
-  U1,
-  I2,
-  U2,
-  I4,
-  U4,
-  I8,
-  U8,
-  R4,
-  R8,
-  String,
-  Pointer,
-  ByRef,
-  ValueType,
-  Class,
-  TypeVariable,
-  Array,
-  GenericInstance,
-  NativeInt = 0x18,
-  NativeUInt,
-  FunctionPointer = 0x1B,
-  Object,
-  Vector,
-  RequiredModifier = 0x1F,
-  OptionalModifier,
-};
-
-/// "Int32" and the like. Empty for other types.
-std::string_view primitive_name(ElementType type);
 
 struct MethodTable {
   Address address = 0;
@@ -51,6 +18,9 @@ struct MethodTable {
   Address parent = 0;
   Address canonical = 0;
   Address ee_class = 0;
+  /// The state of a suspended method that the runtime itself makes async. Such types have no metadata, and share one
+  /// EEClass.
+  bool is_continuation = false;
 
   uint32_t component_size() const { return has_components() ? flags & 0xFFFF : 0; }
   bool has_components() const { return (flags & 0x80000000) != 0; }
@@ -84,6 +54,8 @@ class MethodTables {
   /// EEClass was not captured, that of the base type must do.
   std::optional<MethodTable> read(Address address) const;
 
+  TypeOutline outline(const MethodTable& type) const;
+
   /// The module whose metadata defines the type.
   MaybeAddress defining_module(const MethodTable& type) const;
   /// The module that owns the type's statics and decides its lifetime.
@@ -99,18 +71,17 @@ class MethodTables {
   std::vector<FieldDesc> instance_fields(const MethodTable& type) const;
   std::vector<FieldDesc> static_fields(const MethodTable& type) const;
 
-  /// Offsets of references, ascending: from the object's start, or for an array from an element's start.
-  std::optional<std::vector<uint32_t>> reference_offsets(const MethodTable& type) const;
-
-  /// Address of an optional slot, on runtimes without auxiliary data.
-  Address optional_slot(const MethodTable& type, int index) const;
+  /// On runtimes without auxiliary data: the address of the members that follow the vtable and the optional slots.
+  MaybeAddress optional_members(const MethodTable& type) const;
 
  private:
   bool is_confirmed(Address method_table) const;
+  bool is_continuation(Address method_table, Address parent) const;
+  uint32_t overflowed_row(const MethodTable& type) const;
+  Address optional_slot(const MethodTable& type, int index) const;
   uint32_t field_count(const MethodTable& type, int offset) const;
   uint32_t own_instance_field_count(const MethodTable& type) const;
   std::vector<FieldDesc> fields(const MethodTable& type, uint32_t first, uint32_t count) const;
-  std::optional<std::vector<uint32_t>> repeating_offsets(const MethodTable& array, int64_t items) const;
 
   MemoryReader& memory_;
   const RuntimeLayout& layout_;

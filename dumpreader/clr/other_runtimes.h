@@ -1,4 +1,4 @@
-// The .NET runtimes that are not CoreCLR. Their heaps are laid out differently, so they are only recognised.
+// The .NET runtimes with a GC of their own. Their heaps are laid out differently, so they are only recognised.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,7 @@
 
 namespace heaproot {
 
-/// The refusal that names .NET Framework, Mono or NativeAOT, if `target` runs one. `variables` are the ranges of the
-/// program's own writable data.
-std::optional<Error> other_runtime(const Target& target, const std::vector<AddressRange>& variables);
+/// The refusal that names .NET Framework or Mono, if `target` runs one.
+std::optional<Error> other_runtime(const Target& target);
 
 }  // namespace heaproot

@@ -118,6 +118,15 @@ std::vector<AddressRange> read_pe_writable_sections(const ImageReader& read) {
   return ranges;
 }
 
+std::optional<Address> read_pe_preferred_base(const ImageReader& read) {
+  const auto header = read_file_header(read);
+  if (!header) return std::nullopt;
+  const auto optional_header = read_bytes(read, header->end, header->optional_header_size);
+  Cursor cursor(optional_header);
+  const Address base = cursor.u16() == 0x20B ? cursor.seek(24).u64() : cursor.seek(28).u32();
+  return cursor.ok() ? std::optional(base) : std::nullopt;
+}
+
 std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded) {
   const auto header = read_file_header(read);
   if (!header) return std::nullopt;

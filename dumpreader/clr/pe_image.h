@@ -26,6 +26,9 @@ struct PeImage {
 /// The timestamp alone, for which the first page is enough.
 std::optional<uint32_t> read_pe_timestamp(const ImageReader& read);
 
+/// The address that the pointers in its file count from.
+std::optional<Address> read_pe_preferred_base(const ImageReader& read);
+
 /// `loaded` says whether `read` sees the image laid out by section.
 std::optional<PeImage> read_pe_image(const ImageReader& read, bool loaded);
 

@@ -1,34 +1,54 @@
-// Finds the CLR in a target and decides which layout table describes it.
-//
-// The runtime's globals are recognised by their shape among the words of its writable data. That needs no symbol
-// table, which kernel cores lack, and no index into one, which moves between patches. A table is accepted only when
-// every structure that it locates points back at the others.
+// A .NET runtime that has been found in a target, and what it takes to look for one.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "dumpreader/clr/code_layout.h"
+#include "dumpreader/clr/gc_variables.h"
 #include "dumpreader/clr/threads.h"
 
 namespace heaproot {
 
+enum class LayoutSource : uint8_t {
+  BuiltIn,
+  /// A built-in table, with the offsets of the descriptor where those differ.
+  Amended,
+  File,
+  Descriptor,
+};
+
+/// How a table compares with what the runtime's contract descriptor says of the same keys.
+struct DescriptorAgreement {
+  size_t compared = 0;
+  std::vector<std::string_view> differing;
+};
+
 struct Runtime {
-  const RuntimeLayout* layout = nullptr;
-  /// The CoreCLR library, or a single-file app's executable.
+  std::shared_ptr<const RuntimeLayout> layout;
+  LayoutSource source = LayoutSource::BuiltIn;
+  /// Absent unless the layout is a table's, and the descriptor was at hand.
+  std::optional<DescriptorAgreement> agreement;
+  /// Then its layout tells only of objects, the GC and threads, and its one module is the program's header.
+  bool is_native_aot = false;
+  MaybeCodeLayout code;
+  /// The CoreCLR library, or the executable that has the runtime in it.
   std::string module_path;
-  /// "8.0.15", where the runtime's folder tells.
+  /// "8.0.15", where the runtime or its folder tells.
   std::string version;
   /// Its data section.
   AddressRange variables;
-  Address gc_variables = 0;
+  /// Absent if the dump has lost them.
+  std::optional<GcVariables> gc;
   Address free_type = 0;
   Address string_type = 0;
   Address core_library = 0;
   Address app_domain = 0;
   Address thread_store = 0;
-  /// A 32-bit counter that is not 0 while a blocking collection runs.
-  Address collecting_flag = 0;
-  /// Only without `gc_variables`: what may be the first segments of handle tables.
+  /// The variable that points at the table of sync blocks, or 0 if that must be found by its shape.
+  Address sync_table = 0;
+  /// Only without `gc`: what may be the first segments of handle tables.
   std::vector<Address> handle_segments;
   std::vector<Address> modules;
   std::vector<ManagedThread> threads;
@@ -36,18 +56,20 @@ struct Runtime {
   std::vector<AddressRange> shared_contexts;
 };
 
-/// Fails with `NoClr`, `NoHeap`, `Truncated` or `UnsupportedRuntime`. A `given` table is the only one tried.
-Result<Runtime> find_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
-/// The same without `modules` and `threads`, whose lists cannot be read from a process that is running.
-Result<Runtime> locate_runtime(const Target& target, MemoryReader& memory, const RuntimeLayout* given = nullptr);
+/// Null if the target has not loaded CoreCLR as a library of its own.
+const NativeModule* runtime_library(const Target& target);
+/// That library, or else the executable. Null if the target has neither.
+const NativeModule* runtime_host(const Target& target);
 
-/// Validates `layout` against `candidates` for the values of the globals, as `locate_runtime` does, but needs no
-/// variable of the GC.
-std::optional<Runtime> recognise_without_gc(MemoryReader& memory, const RuntimeLayout& layout,
-                                            const std::vector<Address>& candidates);
+/// Where a module keeps its global variables, as far as can be told. Never empty.
+std::vector<AddressRange> variables_of(const Target& target, MemoryReader& memory, const NativeModule& module);
 
-/// Reads the modules and threads anew. False if either list is not whole.
-bool refresh_lists(MemoryReader& memory, Runtime& runtime);
+/// The addresses of `text` in what was captured of `ranges`, of which it reads at most 64 MiB.
+std::vector<Address> find_text(const AddressSpace& memory, const std::vector<AddressRange>& ranges,
+                               std::string_view text);
+
+/// Reads CoreCLR's modules and threads anew. False if either list is not whole.
+bool refresh_core_clr_lists(MemoryReader& memory, Runtime& runtime);
 
 /// The version of the shared runtime that the target loaded, from its folder's name. Empty if there is none.
 std::string shared_runtime_version(const Target& target);
@@ -55,10 +77,13 @@ std::string shared_runtime_version(const Target& target);
 /// 8 for "8.0.15"; 0 if `version` does not start with a number.
 int major_version(std::string_view version);
 
-/// For a runtime that no table fits. `what` is the subject of a sentence.
+/// For a runtime that cannot be read. `what` is the subject of a sentence.
 tl::unexpected<Error> unsupported_runtime(const std::string& what);
 
 /// For a heap that cannot be reached because `what` is not in the dump: `Truncated` or `NoHeap`.
 tl::unexpected<Error> heap_not_captured(const Target& target, const std::string& what);
+
+/// For a dump that has the GC's variables, but not the records of types that objects start with.
+tl::unexpected<Error> types_not_captured(const Target& target);
 
 }  // namespace heaproot

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "dumpreader/clr/segment_headers.h"
+#include "dumpreader/clr/table_search.h"
 
 namespace heaproot {
 namespace {
@@ -13,7 +14,8 @@ constexpr size_t kMostSightings = 1'000'000;
 /// Places that may be what the lost variables pointed to. Each is validated as a global's value would be.
 struct Sightings {
   std::vector<Address> method_tables;
-  /// Words that the next word points at, as the head of the list of threads is.
+  /// Words that the next word points at, as the head of the list of threads is, or from .NET 11 on that its counts
+  /// follow.
   std::vector<Address> list_heads;
   /// Counts that are followed by a first block of five entries, as the list of assemblies is.
   std::vector<Address> array_lists;
@@ -22,10 +24,18 @@ struct Sightings {
   std::vector<Address> aligned;
 };
 
+/// Of all threads, and of the unstarted, background, pending and dead ones. The finalizer's is in the background.
+bool are_thread_counts(const uint8_t* bytes) {
+  const auto count = [&](size_t index) { return load<uint32_t>(bytes + 4 * index); };
+  return count(0) >= 2 && count(0) <= UINT16_MAX && count(2) > 0 &&
+         std::max({count(1), count(2), count(3), count(4)}) < count(0);
+}
+
 template <typename Word>
 void note_sightings(const RuntimeLayout& layout, Address address, const uint8_t* bytes, Sightings& found) {
   constexpr uint32_t kFirstBlockEntries = 5;
   constexpr uint32_t kMostAssemblies = 0xFFFF;
+  constexpr Address kLowestPointer = 64 * kKiB;
   const auto note = [&](std::vector<Address>& list) {
     if (list.size() < kMostSightings) list.push_back(address);
   };
@@ -35,6 +45,8 @@ void note_sightings(const RuntimeLayout& layout, Address address, const uint8_t*
   if (has_components && (second == layout.object.minimum_size || second == layout.object.string_base_size))
     note(found.method_tables);
   if (load<Word>(bytes + sizeof(Word)) == address) note(found.list_heads);
+  if (layout.thread.links_to_threads && load<Word>(bytes) > kLowestPointer && are_thread_counts(bytes + sizeof(Word)))
+    note(found.list_heads);
   if (first > 0 && first <= kMostAssemblies && load<uint32_t>(bytes + 2 * sizeof(Word)) == kFirstBlockEntries)
     note(found.array_lists);
   if (address % (64 * kKiB) == 0) note(found.aligned);
@@ -102,7 +114,7 @@ std::optional<Salvage> salvage_heap(const Target& target, MemoryReader& memory, 
     for (const Address head : found->list_heads) candidates.push_back(head - layout.thread.first_link);
     for (const Address list : found->array_lists) candidates.push_back(list - layout.module.assembly_list);
     std::optional<Runtime> runtime = recognise_without_gc(memory, layout, candidates);
-    if (!runtime || !refresh_lists(memory, *runtime)) continue;
+    if (!runtime || !refresh_core_clr_lists(memory, *runtime)) continue;
     runtime->version = version;
     runtime->handle_segments = found->aligned;
     if (version.empty()) runtime->module_path = target.executable;

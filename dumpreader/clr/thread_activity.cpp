@@ -16,19 +16,14 @@ std::vector<Address> record_words(const MemoryReader& memory, const ManagedThrea
 
 }  // namespace
 
-bool can_read_activity(const RuntimeLayout& layout) {
-  const bool is_known_platform = layout.arch == Arch::X64 || (layout.arch == Arch::Arm64 && layout.os == Os::Linux);
-  return is_known_platform && layout.major >= 6 && layout.major <= 10;
-}
-
 ThreadActivity read_activity(MemoryReader& memory, const Runtime& runtime, const ManagedThread& thread,
                              AddressRange live_stack) {
-  // Before .NET 9 a Thread starts with one more pointer, and has its domain before its id.
-  const bool is_old = runtime.layout->major < 9;
-  ThreadActivity activity{.managed_id = memory.u32(thread.address, is_old ? 32 : 16).value_or(0),
-                          .first_frame = memory.pointer(thread.address, is_old ? 16 : 8).value_or(0),
-                          .is_cooperative = memory.u32(thread.address, is_old ? 12 : 4) == 1,
-                          .is_hijacked = (memory.u32(thread.address, is_old ? 8 : 0).value_or(0) & kHijacked) != 0};
+  const CodeLayout& at = *runtime.code;
+  ThreadActivity activity{.managed_id = memory.u32(thread.address, at.managed_id).value_or(0),
+                          .first_frame = memory.pointer(thread.address, at.first_frame).value_or(0),
+                          .is_cooperative = memory.u32(thread.address, at.thread_mode) == 1,
+                          .is_hijacked = (memory.u32(thread.address, at.thread_state).value_or(0) & kHijacked) != 0};
+  if (at.described) return activity;
   // While it blocks on a monitor, the Thread points at a DebugBlockingItem on its stack: the monitor, the domain, the
   // kind of wait and the timeout. Words on the stack alone would not do, since an earlier wait leaves them behind.
   constexpr uint32_t kEntering = 0;

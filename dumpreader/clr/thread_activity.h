@@ -1,5 +1,5 @@
 // What the runtime's record of a thread says that it is doing. Unlike the rest of that record, this changes all the
-// time. It is known for the 64-bit runtimes 6 to 10, where it lies at the same place on every platform.
+// time. It needs the runtime's CodeLayout.
 #pragma once
 
 #include <optional>
@@ -25,12 +25,11 @@ struct ThreadActivity {
   bool is_cooperative = false;
   /// See `hijacked_return_address`. The Thread keeps the last such address after it is put back.
   bool is_hijacked = false;
-  /// The monitor that it waits to enter. Monitor.Wait is no such wait until it has been pulsed.
+  /// The monitor that it waits to enter. Monitor.Wait is no such wait until it has been pulsed. From .NET 11 on it
+  /// waits in managed code instead.
   std::optional<MonitorState> awaited;
   bool wait_has_timeout = false;
 };
-
-bool can_read_activity(const RuntimeLayout& layout);
 
 /// `live_stack` is the part of its stack that is in use.
 ThreadActivity read_activity(MemoryReader& memory, const Runtime& runtime, const ManagedThread& thread,

@@ -6,8 +6,6 @@
 namespace heaproot {
 namespace {
 
-constexpr uint32_t kMostThreads = 1'000'000;
-
 /// The last link of a list whose links point at threads. Nothing unless it is about as long as its count says.
 MaybeAddress last_link_by_walking(MemoryReader& memory, const RuntimeLayout& layout, Address head) {
   const uint32_t count = std::min(memory.u32(head, layout.pointer_size).value_or(0), kMostThreads);
@@ -22,6 +20,18 @@ MaybeAddress last_link_by_walking(MemoryReader& memory, const RuntimeLayout& lay
 }
 
 }  // namespace
+
+void read_allocation_context(MemoryReader& memory, MaybeAddress holder, int offset, ManagedThread& thread) {
+  const int pointer = static_cast<int>(memory.pointer_size());
+  const Address next_object = memory.pointer(holder, offset).value_or(0);
+  const Address end = memory.pointer(holder, offset + pointer).value_or(0);
+  if (next_object != 0 && next_object <= end) thread.allocation_context = {next_object, end};
+  // The count includes the unused rest of the context, and the large objects are counted after it.
+  const auto count = [&](int index) {
+    return memory.value<uint64_t>(holder, offset + 2 * pointer + 8 * index).value_or(0);
+  };
+  thread.allocated = count(0) + count(1) - thread.allocation_context.size();
+}
 
 std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, const RuntimeLayout& layout, Address store,
                                                        size_t limit) {
@@ -47,20 +57,13 @@ std::optional<std::vector<ManagedThread>> read_threads(MemoryReader& memory, con
     ManagedThread thread{.address = link - at.link};
     const auto os_id = memory.u32(thread.address, at.os_id);
     const auto stack_base = memory.pointer(thread.address, at.stack_base);
-    const auto stack_limit = memory.pointer(thread.address, at.stack_base + pointer);
+    const auto stack_limit =
+        memory.pointer(thread.address, at.stack_limit != kAbsent ? at.stack_limit : at.stack_base + pointer);
     if (!os_id || !stack_base || !stack_limit) return std::nullopt;
     thread.os_id = *os_id;
     if (*stack_limit < *stack_base) thread.stack = {*stack_limit, *stack_base};
 
-    const MaybeAddress holder = memory.follow(thread.address, at.allocation_holder);
-    const Address next_object = memory.pointer(holder, at.allocation_pointer).value_or(0);
-    const Address end = memory.pointer(holder, at.allocation_pointer + pointer).value_or(0);
-    if (next_object != 0 && next_object <= end) thread.allocation_context = {next_object, end};
-    // The count includes the unused rest of the context, and the large objects are counted after it.
-    const auto count = [&](int index) {
-      return memory.value<uint64_t>(holder, at.allocation_pointer + 2 * pointer + 8 * index).value_or(0);
-    };
-    thread.allocated = count(0) + count(1) - thread.allocation_context.size();
+    read_allocation_context(memory, memory.follow(thread.address, at.allocation_holder), at.allocation_pointer, thread);
     threads.push_back(thread);
   }
   if (threads.empty()) return std::nullopt;

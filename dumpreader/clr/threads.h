@@ -9,6 +9,8 @@
 
 namespace heaproot {
 
+inline constexpr uint32_t kMostThreads = 1'000'000;
+
 struct ManagedThread {
   Address address = 0;
   /// 0 if the thread has not started or has ended.
@@ -19,6 +21,9 @@ struct ManagedThread {
   /// All that the thread has ever allocated, which only rises.
   Bytes allocated = 0;
 };
+
+/// Fills in those two of `thread` from the GC's record, which lies `offset` into `holder`.
+void read_allocation_context(MemoryReader& memory, MaybeAddress holder, int offset, ManagedThread& thread);
 
 /// Nothing unless `store` has the shape of a ThreadStore under `layout`. With a `limit`, only the start of the list
 /// is read, which stays the same while a running process starts and ends threads.

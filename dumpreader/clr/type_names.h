@@ -1,5 +1,4 @@
-// Names of types, spelt as ClrMD spells them: `System.Collections.Generic.Dictionary<System.Int32,
-// Shop.Order>+Entry[]`.
+// Names of CoreCLR's types, from their assemblies' metadata, in the two spellings of TypeSystem.
 #pragma once
 
 #include <string>
@@ -7,8 +6,12 @@
 
 #include "dumpreader/clr/assemblies.h"
 #include "dumpreader/clr/method_table.h"
+#include "dumpreader/clr/type_spelling.h"
 
 namespace heaproot {
+
+/// Of every type for which `MethodTable::is_continuation` holds.
+inline constexpr std::string_view kContinuationName = "System.Runtime.CompilerServices.Continuation+(state)";
 
 class TypeNames {
  public:
@@ -17,21 +20,17 @@ class TypeNames {
   /// `handle` is a MethodTable or a TypeDesc. Without metadata, a type is named by its assembly and token.
   const std::string& of(Address handle) { return cached(handle, 0); }
 
-  /// The same, but with classes that the compiler made named after their source, which stays the same from build to
-  /// build: "closure in Shop.Cart.Add", "async Shop.Cart.SaveAsync".
-  std::string source_name(Address handle) { return spell(handle, Spelling::Source, 0); }
+  std::string source_name(Address handle) { return spell(handle, NameStyle::Source, 0); }
 
   const Assembly& assembly_of(const MethodTable& type);
 
  private:
-  enum class Spelling : uint8_t { Runtime, Source };
-
   const std::string& cached(Address handle, int depth);
-  std::string spell(Address handle, Spelling spelling, int depth);
-  std::string spell_part(Address handle, Spelling spelling, int depth);
+  std::string spell(Address handle, NameStyle spelling, int depth);
+  std::string spell_part(Address handle, NameStyle spelling, int depth);
   std::string spell_type_desc(Address type_desc, int depth);
-  std::string spell_array(const MethodTable& array, Spelling spelling, int depth);
-  std::string spell_definition(const MethodTable& type, Spelling spelling, int depth);
+  std::string spell_array(const MethodTable& array, NameStyle spelling, int depth);
+  std::string spell_definition(const MethodTable& type, NameStyle spelling, int depth);
 
   const MethodTables& types_;
   Assemblies& assemblies_;

@@ -1,9 +1,11 @@
 #include "dumpreader/clr/type_shapes.h"
 
+#include "dumpreader/clr/gc_desc.h"
+
 namespace heaproot {
 
-TypeShapes::TypeShapes(const AddressSpace& memory, const Runtime& runtime)
-    : memory_(memory, runtime.layout->pointer_size), types_(memory_, *runtime.layout) {
+TypeShapes::TypeShapes(const AddressSpace& memory, const Runtime& runtime, ShapeReader read)
+    : memory_(memory, runtime.layout->pointer_size), runtime_(runtime), read_(read) {
   add({.base_size = runtime.layout->object.minimum_size,
        .component_size = 1,
        .is_free = true,
@@ -19,17 +21,19 @@ const TypeShape* TypeShapes::add(TypeShape shape) {
 const TypeShape* TypeShapes::find(Address method_table) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = by_method_table_.find(method_table); known != by_method_table_.end()) return known->second;
-  const auto type = types_.read(method_table);
-  const ObjectLayout& object = types_.layout().object;
-  if (!type || type->base_size < std::min(object.minimum_size, object.string_base_size)) return nullptr;
-  if (type->is_array() && type->component_size() == 0) return nullptr;
-  auto offsets = types_.reference_offsets(*type);
+  const std::optional<RuntimeShape> shape = read_(memory_, runtime_, method_table);
+  if (!shape) return nullptr;
+  const TypeOutline& type = shape->outline;
+  const ObjectLayout& object = runtime_.layout->object;
+  if (type.base_size < std::min(object.minimum_size, object.string_base_size)) return nullptr;
+  if (type.is_array && type.component_size == 0) return nullptr;
+  auto offsets = reference_offsets(memory_, method_table, type);
   if (!offsets) return nullptr;
-  return add({.base_size = type->base_size,
-              .component_size = type->component_size(),
-              .is_array = type->is_array(),
+  return add({.base_size = type.base_size,
+              .component_size = type.component_size,
+              .is_array = type.is_array,
               .method_table = method_table,
-              .loader_allocator = types_.is_collectible(*type) ? types_.loader_allocator(*type).value_or(0) : 0,
+              .loader_allocator = shape->loader_allocator,
               .reference_offsets = std::move(*offsets)});
 }
 

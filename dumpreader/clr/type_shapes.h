@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dumpreader/clr/method_table.h"
 #include "dumpreader/clr/runtime.h"
+#include "dumpreader/clr/type_system.h"
 
 namespace heaproot {
 
@@ -25,10 +25,18 @@ struct TypeShape {
   std::vector<uint32_t> reference_offsets;
 };
 
+/// A runtime's part in that. It is given the reader, because shapes are looked up on any thread.
+struct RuntimeShape {
+  TypeOutline outline;
+  Address loader_allocator = 0;
+};
+using ShapeReader = std::optional<RuntimeShape> (*)(MemoryReader& memory, const Runtime& runtime, Address method_table);
+
 /// Safe from several threads. A shape never moves.
 class TypeShapes {
  public:
-  TypeShapes(const AddressSpace& memory, const Runtime& runtime);
+  /// `runtime` must outlive it.
+  TypeShapes(const AddressSpace& memory, const Runtime& runtime, ShapeReader read);
 
   /// Null unless `method_table` is a type that objects can have.
   const TypeShape* find(Address method_table);
@@ -41,7 +49,8 @@ class TypeShapes {
 
   std::mutex mutex_;
   MemoryReader memory_;
-  MethodTables types_;
+  const Runtime& runtime_;
+  ShapeReader read_;
   std::deque<TypeShape> shapes_;
   std::unordered_map<Address, const TypeShape*> by_method_table_;
 };

@@ -30,57 +30,56 @@ const ValueType& ValueTypes::plain(ElementType type) {
 }
 
 // NOLINTBEGIN(misc-no-recursion): kDeepestValue bounds it.
-const ValueType& ValueTypes::cached(Address method_table, int depth) {
+const ValueType& ValueTypes::cached(Address type, int depth) {
   if (depth > kDeepestValue) return plain(ElementType::ValueType);
   // It is unknown meanwhile, which ends a damaged struct that contains itself.
-  const auto [known, fresh] = known_.try_emplace(method_table);
+  const auto [known, fresh] = known_.try_emplace(type);
   ValueType& entry = known->second;
-  if (const auto type = fresh ? types_.read(method_table) : std::nullopt) entry = describe(*type, depth);
+  if (const auto outline = fresh ? types_.outline(type) : std::nullopt) entry = describe(type, *outline, depth);
   return entry;
 }
 
-const ValueType& ValueTypes::type_of_field(const MethodTable& owner, const FieldDesc& field, int depth) {
+const ValueType& ValueTypes::type_of_field(Address owner, const DeclaredField& field, int depth) {
   const ValueType& declared = plain(field.element_type);
   if (declared.kind == ValueType::Kind::Reference) return declared;
-  // The runtime records a field of an enum as one of its number.
-  const Address handle = fields_.struct_type_of(owner, field);
-  const auto type = types_.read(handle);
-  if (!type || !type->is_value_type()) return declared;
+  const Address handle = types_.value_type_of(owner, field);
+  const auto type = types_.outline(handle);
+  if (!type || !type->is_value_type) return declared;
   const bool is_number = declared.kind == ValueType::Kind::Primitive;
-  if (is_number && names_.of(type->parent) != "System.Enum") return declared;
+  if (is_number && types_.name_of(type->parent) != "System.Enum") return declared;
   const ValueType& found = cached(handle, depth + 1);
   return found.kind == ValueType::Kind::Unknown ? declared : found;
 }
 
-ValueType ValueTypes::describe(const MethodTable& type, int depth) {
+ValueType ValueTypes::describe(Address handle, const TypeOutline& type, int depth) {
   using enum ValueType::Kind;
-  ValueType value{.kind = type.is_value_type() ? Struct : Class, .name = printable(names_.source_name(type.address))};
-  if (type.has_components()) {
-    value.kind = type.is_array() ? Array : String;
-    value.element_size = type.component_size();
+  ValueType value{.kind = type.is_value_type ? Struct : Class, .name = printable(types_.source_name_of(handle))};
+  if (type.component_size != 0) {
+    value.kind = type.is_array ? Array : String;
+    value.element_size = type.component_size;
     // The size counts a header that lies before the object, and for a string a terminator.
-    value.first_element = type.base_size - types_.layout().pointer_size - (type.is_array() ? 0 : value.element_size);
-    const auto element = types_.read(type.is_array() ? types_.element_type(type).value_or(0) : 0);
-    value.element = element && element->is_value_type()
-                        ? &cached(element->address, depth + 1)
-                        : &plain(type.has_references() ? ElementType::Class : ElementType::Pointer);
-    if (type.is_array()) return value;
+    value.first_element = type.base_size - pointer_size_ - (type.is_array ? 0 : value.element_size);
+    const auto element = types_.outline(type.element);
+    value.element = element && element->is_value_type
+                        ? &cached(type.element, depth + 1)
+                        : &plain(type.has_references ? ElementType::Class : ElementType::Pointer);
+    if (type.is_array) return value;
   }
-  for (std::optional<MethodTable> owner = type; owner && value.base_types.size() < kMostAncestors;
-       owner = types_.read(owner->parent)) {
-    if (owner->address != type.address) value.base_types.push_back(printable(names_.of(owner->address)));
-    for (const FieldDesc& field : types_.instance_fields(*owner))
-      value.fields.push_back(
-          {printable(fields_.name_of(*owner, field)), field.offset, &type_of_field(*owner, field, depth), field.row});
-    if (owner->parent == type.address) break;
+  Address owner = handle;
+  for (std::optional<TypeOutline> outline = type; outline && value.base_types.size() < kMostAncestors;
+       outline = types_.outline(owner)) {
+    if (owner != handle) value.base_types.push_back(printable(types_.name_of(owner)));
+    for (const DeclaredField& field : types_.declared_fields(owner))
+      value.fields.push_back({printable(field.name), field.offset, &type_of_field(owner, field, depth), field.row});
+    owner = outline->parent;
+    if (owner == handle) break;
   }
   std::ranges::stable_sort(value.fields, {}, &ValueType::Field::offset);
-  const bool is_enum = value.fields.size() == 1 && names_.of(type.parent) == "System.Enum";
+  const bool is_enum = value.fields.size() == 1 && types_.name_of(type.parent) == "System.Enum";
   if (!is_enum && !is_primitive_struct(value)) return value;
   value.kind = is_enum ? Enum : Primitive;
   value.primitive = value.name.ends_with("IntPtr") && !is_enum ? "pointer" : value.fields[0].type->primitive;
-  if (const Assembly& assembly = names_.assembly_of(type); is_enum && assembly.metadata)
-    value.constants = read_enum_constants(*assembly.metadata, type.type_def_row);
+  if (is_enum) value.constants = types_.constants_of(handle);
   return value;
 }
 // NOLINTEND(misc-no-recursion)

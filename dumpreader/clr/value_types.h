@@ -1,62 +1,28 @@
-// How the bytes of an object or a field are to be read: as a number, an enum, a struct or a reference.
+// Works out the ValueType of each type, with those of its fields.
 #pragma once
 
-#include "dumpreader/clr/enum_constants.h"
-#include "dumpreader/clr/fields.h"
+#include <unordered_map>
+
+#include "dumpreader/clr/type_system.h"
 
 namespace heaproot {
-
-/// It never changes once it is handed out, so any thread may read it.
-struct ValueType {
-  /// An object is of any kind but `Reference`, and a field or an element of any but the last three.
-  enum class Kind : uint8_t { Unknown, Reference, Primitive, Enum, Struct, Class, Array, String };
-
-  struct Field {
-    /// As in metadata.
-    std::string name;
-    /// From the first field.
-    uint32_t offset = 0;
-    const ValueType* type = nullptr;
-    /// Of its metadata, which is in the order of the source.
-    uint32_t row = 0;
-  };
-
-  Kind kind = Kind::Unknown;
-  /// As `TypeNames::source_name` spells it.
-  std::string name;
-  /// From the nearest.
-  std::vector<std::string> base_types;
-  /// Of a primitive, and of an enum's number: "Int32" and the like, or "pointer".
-  std::string_view primitive;
-  /// Inherited ones too, by offset.
-  std::vector<Field> fields;
-  EnumConstants constants;
-
-  /// Of an array.
-  const ValueType* element = nullptr;
-  /// Of an array or a string: from the object's start to its first element, and from there to the next.
-  uint32_t first_element = 0;
-  uint32_t element_size = 0;
-};
 
 /// For one thread.
 class ValueTypes {
  public:
-  ValueTypes(const MethodTables& types, TypeNames& names, Fields& fields)
-      : types_(types), names_(names), fields_(fields) {}
+  ValueTypes(TypeSystem& types, unsigned pointer_size) : types_(types), pointer_size_(pointer_size) {}
 
-  /// Lasts as long as this does. It is `Unknown` unless `method_table` is a type.
-  const ValueType& of(Address method_table) { return cached(method_table, 0); }
+  /// Lasts as long as this does. It is `Unknown` unless `type` is one.
+  const ValueType& of(Address type) { return cached(type, 0); }
 
  private:
-  const ValueType& cached(Address method_table, int depth);
-  ValueType describe(const MethodTable& type, int depth);
-  const ValueType& type_of_field(const MethodTable& owner, const FieldDesc& field, int depth);
+  const ValueType& cached(Address type, int depth);
+  ValueType describe(Address handle, const TypeOutline& type, int depth);
+  const ValueType& type_of_field(Address owner, const DeclaredField& field, int depth);
   const ValueType& plain(ElementType type);
 
-  const MethodTables& types_;
-  TypeNames& names_;
-  Fields& fields_;
+  TypeSystem& types_;
+  unsigned pointer_size_;
   std::unordered_map<Address, ValueType> known_;
   std::unordered_map<ElementType, ValueType> plain_;
 };

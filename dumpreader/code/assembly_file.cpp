@@ -1,33 +1,11 @@
 #include "dumpreader/code/assembly_file.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
-namespace heaproot {
+#include "dumpreader/clr/module_image.h"
 
-ImageReader read_through(File file, FileOffset offset) {
-  // Methods lie end to end, and each is a few bytes.
-  constexpr size_t kWindowSize = 32 * kKiB;
-  struct Window {
-    File file;
-    FileOffset start = 0;
-    std::vector<uint8_t> bytes;
-  };
-  return [window = std::make_shared<Window>(Window{std::move(file)}), offset](uint64_t at, ByteBuffer out) {
-    const FileOffset start = offset + at;
-    if (out.size() > kWindowSize) return window->file.read(start, out) == out.size();
-    if (start < window->start || start - window->start > window->bytes.size() ||
-        out.size() > window->bytes.size() - (start - window->start)) {
-      window->start = start;
-      window->bytes.resize(kWindowSize);
-      window->bytes.resize(window->file.read(start, window->bytes));
-    }
-    const ByteView bytes = Cursor(window->bytes, start - window->start).take(out.size());
-    std::ranges::copy(bytes, out.begin());
-    return bytes.size() == out.size();
-  };
-}
+namespace heaproot {
 
 std::optional<AssemblyFile> AssemblyFile::find(BinaryFinder& finder, const AssemblyLocation& location) {
   std::vector<std::string> paths = finder.candidates(location.path);

@@ -39,7 +39,4 @@ class AssemblyFile {
   std::optional<PortablePdb> pdb_;
 };
 
-/// Reads an image that starts at `offset`, and keeps the file open. For one thread.
-ImageReader read_through(File file, FileOffset offset);
-
 }  // namespace heaproot

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "dumpreader/clr/gc_memory.h"
-#include "dumpreader/clr/modules.h"
 #include "dumpreader/sources/elf.h"
 
 namespace heaproot {
@@ -106,11 +105,8 @@ RangeSet code_ranges(ManagedHeap& heap) {
   for (const MemoryRegion& region : target.regions) {
     if (region.executable && target.mapping_at(region.range.start) == nullptr) code.push_back(region.range);
   }
-  for (const Address module : heap.runtime.modules) {
-    code.push_back(region_at(target, module));
-    for (const Address type : read_loaded_types(heap.memory, heap.layout(), module)) {
-      if (!code.back().contains(type)) code.push_back(region_at(target, type));
-    }
+  for (const Address record : heap.loader_records()) {
+    if (code.empty() || !code.back().contains(record)) code.push_back(region_at(target, record));
   }
   return RangeSet(std::move(code));
 }

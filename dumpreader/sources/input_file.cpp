@@ -102,7 +102,8 @@ Result<InputFile> open_input_file(const std::string& path, const Work& work) {
   return fail(ErrorCode::LimitExceeded, fmt::format("the file is compressed more than {} times over", kMostLayers));
 }
 
-Hint collect_dump_hint() {
+Hint collect_dump_hint(Os os) {
+  if (os == Os::Windows) return {"Collect a full dump.", "dotnet-dump collect --type Full -p PID -o app.dmp"};
   return {"Collect a dump that includes the heap.", "dotnet-dump collect --type Heap -p PID -o app.core"};
 }
 

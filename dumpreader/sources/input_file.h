@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/work.h"
+#include "dumpreader/sources/target.h"
 
 namespace heaproot {
 
@@ -30,6 +31,7 @@ struct InputFile {
 Result<InputFile> open_input_file(const std::string& path, const Work& work);
 
 /// How to get a dump that heaproot can read.
-Hint collect_dump_hint();
+/// On Windows only a full dump is sure to have the runtime's records of types.
+Hint collect_dump_hint(Os os = Os::Linux);
 
 }  // namespace heaproot

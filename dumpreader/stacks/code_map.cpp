@@ -24,10 +24,10 @@ std::optional<Unwound> if_outwards(const std::optional<Unwound>& unwound, const 
 
 }  // namespace
 
-CodeMap::CodeMap(ManagedHeap& heap)
+CodeMap::CodeMap(CoreClrHeap& heap)
     : heap_(heap),
       jit_(heap.target, heap.memory, heap.runtime),
-      precompiled_(heap.memory, heap.runtime,
+      precompiled_(heap.target, heap.memory, heap.runtime,
                    [this](Address module) {
                      const AssemblyFile* file = file_of(module);
                      return file != nullptr ? file->image() : ImageReader();
@@ -92,11 +92,7 @@ const FunctionTable* CodeMap::functions_of(const NativeModule& module) {
   const auto [entry, fresh] = native_functions_.try_emplace(module.range.start);
   std::optional<FunctionTable>& functions = entry->second;
   if (fresh) {
-    ImageReader file;
-    for (File& candidate : heap_.assemblies.finder().files_beside(module.path, base_name(module.path))) {
-      ImageReader reader = as_loaded(read_through(std::move(candidate), 0));
-      if (reader && read_pe_timestamp(reader) == module.pe_timestamp) file = std::move(reader);
-    }
+    ImageReader file = open_module_file(heap_.target, module, heap_.finder);
     if (const auto table = find_function_table(image_in_memory(heap_.memory, module.range.start, file)))
       functions = open_function_table(heap_.memory, heap_.target.arch, module.range.start, *table, std::move(file));
   }
@@ -108,7 +104,7 @@ AssemblyFile* CodeMap::file_of(Address module) {
   std::optional<AssemblyFile>& file = entry->second;
   if (fresh) {
     const AssemblyLocation location = heap_.assemblies.location_of(module);
-    if (!location.build_id.empty()) file = AssemblyFile::find(heap_.assemblies.finder(), location);
+    if (!location.build_id.empty()) file = AssemblyFile::find(heap_.finder, location);
   }
   return file ? &*file : nullptr;
 }

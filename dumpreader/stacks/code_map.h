@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/clr/core_clr_heap.h"
 #include "dumpreader/code/assembly_file.h"
 #include "dumpreader/stacks/jit_code.h"
 #include "dumpreader/stacks/precompiled_code.h"
@@ -12,7 +12,7 @@ namespace heaproot {
 
 class CodeMap {
  public:
-  explicit CodeMap(ManagedHeap& heap);
+  explicit CodeMap(CoreClrHeap& heap);
 
   bool was_found() const { return jit_.was_found(); }
   /// Null unless it is in a managed method whose records can be read.
@@ -35,7 +35,7 @@ class CodeMap {
  private:
   const FunctionTable* functions_of(const NativeModule& module);
 
-  ManagedHeap& heap_;
+  CoreClrHeap& heap_;
   JitCode jit_;
   PrecompiledCode precompiled_;
   std::unordered_map<Address, std::optional<ManagedCode>> known_;

@@ -29,23 +29,23 @@ CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t meth
 
 std::optional<CodePlaces::Method> CodePlaces::read_method(Address method_desc) {
   MemoryReader& memory = heap_.memory;
-  const int major = heap_.layout().major;
+  const CodeLayout& at = *heap_.runtime.code;
   constexpr uint16_t kDynamic = 7;
   if ((memory.u16(method_desc, 6).value_or(0) & kDynamic) == kDynamic) {
-    const Address text = memory.pointer(method_desc, major >= 9 ? 32 : 24).value_or(0);
+    const Address text = memory.pointer(method_desc, at.dynamic_method_name).value_or(0);
     const std::string name = printable(memory.c_string(text, kLongestDynamicName));
     // A stub's name is a constant of the runtime, which a dump may lack.
     if (code_.is_native(text) || name.starts_with("IL_STUB_")) return std::nullopt;
     return Method{{"dynamic method " + name, "DynamicClass." + name}};
   }
   const Address chunk = chunk_of(memory, method_desc);
-  const std::optional<MethodTable> type = heap_.types.read(memory.pointer(chunk).value_or(0));
+  const std::optional<MethodTable> type = heap_.method_tables.read(memory.pointer(chunk).value_or(0));
   if (!type) return Method{{"(unknown method)"}};
 
-  const unsigned low_bits = major >= 8 ? 12 : major == 7 ? 13 : 14;
+  const auto low_bits = static_cast<unsigned>(at.token_bits);
   const uint32_t low = memory.u16(method_desc).value_or(0) & ((1U << low_bits) - 1);
   const uint32_t high = memory.u16(chunk, kChunkTokenRange).value_or(0) & ((1U << (24 - low_bits)) - 1);
-  Method method{.module = heap_.types.defining_module(*type).value_or(0), .row = high << low_bits | low};
+  Method method{.module = heap_.method_tables.defining_module(*type).value_or(0), .row = high << low_bits | low};
   const Assembly& assembly = heap_.assemblies.of(method.module);
   if (assembly.metadata) method.place = name_method(*assembly.metadata, type->type_def_row, method.row);
   method.place.assembly = printable(assembly.name);
@@ -103,8 +103,9 @@ std::optional<CodePlace> CodePlaces::of_entry_point(Address entry) {
     return of_method(code->method_desc);
   for (const MaybeAddress candidate : methods_of_stub(entry)) {
     // It has a name only if its chunk has a type, and that type has a method of its token.
-    const bool has_type = is_set(candidate) && *candidate % 8 == 0 &&
-                          heap_.types.read(heap_.memory.pointer(chunk_of(heap_.memory, *candidate)).value_or(0));
+    const bool has_type =
+        is_set(candidate) && *candidate % 8 == 0 &&
+        heap_.method_tables.read(heap_.memory.pointer(chunk_of(heap_.memory, *candidate)).value_or(0));
     std::optional<CodePlace> place = has_type ? of_method(*candidate) : std::nullopt;
     if (place && !place->runtime_name.empty()) return place;
   }

@@ -11,7 +11,7 @@ CodePlace name_method(const Metadata& metadata, uint32_t type_row, uint32_t meth
 
 class CodePlaces {
  public:
-  CodePlaces(ManagedHeap& heap, CodeMap& code) : heap_(heap), code_(code) {}
+  CodePlaces(CoreClrHeap& heap, CodeMap& code) : heap_(heap), code_(code) {}
 
   /// `position` is an address inside an instruction of `code`. Nothing for a stub that the runtime made.
   std::optional<CodePlace> at(const ManagedCode& code, Address position);
@@ -32,7 +32,7 @@ class CodePlaces {
   std::optional<Method> read_method(Address method_desc);
   std::optional<uint32_t> il_offset(const ManagedCode& code, Address position);
 
-  ManagedHeap& heap_;
+  CoreClrHeap& heap_;
   CodeMap& code_;
 };
 

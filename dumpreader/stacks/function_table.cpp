@@ -62,12 +62,6 @@ bool FunctionTable::rules_out(uint64_t offset) const {
   return std::ranges::any_of(parts_, surrounds) && !find(offset);
 }
 
-ImageReader image_in_memory(MemoryReader& memory, Address base, ImageReader file) {
-  return [&memory, base, file = std::move(file)](uint64_t offset, ByteBuffer out) {
-    return memory.read(base + offset, out) || (file && file(offset, out));
-  };
-}
-
 FunctionTable open_function_table(MemoryReader& memory, Arch arch, Address base, AddressRange table, ImageReader file) {
   // One assembly is compiled ahead of time for each platform, and all those files have the same metadata.
   const auto in_file = file ? find_function_table(file) : std::nullopt;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "dumpreader/sources/target.h"
+#include "dumpreader/clr/module_image.h"
 #include "dumpreader/stacks/unwind.h"
 
 namespace heaproot {
@@ -35,9 +35,6 @@ class FunctionTable {
   /// Ranges of indexes.
   std::vector<AddressRange> parts_;
 };
-
-/// Reads the target's memory from `base`, and where that is missing, `file` if there is one.
-ImageReader image_in_memory(MemoryReader& memory, Address base, ImageReader file = {});
 
 /// For the image at `base`. `file` is used only if its own table lies at the same place.
 FunctionTable open_function_table(MemoryReader& memory, Arch arch, Address base, AddressRange table, ImageReader file);

@@ -46,11 +46,14 @@ class BitReader {
 
 /// The sizes of the bounds and of the variables come first.
 std::optional<uint32_t> search_bounds(const ImageReader& read, uint64_t start, int major, uint32_t native_offset) {
-  constexpr size_t kLongestSizes = 8;
-  const auto sizes = read_bytes(read, start, kLongestSizes);
+  const size_t longest_sizes = major >= 11 ? 24 : 8;
+  const auto sizes = read_bytes(read, start, longest_sizes);
   BitReader header(sizes);
-  const uint32_t size = header.number();
-  header.number();
+  uint32_t size = header.number();
+  // From .NET 11 on, a 0 says that the size follows, and then those of five other parts rather than one.
+  const bool is_fat = major >= 11 && size == 0;
+  if (is_fat) size = header.number();
+  for (int left = is_fat ? 5 : 1; left > 0; --left) header.number();
   if (!header.ok() || size > kLargestBounds) return std::nullopt;
   const auto bytes = read_bytes(read, start + header.bytes_used(), size);
   BitReader bounds(bytes);
@@ -64,7 +67,7 @@ std::optional<uint32_t> search_bounds(const ImageReader& read, uint64_t start, i
 
   std::optional<uint32_t> found;
   for (uint64_t native = 0; left > 0 && bounds.ok(); --left) {
-    if (is_packed) bounds.bits(2);  // What kind of place it is.
+    if (is_packed) bounds.bits(major >= 11 ? 3 : 2);  // What kind of place it is.
     native += is_packed ? bounds.bits(native_bits) : bounds.number();
     const uint32_t il = is_packed ? bounds.bits(il_bits) : bounds.number();
     if (!is_packed) bounds.number();
@@ -114,8 +117,8 @@ class NativeFormatReader {
 }  // namespace
 
 std::optional<uint32_t> il_offset_in_jit_code(const ImageReader& read, int major, Arch arch, uint32_t native_offset) {
-  // The flags came with on-stack replacement.
-  if (major == 6 && arch == Arch::Arm64) return search_bounds(read, 0, major, native_offset);
+  // The flags came with on-stack replacement, and went when its part moved behind the bounds.
+  if (major >= 11 || (major == 6 && arch == Arch::Arm64)) return search_bounds(read, 0, major, native_offset);
   constexpr uint8_t kHasPatchpoints = 1;
   constexpr uint8_t kHasInlineTree = 2;
   const auto u32_at = [&](uint64_t offset) -> uint64_t { return Cursor(read_bytes(read, offset, 4)).u32(); };

@@ -22,15 +22,21 @@ JitCode::JitCode(const Target& target, MemoryReader& memory, const Runtime& runt
     : memory_(memory), runtime_(runtime) {
   const auto module = std::ranges::find(target.modules, runtime.module_path, &NativeModule::path);
   if (module != target.modules.end()) runtime_image_ = module->range;
+  if (const std::optional<DescribedCode>& at = runtime.code->described) {
+    add_list(memory.follow(at->jit_manager, {0, at->code_heaps}).value_or(0));
+    return;
+  }
   for (const Address manager : memory.words(runtime.variables)) {
     if (!is_runtime_object(manager)) continue;
-    for (const Address first : memory.words({manager, manager + kJitManagerSize})) {
-      // What else points at a heap may not point at the first, so all lists are merged.
-      for (Address record = first; heaps_.size() < kMostCodeHeaps; record = memory.pointer(record).value_or(0)) {
-        const std::optional<CodeHeap> heap = read_heap(record);
-        if (!heap || !heaps_.emplace(heap->code.end, *heap).second) break;
-      }
-    }
+    // What else points at a heap may not point at the first, so all lists are merged.
+    for (const Address first : memory.words({manager, manager + kJitManagerSize})) add_list(first);
+  }
+}
+
+void JitCode::add_list(Address first) {
+  for (Address record = first; heaps_.size() < kMostCodeHeaps; record = memory_.pointer(record).value_or(0)) {
+    const std::optional<CodeHeap> heap = read_heap(record);
+    if (!heap || !heaps_.emplace(heap->code.end, *heap).second) break;
   }
 }
 

@@ -11,7 +11,7 @@ namespace heaproot {
 
 class JitCode {
  public:
-  /// Finds the list of heaps by its shape, through the runtime's variables.
+  /// Unless the runtime says where the list of heaps is, it is found by its shape, through the runtime's variables.
   JitCode(const Target& target, MemoryReader& memory, const Runtime& runtime);
 
   bool was_found() const { return !heaps_.empty(); }
@@ -26,6 +26,7 @@ class JitCode {
     Address map = 0;
   };
 
+  void add_list(Address first);
   bool is_runtime_object(Address address) const;
   std::optional<CodeHeap> read_heap(Address record) const;
   const CodeHeap* heap_at(Address address) const;

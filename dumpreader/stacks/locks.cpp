@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "dumpreader/clr/statics.h"
+#include "dumpreader/clr/sync_blocks.h"
 
 namespace heaproot {
 namespace {
@@ -14,11 +14,6 @@ namespace {
 constexpr std::string_view kLockType = "System.Threading.Lock";
 constexpr std::string_view kReaderWriterType = "System.Threading.ReaderWriterLockSlim";
 constexpr int kMostLocksOfReader = 4096;
-
-// In an object's header.
-constexpr uint32_t kIsHashOrIndex = 0x08000000;
-constexpr uint32_t kIsHash = 0x04000000;
-constexpr uint32_t kIndexMask = 0x03FFFFFF;
 
 /// A field of a lock that has the event on which some of its waiters block.
 struct WaitEvent {
@@ -33,8 +28,8 @@ constexpr std::array kWaitEvents = {
 
 class LockReader {
  public:
-  LockReader(ManagedHeap& heap, const std::vector<WalkedThread>& threads)
-      : heap_(heap), memory_(heap.memory), threads_(threads) {
+  LockReader(CoreClrHeap& heap, const std::vector<WalkedThread>& threads)
+      : heap_(heap), memory_(heap.memory), threads_(threads), sync_blocks_(heap.memory, heap.runtime) {
     for (const WalkedThread& thread : threads) {
       by_record_[thread.stack.managed->address] = by_managed_id_[thread.activity.managed_id] =
           by_os_id_[thread.stack.managed->os_id] = thread.stack.native->id;
@@ -44,6 +39,9 @@ class LockReader {
   std::vector<LockState> read() {
     // A monitor that is waited for comes first, since only that was read while a live process stood still.
     for (const WalkedThread& thread : threads_) add_monitor_waiter(thread);
+    for (const WalkedThread& thread : threads_) {
+      for (const StackWord& word : thread.stack.words) add_if_monitor_has_lock(word.value);
+    }
     for (const WalkedThread& thread : threads_) {
       for (const StackWord& word : thread.stack.words) add_if_held(thread, word.value);
       if (thread.managed_wait) add_managed_waiter(thread, *thread.managed_wait);
@@ -66,26 +64,21 @@ class LockReader {
     const Address type = object % 8 == 0 ? memory_.pointer(object).value_or(0) : 0;
     if (type == 0 || heap_.gc.segment_at(type) != nullptr) return std::nullopt;
     const auto [entry, fresh] = is_type_.try_emplace(type);
-    if (fresh) entry->second = heap_.types.read(type).has_value();
+    if (fresh) entry->second = heap_.method_tables.read(type).has_value();
     return entry->second ? MaybeAddress(type) : std::nullopt;
-  }
-
-  std::optional<uint32_t> sync_index_of(Address object) {
-    const uint32_t header = memory_.u32(object, -4).value_or(0);
-    return (header & (kIsHashOrIndex | kIsHash)) == kIsHashOrIndex ? std::optional(header & kIndexMask) : std::nullopt;
   }
 
   template <typename T>
   T field(Address object, std::string_view name) {
     const MaybeAddress type = type_at(object);
-    const InstanceField* found = type ? heap_.fields.find(*type, name) : nullptr;
+    const InstanceField* found = type ? heap_.fields().find(*type, name) : nullptr;
     return found != nullptr ? memory_.value<T>(object, int64_t{8} + found->offset).value_or(0) : 0;
   }
 
   LockState& lock_of(LockKind kind, Address object, uint64_t key) {
     const auto [entry, fresh] = locks_.try_emplace({kind, key}, LockState{kind, object});
     if (const MaybeAddress type = fresh ? type_at(object) : std::nullopt)
-      entry->second.type = printable(heap_.names.source_name(*type));
+      entry->second.type = printable(heap_.types().source_name_of(*type));
     return entry->second;
   }
 
@@ -107,7 +100,7 @@ class LockReader {
     if (!thread.activity.awaited) return;
     const MonitorState& monitor = *thread.activity.awaited;
     const auto word = std::ranges::find_if(thread.stack.words, [&](const StackWord& one) {
-      return sync_index_of(one.value) == monitor.sync_index && type_at(one.value);
+      return sync_blocks_.index_of(one.value) == monitor.sync_index && type_at(one.value);
     });
     const Address object = word != thread.stack.words.end() ? word->value : 0;
     LockState& lock = lock_of(LockKind::Monitor, object, object != 0 ? object : monitor.sync_index);
@@ -121,52 +114,61 @@ class LockReader {
     if (!type) return;
     add_if_monitor_is_held(thread, object);
     const std::optional<LockKind> kind = kind_of(*type);
-    if (!kind || locks_.contains({*kind, object})) return;
+    if (!kind || locks_.contains({*kind, object}) || monitors_.contains(object)) return;
     LockState& lock = lock_of(*kind, object, object);
-    if (*kind == LockKind::Lock) return set_owner(lock, by_os_id_, field<uint32_t>(object, "_owningThreadId"));
+    if (*kind == LockKind::Lock) return set_owner_of_lock(lock, object);
     // Each is -1 without such an owner.
     const int32_t owner =
         std::max(field<int32_t>(object, "_writeLockOwnerId"), field<int32_t>(object, "_upgradeLockOwnerId"));
     set_owner(lock, by_managed_id_, std::max(owner, 0));
   }
 
+  void set_owner_of_lock(LockState& lock, Address object) {
+    set_owner(lock, heap_.layout().major >= 11 ? by_managed_id_ : by_os_id_,
+              field<uint32_t>(object, "_owningThreadId"));
+  }
+
+  void add_if_monitor_has_lock(Address object) {
+    const Address lock_object = sync_blocks_.lock_object_of(object);
+    if (lock_object == 0) return;
+    LockState& lock = lock_of(LockKind::Monitor, object, object);
+    set_owner_of_lock(lock, lock_object);
+    monitors_[lock_object] = &lock;
+  }
+
   void add_if_monitor_is_held(const WalkedThread& thread, Address object) {
     if (locks_.contains({LockKind::Monitor, object})) return;
-    const uint32_t header = memory_.u32(object, -4).value_or(0);
-    // A thin lock is its holder's id in the header.
+    const uint32_t header = sync_blocks_.header_of(object);
+    // A thin lock is its holder's id in the header. From .NET 11 on, a sync block may have taken it over.
     const uint32_t id_mask = heap_.layout().major >= 8 ? 0xFFFF : 0x3FF;
+    const std::optional<DescribedCode>& described = heap_.runtime.code->described;
     LockState held;
-    if ((header & kIsHashOrIndex) == 0) {
+    if ((header & kIsHashOrSyncIndex) == 0) {
       set_owner(held, by_managed_id_, header & id_mask);
-    } else if (const auto index = sync_index_of(object)) {
-      if (const auto monitor = read_monitor(memory_, sync_block(object, *index))) set_owner(held, *monitor);
+    } else if (described) {
+      set_owner(held, by_managed_id_,
+                memory_.u32(sync_blocks_.block_of(object), described->thin_lock).value_or(0) & id_mask);
+    } else if (const auto monitor = read_monitor(memory_, sync_blocks_.block_of(object))) {
+      set_owner(held, *monitor);
     }
     if (held.owner == thread.stack.native->id) lock_of(LockKind::Monitor, object, object).owner = held.owner;
   }
 
-  /// The runtime's table has a block and its object for each index, and is found as the one that has this object.
-  MaybeAddress sync_block(Address object, uint32_t index) {
-    const auto has_object = [&](Address table) {
-      return table % 8 == 0 && memory_.element(table, 2 * int64_t{index} + 1) == object;
-    };
-    constexpr int kMostSearches = 3;
-    if (sync_table_ == 0 && searches_++ < kMostSearches) {
-      const std::vector<Address> variables = memory_.words(heap_.runtime.variables);
-      const auto table = std::ranges::find_if(variables, [&](Address one) {
-        return has_object(one) && memory_.pointer(one) == 0 && is_set(memory_.element(one, 2 * int64_t{index}));
-      });
-      if (table != variables.end()) sync_table_ = *table;
-    }
-    return has_object(sync_table_) ? memory_.element(sync_table_, 2 * int64_t{index}) : std::nullopt;
+  /// The lock that such an object is, or stands in for. Null if there is none.
+  LockState* known_lock(LockKind kind, Address object) {
+    if (const auto monitor = monitors_.find(object); kind == LockKind::Lock && monitor != monitors_.end())
+      return monitor->second;
+    const auto lock = locks_.find({kind, object});
+    return lock != locks_.end() ? &lock->second : nullptr;
   }
 
   std::optional<LockKind> kind_of(Address type) {
     const auto [entry, fresh] = kinds_.try_emplace(type);
     if (!fresh) return entry->second;
-    const std::optional<MethodTable> table = heap_.types.read(type);
-    if (!table || table->is_array() || heap_.types.defining_module(*table) != heap_.runtime.core_library)
+    const std::optional<MethodTable> table = heap_.method_tables.read(type);
+    if (!table || table->is_array() || heap_.method_tables.defining_module(*table) != heap_.runtime.core_library)
       return std::nullopt;
-    const std::optional<Metadata>& metadata = heap_.names.assembly_of(*table).metadata;
+    const std::optional<Metadata>& metadata = heap_.assemblies.of(heap_.runtime.core_library).metadata;
     const auto name = metadata ? definition_name(*metadata, Metadata::kTypeDef, table->type_def_row) : std::nullopt;
     if (name == kLockType) entry->second = LockKind::Lock;
     if (name == kReaderWriterType) entry->second = LockKind::ReaderWriter;
@@ -182,13 +184,12 @@ class LockReader {
     std::vector<std::pair<LockState*, bool>> candidates;
     for (const Address object : referred) {
       for (const WaitEvent& event : kWaitEvents) {
-        const auto lock = locks_.find({event.kind, object});
-        const auto handle =
-            lock != locks_.end() ? field<Address>(field<Address>(object, event.field), "_waitHandle") : 0;
+        LockState* lock = known_lock(event.kind, object);
+        const auto handle = lock != nullptr ? field<Address>(field<Address>(object, event.field), "_waitHandle") : 0;
         // A wait raises the count of the handle's users, so one that is merely left on the stack has none.
         constexpr int32_t kOneUser = 4;
         if (referred.contains(handle) && field<int32_t>(handle, "_state") >= 2 * kOneUser)
-          candidates.emplace_back(&lock->second, event.waits_for_readers);
+          candidates.emplace_back(lock, event.waits_for_readers);
       }
     }
     const uint32_t id = thread.stack.native->id;
@@ -203,9 +204,9 @@ class LockReader {
       if (lock.kind == LockKind::ReaderWriter) by_id[field<int64_t>(lock.address, "_lockID")] = &lock;
     }
     if (by_id.empty()) return;
-    const Statics statics = read_statics(heap_.runtime, heap_.types, heap_.fields);
+    const Statics statics = heap_.read_statics();
     for (const StaticSlot& slot : statics.slots) {
-      if (!by_record_.contains(slot.thread) || kind_of(slot.declared_by.address) != LockKind::ReaderWriter) continue;
+      if (!by_record_.contains(slot.thread) || kind_of(slot.declared_by) != LockKind::ReaderWriter) continue;
       Address entry = slot.value;
       for (int count = 0; entry != 0 && count < kMostLocksOfReader; ++count, entry = field<Address>(entry, "next")) {
         const auto lock = by_id.find(field<int64_t>(entry, "lockID"));
@@ -215,9 +216,10 @@ class LockReader {
     }
   }
 
-  ManagedHeap& heap_;
+  CoreClrHeap& heap_;
   MemoryReader& memory_;
   const std::vector<WalkedThread>& threads_;
+  SyncBlocks sync_blocks_;
   ThreadIds by_record_;
   ThreadIds by_managed_id_;
   /// The runtime's, which in a container differ from the dump's.
@@ -225,13 +227,13 @@ class LockReader {
   std::unordered_map<Address, bool> is_type_;
   std::unordered_map<Address, std::optional<LockKind>> kinds_;
   std::map<std::pair<LockKind, uint64_t>, LockState> locks_;
-  Address sync_table_ = 0;
-  int searches_ = 0;
+  /// By the Lock that the runtime has made for each.
+  std::unordered_map<Address, LockState*> monitors_;
 };
 
 }  // namespace
 
-std::vector<LockState> read_locks(ManagedHeap& heap, const std::vector<WalkedThread>& threads) {
+std::vector<LockState> read_locks(CoreClrHeap& heap, const std::vector<WalkedThread>& threads) {
   return LockReader(heap, threads).read();
 }
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "dumpreader/clr/managed_heap.h"
+#include "dumpreader/clr/core_clr_heap.h"
 #include "dumpreader/clr/stacks.h"
 #include "dumpreader/clr/thread_activity.h"
 #include "dumpreader/stacks/thread_states.h"
@@ -19,7 +19,7 @@ struct WalkedThread {
 };
 
 /// Those with most waiters first.
-std::vector<LockState> read_locks(ManagedHeap& heap, const std::vector<WalkedThread>& threads);
+std::vector<LockState> read_locks(CoreClrHeap& heap, const std::vector<WalkedThread>& threads);
 
 /// Whether it is where a thread blocks for a Lock or a ReaderWriterLockSlim.
 bool is_managed_lock_wait(const CodePlace& place);

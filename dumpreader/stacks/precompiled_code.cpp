@@ -1,5 +1,7 @@
 #include "dumpreader/stacks/precompiled_code.h"
 
+#include <algorithm>
+
 namespace heaproot {
 namespace {
 
@@ -38,9 +40,19 @@ std::map<Address, Address> read_buckets(MemoryReader& memory, Address buckets, A
 
 }  // namespace
 
-PrecompiledCode::PrecompiledCode(MemoryReader& memory, const Runtime& runtime,
+PrecompiledCode::PrecompiledCode(const Target& target, MemoryReader& memory, const Runtime& runtime,
                                  std::function<ImageReader(Address)> file_of)
-    : memory_(memory), layout_(*runtime.layout), file_of_(std::move(file_of)) {
+    : modules_(target.modules),
+      memory_(memory),
+      layout_(*runtime.layout),
+      described_(runtime.code->described),
+      file_of_(std::move(file_of)) {
+  if (described_) {
+    for (const Address module : runtime.modules) {
+      if (auto image = read_described_image(module, *described_)) images_.emplace(image->range.end, *image);
+    }
+    return;
+  }
   // The core library is precompiled if anything is, and shows where a Module has the pointer.
   for (int index = 0; index < kModuleWords && images_.empty(); ++index) {
     if (!read_image(runtime.core_library, memory.element(runtime.core_library, index))) continue;
@@ -73,7 +85,32 @@ std::optional<PrecompiledCode::Image> PrecompiledCode::read_image(Address module
   return std::nullopt;
 }
 
+std::optional<PrecompiledCode::Image> PrecompiledCode::read_described_image(Address module,
+                                                                            const DescribedCode& at) const {
+  const Address record = memory_.follow(module, {at.ready_to_run_info, at.composite_info}).value_or(0);
+  const Address base = memory_.pointer(record, at.image_base).value_or(0);
+  const Address functions = memory_.pointer(record, at.functions).value_or(0);
+  const Bytes table_size = memory_.u32(record, at.function_count).value_or(0) * FunctionTable::entry_size(layout_.arch);
+  // A composite image is not the module's own, so only its file's mapping tells how far it reaches.
+  const auto mapped =
+      std::ranges::find_if(modules_, [&](const NativeModule& one) { return one.range.contains(functions); });
+  const ModuleLayout& own = layout_.module;
+  const MaybeAddress own_image = memory_.pointer(memory_.follow(module, own.pe_image), own.loaded_layout);
+  const Address end = memory_.pointer(own_image, own.image_base) == base
+                          ? base + memory_.u32(own_image, own.image_size).value_or(0)
+                      : mapped != modules_.end() ? mapped->range.end
+                                                 : 0;
+  if (base == 0 || functions < base || functions + table_size > end) return std::nullopt;
+  Image image{{base, end}, module, record, {functions - base, functions - base + table_size}};
+  if (memory_.u32(record, at.cold_part_count).value_or(0) != 0)
+    image.first_cold = memory_.u32(memory_.pointer(record, at.cold_parts)).value_or(0);
+  return image;
+}
+
 std::map<Address, Address> PrecompiledCode::read_entry_points(const Image& image) const {
+  if (described_)
+    return read_buckets(memory_, memory_.pointer(image.record, described_->entry_point_buckets).value_or(0),
+                        image.range);
   for (const Address buckets : memory_.words({image.record, image.record + kReadyToRunInfoSize})) {
     if (auto entries = read_buckets(memory_, buckets, image.range); !entries.empty()) return entries;
   }

@@ -1,5 +1,5 @@
 // ReadyToRun code. An image has a table of its functions, and the runtime keeps a map from the entry points that it has
-// used to their methods. Both are found by shape, from the module.
+// used to their methods. Both are found from the module, by shape unless the runtime says where.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,8 @@ namespace heaproot {
 class PrecompiledCode {
  public:
   /// `file_of` gives the reader of a module's file, or an empty one.
-  PrecompiledCode(MemoryReader& memory, const Runtime& runtime, std::function<ImageReader(Address module)> file_of);
+  PrecompiledCode(const Target& target, MemoryReader& memory, const Runtime& runtime,
+                  std::function<ImageReader(Address module)> file_of);
 
   bool contains(Address address) { return image_at(address) != nullptr; }
   /// Nothing in a stub, or if neither the dump nor a file has that part of the table.
@@ -36,11 +37,14 @@ class PrecompiledCode {
   };
 
   std::optional<Image> read_image(Address module, MaybeAddress record) const;
+  std::optional<Image> read_described_image(Address module, const DescribedCode& at) const;
   std::map<Address, Address> read_entry_points(const Image& image) const;
   Image* image_at(Address address);
 
+  const std::vector<NativeModule>& modules_;
   MemoryReader& memory_;
   const RuntimeLayout& layout_;
+  const std::optional<DescribedCode>& described_;
   std::function<ImageReader(Address)> file_of_;
   /// By their ends.
   std::map<Address, Image> images_;

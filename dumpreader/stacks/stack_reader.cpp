@@ -15,21 +15,21 @@ constexpr uint32_t kLongestTrace = 1000;
 }  // namespace
 
 struct StackReader::Code {
-  explicit Code(ManagedHeap& heap) : map(heap), places(heap, map) {}
+  explicit Code(CoreClrHeap& runtime) : heap(runtime), map(heap), places(heap, map) {}
 
+  CoreClrHeap& heap;
   CodeMap map;
   CodePlaces places;
 };
 
-StackReader::StackReader(ManagedHeap& heap) : heap_(heap) {
-  const RuntimeLayout& layout = heap.layout();
-  if (!can_read_activity(layout)) {
-    states_.why_unread = fmt::format("heaproot cannot read the stacks of .NET {} on {} {}", layout.major,
-                                     os_name(layout.os), arch_name(layout.arch));
+StackReader::StackReader(ManagedHeap& heap) {
+  auto* core_clr = dynamic_cast<CoreClrHeap*>(&heap);
+  if (core_clr == nullptr || !heap.runtime.code) {
+    states_.why_unread = heap.runtime.code.error();
     return;
   }
   Found<StackWords> stacks = scan_stacks(heap.target, heap.memory, heap.runtime, heap.gc);
-  code_ = std::make_unique<Code>(heap);
+  code_ = std::make_unique<Code>(*core_clr);
   if (!code_->map.was_found() || stacks.items.empty()) {
     states_.why_unread = "the dump lacks the threads or the runtime's map of its code";
     return;
@@ -39,14 +39,15 @@ StackReader::StackReader(ManagedHeap& heap) : heap_(heap) {
   std::vector<WalkedThread> threads;
   threads.reserve(stacks.items.size());
   for (StackWords& stack : stacks.items) threads.push_back(add_thread(std::move(stack)));
-  states_.locks = read_locks(heap, threads);
+  states_.locks = read_locks(*core_clr, threads);
 }
 
 StackReader::~StackReader() = default;
 
 WalkedThread StackReader::add_thread(StackWords stack) {
-  WalkedThread walked{.activity = read_activity(heap_.memory, heap_.runtime, *stack.managed, stack.live_range())};
-  const Found<WalkedFrame> frames = walk_stack(heap_, code_->map, stack, walked.activity);
+  CoreClrHeap& heap = code_->heap;
+  WalkedThread walked{.activity = read_activity(heap.memory, heap.runtime, *stack.managed, stack.live_range())};
+  const Found<WalkedFrame> frames = walk_stack(heap, code_->map, stack, walked.activity);
   ThreadStack& thread = states_.threads.emplace_back(ThreadStack{stack.native->id, {}, frames.whole});
   std::vector<Address> ends;
   for (const WalkedFrame& frame : frames.items) {
@@ -87,11 +88,12 @@ std::optional<CodePlace> StackReader::method_at(Address entry) {
 std::vector<CodePlace> StackReader::exception_trace(Address trace) {
   constexpr Bytes kHeaderSize = 16;
   constexpr Bytes kElementSize = 32;
-  MemoryReader& memory = heap_.memory;
-  const Address bytes = trace + heap_.layout().object.array_elements;
-  const uint32_t count = std::min(memory.u32(bytes).value_or(0), kLongestTrace);
   std::vector<CodePlace> places;
-  if (!states_.were_read() || kHeaderSize + count * kElementSize > memory.u32(trace, 8)) return places;
+  if (!states_.were_read()) return places;
+  MemoryReader& memory = code_->heap.memory;
+  const Address bytes = trace + code_->heap.layout().object.array_elements;
+  const uint32_t count = std::min(memory.u32(bytes).value_or(0), kLongestTrace);
+  if (kHeaderSize + count * kElementSize > memory.u32(trace, 8)) return places;
   for (uint32_t index = 0; index < count; ++index) {
     const Address element = bytes + kHeaderSize + index * kElementSize;
     const Address position = memory.pointer(element).value_or(0);

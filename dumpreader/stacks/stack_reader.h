@@ -30,7 +30,6 @@ class StackReader {
   WalkedThread add_thread(StackWords stack);
   std::optional<uint32_t> place_of(const ManagedCode& code, Address position);
 
-  ManagedHeap& heap_;
   /// Null if the runtime's stacks cannot be read.
   std::unique_ptr<Code> code_;
   ThreadStates states_;

@@ -25,7 +25,7 @@ struct FrameRun {
 
 class StackWalker {
  public:
-  StackWalker(ManagedHeap& heap, CodeMap& code, const StackWords& thread, const ThreadActivity& activity)
+  StackWalker(CoreClrHeap& heap, CodeMap& code, const StackWords& thread, const ThreadActivity& activity)
       : heap_(heap), code_(code), thread_(thread), activity_(activity) {}
 
   Found<WalkedFrame> walk() {
@@ -100,7 +100,7 @@ class StackWalker {
     return caller ? follow(*caller) : FrameRun();
   }
 
-  ManagedHeap& heap_;
+  CoreClrHeap& heap_;
   CodeMap& code_;
   const StackWords& thread_;
   const ThreadActivity& activity_;
@@ -109,7 +109,7 @@ class StackWalker {
 
 }  // namespace
 
-Found<WalkedFrame> walk_stack(ManagedHeap& heap, CodeMap& code, const StackWords& thread,
+Found<WalkedFrame> walk_stack(CoreClrHeap& heap, CodeMap& code, const StackWords& thread,
                               const ThreadActivity& activity) {
   return StackWalker(heap, code, thread, activity).walk();
 }

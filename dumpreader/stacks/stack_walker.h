@@ -18,7 +18,7 @@ struct WalkedFrame {
 inline constexpr size_t kDeepestStack = 100'000;
 
 /// From the innermost.
-Found<WalkedFrame> walk_stack(ManagedHeap& heap, CodeMap& code, const StackWords& thread,
+Found<WalkedFrame> walk_stack(CoreClrHeap& heap, CodeMap& code, const StackWords& thread,
                               const ThreadActivity& activity);
 
 }  // namespace heaproot

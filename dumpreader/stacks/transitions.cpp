@@ -9,10 +9,6 @@ constexpr Address kEndOfFrames = UINT64_MAX;
 
 /// Where a platform keeps registers in the runtime's records.
 struct SavedRegisters {
-  /// In a TransitionBlock, the return address. The other two count from there.
-  int block_return;
-  int block_fp;
-  int block_end;
   /// In a CONTEXT.
   int context_ip;
   int context_sp;
@@ -22,18 +18,18 @@ struct SavedRegisters {
   int helper_sp;
   int helper_fp;
 };
-constexpr SavedRegisters kLinuxX64{96, -8, 8, 0xF8, 0x98, 0xA0, 216, 224, 104};
-constexpr SavedRegisters kWindowsX64{64, -40, 8, 0xF8, 0x98, 0xA0, 200, 208, 88};
-constexpr SavedRegisters kLinuxArm64{8, -8, 168, 0x108, 0x100, 0xF0, 256, 248, 128};
+constexpr SavedRegisters kLinuxX64{0xF8, 0x98, 0xA0, 216, 224, 104};
+constexpr SavedRegisters kWindowsX64{0xF8, 0x98, 0xA0, 200, 208, 88};
+constexpr SavedRegisters kLinuxArm64{0x108, 0x100, 0xF0, 256, 248, 128};
 constexpr int kContextLr = 0xF8;
 
 class TransitionReader {
  public:
-  TransitionReader(ManagedHeap& heap, CodeMap& code, const ManagedThread& thread)
+  TransitionReader(CoreClrHeap& heap, CodeMap& code, const ManagedThread& thread)
       : memory_(heap.memory),
         code_(code),
         thread_(thread),
-        has_stub_argument_(heap.layout().major < 9),
+        frames_(*heap.runtime.code),
         is_arm64_(heap.target.arch == Arch::Arm64),
         at_(is_arm64_                       ? kLinuxArm64
             : heap.target.os == Os::Windows ? kWindowsX64
@@ -67,8 +63,8 @@ class TransitionReader {
 
   /// A P/Invoke. Its record lies in the calling method's own frame, and has no return address between calls.
   bool add_inlined_call(Address frame) {
-    const Address saved = frame + (has_stub_argument_ ? 32 : 24);
-    const FrameRegisters caller{word(saved, 8), word(saved, 0), word(saved, 16)};
+    const FrameRegisters caller{word(frame, frames_.call_return), word(frame, frames_.call_stack_pointer),
+                                word(frame, frames_.call_frame_pointer)};
     if (caller.sp > frame || !thread_.stack.contains(caller.sp) || thread_.stack.contains(caller.ip)) return false;
     if (frame_end(caller) > frame) return add(caller);
     const bool is_unreadable = code_.is_managed(caller.ip) && code_.managed_at(caller.position()) == nullptr;
@@ -93,7 +89,7 @@ class TransitionReader {
   /// A call that waits for its method to be compiled or resolved points at the registers that a stub has pushed.
   bool add_stub(Address frame) {
     const Address block = word(frame, 16);
-    return block > frame && add_saved_by_stub(block + at_.block_return);
+    return block > frame && add_saved_by_stub(block + frames_.block_return);
   }
 
   /// A thread that was stopped as it returned has the return address, and a pointer to registers that end with it.
@@ -108,7 +104,7 @@ class TransitionReader {
   }
 
   bool add_saved_by_stub(Address return_slot) {
-    return add({word(return_slot, 0), return_slot + at_.block_end, word(return_slot, at_.block_fp)});
+    return add({word(return_slot, 0), return_slot + frames_.block_end, word(return_slot, frames_.block_frame_pointer)});
   }
 
   /// A thread that was interrupted points at a CONTEXT. One that threw has a CONTEXT inside, after its address.
@@ -131,7 +127,7 @@ class TransitionReader {
   MemoryReader& memory_;
   CodeMap& code_;
   const ManagedThread& thread_;
-  bool has_stub_argument_;
+  const CodeLayout& frames_;
   bool is_arm64_;
   SavedRegisters at_;
   Found<FrameRegisters> found_;
@@ -139,7 +135,7 @@ class TransitionReader {
 
 }  // namespace
 
-Found<FrameRegisters> read_transitions(ManagedHeap& heap, CodeMap& code, const ManagedThread& thread,
+Found<FrameRegisters> read_transitions(CoreClrHeap& heap, CodeMap& code, const ManagedThread& thread,
                                        Address first_frame) {
   return TransitionReader(heap, code, thread).read(first_frame);
 }

@@ -10,7 +10,7 @@ namespace heaproot {
 
 /// The innermost managed frame behind each Frame of a thread, from the innermost.
 /// Not whole if the list is broken, or if a Frame leads to code that is neither native nor can be read.
-Found<FrameRegisters> read_transitions(ManagedHeap& heap, CodeMap& code, const ManagedThread& thread,
+Found<FrameRegisters> read_transitions(CoreClrHeap& heap, CodeMap& code, const ManagedThread& thread,
                                        Address first_frame);
 
 /// Follows the runtime's own helpers out to the managed code that called them.

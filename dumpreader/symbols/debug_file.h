@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dumpreader/symbols/build_identity.h"
+#include "dumpreader/symbols/unit_types.h"
 
 namespace heaproot {
 
@@ -63,6 +64,10 @@ class DebugFile {
   /// `name` is qualified, as in "WKS::heap_segment". Of definitions with the same size, only the first is given.
   /// The first call reads the names of all types.
   virtual std::vector<TypeRecord> definitions_of(const std::string& name) = 0;
+
+  /// These two are for ELF files. The first reads those of the unit of that name, each name once.
+  virtual std::vector<UnitType> types_of_unit(const std::string& /*unit*/) { return {}; }
+  virtual std::vector<NamedSymbol> symbols_starting_with(const std::vector<std::string>& /*prefixes*/) { return {}; }
 };
 
 /// Whether this build has LLVM. Without it no file opens.

@@ -91,18 +91,31 @@ void Symbolizer::look_up(const NativeModule& module, NativePosition& position) {
     explain(position, SymbolStatus::Resolved, position.frames.front().line != 0 ? "" : "no line: " + why);
     return;
   }
-  const std::string build = position.build.empty() ? identity.pe_key : position.build;
-  if (!has_native_symbols()) {
-    explain(position, SymbolStatus::Unavailable, "this build of heaproot has no native symbols");
-  } else if (!identity.is_known()) {
-    explain(position, SymbolStatus::UnknownBuild, "the dump has no build id for it, so no symbols can be matched");
-  } else if (!found.files.empty() && found.files.front().second->facts().has_debug_info) {
+  if (!found.files.empty() && found.files.front().second->facts().has_debug_info) {
     explain(position, SymbolStatus::NoSymbol, found.files.front().first + " has no readable function at this address");
-  } else if (!found.rejection.empty()) {
-    explain(position, SymbolStatus::Mismatch, fmt::format("{}; the dump has build {}", found.rejection, build));
   } else {
-    explain(position, SymbolStatus::NotFound, fmt::format("no symbols of build {} were found", build));
+    std::tie(position.status, position.note) = why_no_debug_info(found);
   }
+}
+
+std::pair<SymbolStatus, std::string> Symbolizer::why_no_debug_info(const ModuleFiles& found) {
+  const BuildIdentity& identity = found.identity;
+  const std::string& build = !identity.elf_key.empty()   ? identity.elf_key
+                             : !identity.pdb_key.empty() ? identity.pdb_key
+                                                         : identity.pe_key;
+  if (!has_native_symbols()) return {SymbolStatus::Unavailable, "this build of heaproot has no native symbols"};
+  if (!identity.is_known())
+    return {SymbolStatus::UnknownBuild, "the dump has no build id for it, so no symbols can be matched"};
+  if (!found.rejection.empty())
+    return {SymbolStatus::Mismatch, fmt::format("{}; the dump has build {}", found.rejection, build)};
+  return {SymbolStatus::NotFound, fmt::format("no symbols of build {} were found", build)};
+}
+
+Symbolizer::DebugInfo Symbolizer::debug_info_of(const NativeModule& module) {
+  ModuleFiles& found = files_of(module);
+  if (!found.files.empty() && found.files.front().second->facts().has_debug_info)
+    return {found.files.front().second.get()};
+  return {nullptr, why_no_debug_info(found).second};
 }
 
 std::string Symbolizer::symbol_at(Address address) {

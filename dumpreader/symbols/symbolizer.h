@@ -60,6 +60,14 @@ class Symbolizer {
   /// The function or variable around `address`, such as "vtable for Reader". Empty if no symbol covers it.
   std::string symbol_at(Address address);
 
+  struct DebugInfo {
+    /// Null if no file of the module's build has any. It lasts as long as the Symbolizer.
+    DebugFile* file = nullptr;
+    /// Then a clause that says why not.
+    std::string why_not;
+  };
+  DebugInfo debug_info_of(const NativeModule& module);
+
  private:
   struct ModuleFiles {
     BuildIdentity identity;
@@ -70,6 +78,7 @@ class Symbolizer {
   };
 
   ModuleFiles& files_of(const NativeModule& module);
+  static std::pair<SymbolStatus, std::string> why_no_debug_info(const ModuleFiles& found);
   void look_up(const NativeModule& module, NativePosition& position);
 
   const Target& target_;

@@ -22,25 +22,23 @@ bool is_pdb_of(const File& file, const PdbReference& reference) {
   return header.starts_with("BSJB") && contains(header, as_text(reference.guid));
 }
 
-AssemblyClues read_clues(ManagedHeap& heap, Address module) {
-  AssemblyClues clues{.path = heap.assemblies.path_of(module)};
+AssemblyClues read_clues(ManagedHeap& heap, const LoadedAssembly& assembly) {
+  AssemblyClues clues{.path = assembly.path};
   // Most assemblies are here, and their metadata is large.
   if (is_in_shared_framework(clues.path) && clues.path.ends_with(".dll")) {
     const std::string_view file = base_name(clues.path);
     clues.name = printable(file.substr(0, file.rfind('.')));
     return clues;
   }
-  const Assembly& assembly = heap.assemblies.of(module);
-  clues.name = printable(assembly.name);
-  clues.is_emitted = assembly.is_emitted;
-  if (assembly.metadata) {
-    clues.version = assembly.metadata->assembly_version().value_or("");
-    if (const auto key = assembly.metadata->assembly_public_key()) clues.public_key = as_text(*key);
-    for (const std::string_view name : assembly.metadata->referenced_assemblies()) clues.references.emplace_back(name);
-  }
-  if (const std::optional<PdbReference> pdb = heap.assemblies.pdb_of(module)) {
+  AssemblyFacts facts = heap.describe(assembly.id);
+  clues.name = printable(facts.name);
+  clues.is_emitted = facts.is_emitted;
+  clues.version = std::move(facts.version);
+  clues.public_key = std::move(facts.public_key);
+  clues.references = std::move(facts.references);
+  if (const std::optional<PdbReference>& pdb = facts.pdb) {
     clues.pdb_path = pdb->path;
-    clues.has_pdb_beside = std::ranges::any_of(heap.assemblies.finder().files_beside(clues.path, base_name(pdb->path)),
+    clues.has_pdb_beside = std::ranges::any_of(heap.finder.files_beside(clues.path, base_name(pdb->path)),
                                                [&](const File& file) { return is_pdb_of(file, *pdb); });
   }
   return clues;
@@ -48,21 +46,15 @@ AssemblyClues read_clues(ManagedHeap& heap, Address module) {
 
 }  // namespace
 
-std::string read_program_name(ManagedHeap& heap) {
-  // The core library is loaded first.
-  const std::vector<Address>& modules = heap.runtime.modules;
-  return modules.size() > 1 ? printable(heap.assemblies.of(modules[1]).name) : "";
-}
-
 std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap) {
+  const std::vector<LoadedAssembly> assemblies = heap.loaded_assemblies();
   std::vector<AssemblyClues> loaded;
-  loaded.reserve(heap.runtime.modules.size());
-  for (const Address module : heap.runtime.modules) loaded.push_back(read_clues(heap, module));
-  OriginClassifier classifier(read_program_name(heap), loaded);
+  loaded.reserve(assemblies.size());
+  for (const LoadedAssembly& assembly : assemblies) loaded.push_back(read_clues(heap, assembly));
+  OriginClassifier classifier(heap.program_name(), loaded);
   const AssemblyClues& main = classifier.main_assembly();
-  for (const File& file : main.name.empty()
-                              ? std::vector<File>()
-                              : heap.assemblies.finder().files_beside(main.path, main.name + ".deps.json")) {
+  for (const File& file :
+       main.name.empty() ? std::vector<File>() : heap.finder.files_beside(main.path, main.name + ".deps.json")) {
     std::optional<DepsFile> deps = parse_deps_file(start_of_file(file, kLargestDepsFile + 1));
     if (deps && classifier.accept_deps(std::move(*deps), loaded)) break;
   }
@@ -70,7 +62,7 @@ std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap) {
   for (size_t index = 0; index < loaded.size(); ++index) {
     const auto origin = std::ranges::lower_bound(origins, loaded[index].name, {}, &AssemblyOrigin::name);
     if (origin == origins.end() || origin->name != loaded[index].name || origin->origin == Origin::Framework) continue;
-    const AssemblyLocation location = heap.assemblies.location_of(heap.runtime.modules[index]);
+    const AssemblyLocation location = heap.location_of(assemblies[index].id);
     // With two builds of one assembly loaded, no file is the whole of it.
     if (!origin->location.path.empty() && origin->location.build_id != location.build_id)
       origin->location.build_id.clear();

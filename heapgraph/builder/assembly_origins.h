@@ -8,9 +8,6 @@
 
 namespace heaproot {
 
-/// The entry assembly's name, or empty.
-std::string read_program_name(ManagedHeap& heap);
-
 /// Sorted by name. Reads the metadata of every assembly outside the shared framework.
 std::vector<AssemblyOrigin> read_assembly_origins(ManagedHeap& heap);
 

@@ -62,13 +62,13 @@ std::vector<Address> handles_of(ManagedHeap& heap, const HeapGraph& graph, NodeI
       follow_field(graph, follow_field(graph, table, well_known::kWeakTableContainer), well_known::kWeakTableEntries);
   if (entries == kNoNode) return handles;
   const Address array = graph.address_of(entries);
-  const auto type = heap.types.read(align_down(heap.memory.pointer(array).value_or(0), heap.layout().pointer_size));
-  if (!type || !type->is_array()) return handles;
-  const InstanceField* field =
-      heap.fields.find(heap.types.element_type(*type).value_or(0), well_known::kWeakTableEntryHandle);
+  const auto type =
+      heap.types().outline(align_down(heap.memory.pointer(array).value_or(0), heap.layout().pointer_size));
+  if (!type || !type->is_array) return handles;
+  const InstanceField* field = heap.fields().find(type->element, well_known::kWeakTableEntryHandle);
   if (field == nullptr) return handles;
   const Bytes size = graph.sizes[entries] - type->base_size;
-  for (Bytes offset = 0; offset < size; offset += type->component_size()) {
+  for (Bytes offset = 0; offset < size; offset += type->component_size) {
     handles.push_back(
         heap.memory.pointer(array + heap.layout().object.array_elements + offset, field->offset).value_or(0));
   }

@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "dumpreader/sources/input_file.h"
-#include "heapgraph/builder/assembly_origins.h"
 #include "heapgraph/builder/chunk_filler.h"
+#include "heapgraph/builder/dangling_edges.h"
 #include "heapgraph/builder/dependent_links.h"
 #include "heapgraph/builder/root_builder.h"
 #include "heapgraph/builder/type_table.h"
@@ -38,25 +38,10 @@ Result<std::vector<ChunkOutput>> plan_chunks(const HeapCensus& census, std::span
   return outputs;
 }
 
-/// Returns how many of them live objects held. Garbage may rightly point at freed memory.
-uint64_t remove_dangling_edges(HeapGraph& graph, const Work& work) {
-  std::vector<NodeId> holders;
-  const EdgeStarts old = std::exchange(graph.first_edge, EdgeStarts(graph.node_count(), PageUse::InOrder));
-  EdgeId kept = 0;
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
-    graph.first_edge.set(node, kept);
-    for (EdgeId edge = old[node]; edge < old[node + 1]; ++edge) {
-      if (graph.targets[edge] == kNoNode) {
-        holders.push_back(node);
-        continue;
-      }
-      graph.targets[kept] = graph.targets[edge];
-      graph.labels.set(kept++, graph.labels[edge]);
-    }
-  }
-  graph.first_edge.set(graph.node_count(), kept);
-  graph.targets.shrink(kept);
-  graph.labels.shrink(kept);
+/// Returns how many of them live objects held.
+uint64_t settle_dangling_edges(HeapGraph& graph, bool is_sound_sweep, const Work& work) {
+  const std::vector<NodeId> holders = remove_dangling_edges(graph);
+  if (is_sound_sweep) drop_stale_words(graph, holders, work);
   const Bitset live = live_nodes(graph, work);
   return std::ranges::count_if(holders, [&](NodeId node) { return live.test(node); });
 }
@@ -73,7 +58,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const CountedHeap& counted, std
                               const StackReader& stacks, NativeReader* native, const Work& work, Warnings& warnings) {
   const ObjectIndex& index = counted.index;
   const HeapCensus& census = counted.census;
-  std::ranges::move(census.warnings(), std::back_inserter(warnings));
+  std::ranges::move(census.warnings(heap.target.os), std::back_inserter(warnings));
 
   const Found<Handle> handles = read_handles(heap.memory, heap.runtime);
   std::vector<DependentEdge> dependents = dependent_edges(handles.items, index);
@@ -88,7 +73,7 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const CountedHeap& counted, std
 
   const BlockIndex* blocks = native != nullptr ? native->blocks() : nullptr;
   // Filling reads the heap through buffers of its own.
-  auto statics = work.meanwhile([&] { return read_statics(heap.runtime, heap.types, heap.fields); });
+  auto statics = work.meanwhile([&] { return heap.read_statics(); });
   fill_chunks(heap, census, index, recipes, blocks, work, outputs, graph);
 
   uint64_t dangling = 0;
@@ -108,17 +93,26 @@ Result<HeapGraph> build_graph(ManagedHeap& heap, const CountedHeap& counted, std
 
   add_roots(heap, statics.get(), handles, stacks, index, graph, warnings);
   label_dependent_edges(heap, dependents, graph);
-  mark_origins(graph, OriginClassifier(read_program_name(heap)));
-  if (const uint64_t lost = dangling > 0 ? remove_dangling_edges(graph, work) : 0; lost > 0) {
+  mark_origins(graph, OriginClassifier(heap.program_name()));
+  const bool is_sound_sweep =
+      !heap.gc.unswept.empty() && warnings.empty() && !heap.gc.collecting && !heap.gc.segments_lost;
+  if (const uint64_t lost = dangling > 0 ? settle_dangling_edges(graph, is_sound_sweep, work) : 0; lost > 0) {
     warnings.push_back({"dangling_references",
                         fmt::format("{} from live objects lead to no object, so what lay behind has no known holder",
                                     format_count(lost, "reference")),
                         true,
-                        {collect_dump_hint()}});
+                        {collect_dump_hint(heap.target.os)}});
   }
   // Each of those warnings means that a holder may be missing.
-  if (!warnings.empty() || heap.gc.collecting || heap.gc.segments_lost) add_lost_root(graph);
+  const bool may_lack_holders = !warnings.empty() || heap.gc.collecting || heap.gc.segments_lost;
+  const Bytes unknown = may_lack_holders ? add_lost_root(graph) : 0;
   if (native != nullptr) native->add_to(graph, index, std::move(pointers), warnings);
+  if (std::optional<MemoryAccount>& account = graph.memory) {
+    // It belongs neither to the live objects nor to the garbage.
+    const Bytes moved = std::min(unknown, (*account)[MemoryPart::GcLive]);
+    (*account)[MemoryPart::GcLive] -= moved;
+    (*account)[MemoryPart::Other] += moved;
+  }
   return graph;
 }
 

@@ -23,7 +23,8 @@ class LiveInput final : public HeapInput {
   Status capture() {
     const double earlier_pause = copy_ ? facts_.pause_ms.value_or(0) : 0;
     copy_.reset();
-    Result<Capture> attempt = capture_process(pid_, options_.capture, options_.work, options_.layout.get());
+    Result<Capture> attempt =
+        capture_process(pid_, options_.capture, options_.work, options_.binaries, options_.layout.get());
     if (!attempt && has_ended()) return ended_while_read(pid_);
     HR_TRY(taken, std::move(attempt));
     capture_warnings_ = std::move(taken.warnings);

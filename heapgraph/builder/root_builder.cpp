@@ -17,18 +17,23 @@
 namespace heaproot {
 namespace {
 
+constexpr const char* kCountedHandleName = "ref-counted handle";
+
 /// Nothing for weak and dependent handles.
-std::optional<Root> root_for(HandleKind kind) {
+std::optional<Root> root_for(const Handle& handle) {
   const auto precise = [](const char* name) { return Root{RootKind::Handle, RootTier::Precise, "", name}; };
-  switch (kind) {
+  switch (handle.kind) {
     case HandleKind::Strong: return precise("strong handle");
     case HandleKind::Pinned: return precise("pinned handle");
     case HandleKind::AsyncPinned: return precise("async pinned handle");
     case HandleKind::SizedRef: return precise("sized-ref handle");
-    // Whether these are strong depends on a count that native code keeps.
     case HandleKind::RefCounted:
+      if (handle.count == NativeCount::Zero) return std::nullopt;
+      if (handle.count == NativeCount::Positive) return precise(kCountedHandleName);
+      [[fallthrough]];
+    // Whether these are strong depends on what native code thinks of them.
     case HandleKind::Variable:
-    case HandleKind::CrossReference: return Root{RootKind::Handle, RootTier::Conservative, "", "ref-counted handle"};
+    case HandleKind::CrossReference: return Root{RootKind::Handle, RootTier::Conservative, "", kCountedHandleName};
     default: return std::nullopt;
   }
 }
@@ -42,38 +47,43 @@ class RootBuilder {
     for (const StaticSlot& slot : statics.slots) {
       const NodeId holder = containing(slot.slot);
       const NodeId value = nodes_.at(slot.value);
-      // A slot that is in no object[] belongs to a type that is still being set up.
-      if (holder == kNoNode || value == kNoNode || graph_.type_of(holder).element_size != heap_.layout().pointer_size)
-        continue;
+      if (holder == kNoNode || value == kNoNode) continue;
+      if (statics.slots_are_elements && graph_.type_of(holder).element_size != heap_.layout().pointer_size) continue;
       holders_.insert(holder);
-      const std::string type = printable(heap_.names.source_name(slot.declared_by.address));
-      const std::string field = printable(heap_.fields.name_of(slot.declared_by, slot.field));
-      const std::string assembly = assembly_name_of(heap_, slot.declared_by.address);
-      const bool is_readonly = heap_.fields.is_readonly(slot.declared_by, slot.field);
+      const StaticName name = heap_.name_of(slot);
+      const std::string type = printable(name.type);
+      const std::string field = printable(name.field);
+      const std::string assembly = printable(name.assembly);
       if (slot.collectible) {
         name_edge(holder, value,
                   {.kind = LinkKind::Static,
                    .declaring_type = type,
                    .field = field,
-                   .is_readonly = is_readonly,
+                   .is_readonly = name.is_readonly,
                    .assembly = assembly});
       } else {
-        const RootKind kind = slot.field.is_thread_static ? RootKind::ThreadStatic : RootKind::Static;
-        targets_of(
-            {.kind = kind, .declaring_type = type, .name = field, .is_readonly = is_readonly, .assembly = assembly})
+        const RootKind kind = slot.thread != 0 ? RootKind::ThreadStatic : RootKind::Static;
+        targets_of({.kind = kind,
+                    .declaring_type = type,
+                    .name = field,
+                    .is_readonly = name.is_readonly,
+                    .assembly = assembly})
             .push_back(value);
       }
     }
-    for (const Address array : statics.thread_arrays) add(runtime_arrays(), array, "thread statics");
+    for (const Address table : statics.tables) {
+      add(runtime_arrays(), table, "thread statics");
+      holders_.insert(nodes_.at(table));
+    }
   }
 
   /// After the statics, so that the handles of their arrays are known.
   void add_handles(const Found<Handle>& handles) {
     if (!handles.whole) lost_.insert("handles");
-    std::map<HandleKind, std::vector<NodeId>*> groups;
+    std::map<std::pair<HandleKind, NativeCount>, std::vector<NodeId>*> groups;
     for (const Handle& handle : handles.items) {
-      auto [group, fresh] = groups.try_emplace(handle.kind);
-      if (const auto root = fresh ? root_for(handle.kind) : std::nullopt) group->second = &targets_of(*root);
+      auto [group, fresh] = groups.try_emplace({handle.kind, handle.count});
+      if (const auto root = fresh ? root_for(handle) : std::nullopt) group->second = &targets_of(*root);
       if (group->second != nullptr)
         add(is_runtime_array(handle) ? runtime_arrays() : *group->second, handle.target, "handles");
     }
@@ -105,7 +115,8 @@ class RootBuilder {
       Root& root = root_like({RootKind::Stack, RootTier::Conservative, "", "stack", thread});
       for (const StackWord& word : stack.words) {
         const NodeId node = containing(word.value);
-        if (node == kNoNode) continue;
+        // A word that points at what the GC has found dead is stale.
+        if (node == kNoNode || heap_.gc.unswept.is_dead(graph_.address_of(node))) continue;
         root.targets.push_back(node);
         // The outermost frame comes last, and holds the object longest.
         if (const CodePlace* place = holder_of(reader, thread, word.slot)) root.methods[node] = place->method;
@@ -125,7 +136,7 @@ class RootBuilder {
          fmt::format("some roots could not be read ({}), so what no other root reaches may be live or garbage",
                      fmt::join(lost_, ", ")),
          true,
-         {collect_dump_hint()}});
+         {collect_dump_hint(heap_.target.os)}});
   }
 
  private:
@@ -184,7 +195,7 @@ class RootBuilder {
   ObjectIndex::Reader nodes_;
   HeapGraph& graph_;
   std::map<Key, Root> roots_;
-  /// The arrays in which statics lie.
+  /// The objects in which statics lie, and those that lead to them.
   std::unordered_set<NodeId> holders_;
   std::set<std::string_view> lost_;
 };

@@ -4,10 +4,10 @@
 #include "dumpreader/clr/heap_census.h"
 #include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/clr/value_types.h"
+#include "dumpreader/runtimes/open_heap.h"
 #include "dumpreader/sources/input_file.h"
 #include "dumpreader/stacks/stack_reader.h"
 #include "heapgraph/builder/assembly_origins.h"
-#include "heapgraph/builder/defined_types.h"
 #include "heapgraph/builder/details_builder.h"
 #include "heapgraph/builder/graph_builder.h"
 
@@ -22,7 +22,7 @@ class TargetInput final : public HeapInput {
         work_(options.work),
         binaries_(options.binaries),
         layout_(options.layout),
-        heap_(ManagedHeap::open(target_, options.binaries, layout_.get())),
+        heap_(open_managed_heap(target_, options.binaries, layout_.get())),
         facts_{target_.format,
                origin_.compression,
                std::string(os_name(target_.os)),
@@ -35,7 +35,7 @@ class TargetInput final : public HeapInput {
     if (options.capture.managed_only) target_.has_native_memory = false;
     if (!heap_) no_stacks_.why_unread = heap_.error().message;
     if (!heap_) heap_.error().message = origin_.name + ": " + heap_.error().message;
-    if (heap_ && layout_) layout_doubts_ = layout_warnings(check_layout(**heap_));
+    if (heap_) layout_doubts_ = layout_doubts(**heap_);
   }
 
   const ProcessFacts& facts() const override { return facts_; }
@@ -48,12 +48,13 @@ class TargetInput final : public HeapInput {
     if (!heap_) return tl::unexpected(heap_.error());
     ManagedHeap& heap = **heap_;
     const HeapCensus census = take_census(heap, work_);
-    found_ = census.warnings();
+    found_ = census.warnings(target_.os);
     HR_CHECK(require_objects(census.objects));
     std::vector<TypeTotal> types;
     for (const TypeShape& shape : heap.shapes.all()) {
       const Tally& tally = census.by_shape[shape.index];
-      if (tally.count > 0) types.push_back({printable(heap.names.of(shape.method_table)), tally.count, tally.bytes});
+      if (tally.count > 0)
+        types.push_back({printable(heap.types().name_of(shape.method_table)), tally.count, tally.bytes});
     }
     return HeapTotals{
         merge_by_name(std::move(types)), census.objects, census.segment_bytes, census.object_bytes, census.free_bytes,
@@ -81,7 +82,7 @@ class TargetInput final : public HeapInput {
     return assemblies_;
   }
 
-  DefinedTypes defined_types() override { return heap_ ? read_defined_types(**heap_) : DefinedTypes(); }
+  DefinedTypes defined_types() override { return heap_ ? (*heap_)->defined_types() : DefinedTypes(); }
 
   const ProcessDetails* details() override {
     if (heap_ && !details_) details_ = read_process_details(**heap_, unreadable_);
@@ -95,7 +96,7 @@ class TargetInput final : public HeapInput {
   }
 
   const ValueType* value_type(Address method_table) override {
-    if (heap_ && !value_types_) value_types_.emplace((*heap_)->types, (*heap_)->names, (*heap_)->fields);
+    if (heap_ && !value_types_) value_types_.emplace((*heap_)->types(), target_.pointer_size);
     return value_types_ ? &value_types_->of(method_table) : nullptr;
   }
   std::optional<CodePlace> method_at(Address entry) override {
@@ -109,12 +110,11 @@ class TargetInput final : public HeapInput {
       all.push_back({"truncated",
                      "the compressed file is cut off, so its checksum could not be checked",
                      true,
-                     {collect_dump_hint()}});
+                     {collect_dump_hint(target_.os)}});
     }
     all.insert(all.end(), layout_doubts_.begin(), layout_doubts_.end());
     all.insert(all.end(), found_.begin(), found_.end());
-    if (auto names = heap_ ? (*heap_)->assemblies.missing_names_warning() : std::nullopt)
-      all.push_back(std::move(*names));
+    if (heap_) std::ranges::move((*heap_)->name_warnings(), std::back_inserter(all));
     return all;
   }
 
@@ -145,11 +145,12 @@ class TargetInput final : public HeapInput {
                         heap.gc.server,
                         heap.gc.regions,
                         heap.gc.heap_count,
-                        heap.runtime.module_path == target_.executable,
+                        heap.runtime.module_path == target_.executable && !heap.runtime.is_native_aot,
                         heap.runtime.threads.size(),
-                        heap.runtime.modules.size(),
-                        read_program_name(heap),
-                        std::move(allocated)};
+                        heap.loaded_assemblies().size(),
+                        heap.program_name(),
+                        std::move(allocated),
+                        heap.runtime.is_native_aot};
   }
 
   Target target_;

@@ -14,13 +14,16 @@ namespace {
 constexpr size_t kMostBaseTypes = 64;
 constexpr int kDeepestArray = 32;
 
-/// The type of an array's innermost elements, or the type itself.
-std::optional<MethodTable> innermost_type(ManagedHeap& heap, Address method_table) {
-  auto type = heap.types.read(method_table);
-  for (int depth = 0; type && type->is_array() && depth < kDeepestArray; ++depth) {
-    type = heap.types.read(heap.types.element_type(*type).value_or(0));
+/// That of an array's innermost elements, or of the type itself.
+DefiningAssembly innermost_assembly(TypeSystem& types, Address type) {
+  std::optional<TypeOutline> outline = types.outline(type);
+  for (int depth = 0; outline && outline->is_array && depth < kDeepestArray; ++depth) {
+    type = outline->element;
+    outline = types.outline(type);
   }
-  return type;
+  if (!outline) return {};
+  const DefiningAssembly assembly = types.assembly_of(type);
+  return {printable(assembly.name), assembly.is_emitted};
 }
 
 /// Libraries go by their names here, so that a link is the same whatever other evidence an input has.
@@ -34,24 +37,27 @@ Link link_for(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, con
               LinkKind kind) {
   // A local of an async method is a field of a struct inside the framework's box. The inner name is the useful one.
   const auto own = std::ranges::find_if(field.declarations, [&](const auto& declaration) {
-    return declares_own_fields(assemblies, assembly_name_of(heap, declaration.first)) ||
-           is_async_method(heap.names.source_name(declaration.first));
+    return declares_own_fields(assemblies, heap.types().assembly_of(declaration.first).name) ||
+           is_async_method(heap.types().source_name_of(declaration.first));
   });
   const auto chosen = own != field.declarations.end() ? *own : field.declarations.front();
   return {.kind = kind,
           .path = printable(field.path),
-          .declaring_type = printable(heap.names.source_name(chosen.first)),
+          .declaring_type = printable(heap.types().source_name_of(chosen.first)),
           .field = printable(field.path.substr(chosen.second)),
           .is_readonly = kind == LinkKind::Field && field.is_readonly,
-          .assembly = assembly_name_of(heap, chosen.first)};
+          .assembly = printable(heap.types().assembly_of(chosen.first).name)};
 }
 
 void add_links(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, const TypeShape& shape,
-               const MethodTable& type, TypeInfo& info, NodeRecipe& recipe) {
+               const TypeOutline& type, TypeInfo& info, NodeRecipe& recipe) {
   const LinkKind kind = shape.is_array ? LinkKind::Element : LinkKind::Field;
-  const auto owner = shape.is_array ? heap.types.read(heap.types.element_type(type).value_or(0)) : type;
   std::span<const InstanceField> fields;
-  if (owner && (!shape.is_array || owner->is_value_type())) fields = heap.fields.of(owner->address);
+  if (!shape.is_array) {
+    fields = heap.fields().of(shape.method_table);
+  } else if (heap.types().outline(type.element).value_or(TypeOutline()).is_value_type) {
+    fields = heap.fields().of(type.element);
+  }
   const uint32_t first_field = shape.is_array ? 0 : heap.layout().pointer_size;
 
   const InstanceField* previous = nullptr;
@@ -71,7 +77,7 @@ void add_links(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, co
 
 void add_value_fields(ManagedHeap& heap, const TypeShape& shape, TypeInfo& info) {
   if (shape.component_size != 0) return;
-  for (const InstanceField& field : heap.fields.of(shape.method_table)) {
+  for (const InstanceField& field : heap.fields().of(shape.method_table)) {
     const uint32_t offset = field.offset + heap.layout().pointer_size;
     if (std::ranges::binary_search(shape.reference_offsets, offset)) continue;
     std::string_view type = primitive_name(field.element_type);
@@ -82,40 +88,32 @@ void add_value_fields(ManagedHeap& heap, const TypeShape& shape, TypeInfo& info)
 
 TypeInfo describe(ManagedHeap& heap, std::span<const AssemblyOrigin> assemblies, const TypeShape& shape,
                   NodeRecipe& recipe) {
-  TypeInfo info{.name = printable(heap.names.of(shape.method_table)),
-                .source_name = printable(heap.names.source_name(shape.method_table)),
+  TypeInfo info{.name = printable(heap.types().name_of(shape.method_table)),
+                .source_name = printable(heap.types().source_name_of(shape.method_table)),
                 .is_array = shape.is_array,
                 .base_size = shape.base_size,
                 .element_size = shape.component_size};
-  const MethodTable type = heap.types.read(shape.method_table).value_or(MethodTable{});
-  if (const auto inner = innermost_type(heap, type.address)) {
-    const Assembly& assembly = heap.names.assembly_of(*inner);
-    info.assembly = printable(assembly.name);
-    info.is_emitted = assembly.is_emitted;
-  }
-  for (auto base = heap.types.read(type.parent); base && base->parent != 0 && info.base_types.size() < kMostBaseTypes;
-       base = heap.types.read(base->parent)) {
-    info.base_types.push_back(printable(heap.names.of(base->address)));
+  TypeSystem& types = heap.types();
+  const TypeOutline type = types.outline(shape.method_table).value_or(TypeOutline());
+  const DefiningAssembly assembly = innermost_assembly(types, shape.method_table);
+  info.assembly = assembly.name;
+  info.is_emitted = assembly.is_emitted;
+  for (Address base = type.parent; info.base_types.size() < kMostBaseTypes;) {
+    const Address next = types.outline(base).value_or(TypeOutline()).parent;
+    if (next == 0) break;
+    info.base_types.push_back(printable(types.name_of(std::exchange(base, next))));
   }
   add_links(heap, assemblies, shape, type, info, recipe);
   add_value_fields(heap, shape, info);
   // The box of an async method is the framework's type, but stands for the method.
-  if (is_async_method(info.source_name)) {
-    const std::vector<Address> arguments = heap.types.generic_arguments(type);
-    if (!arguments.empty() && is_framework_name(info.assembly))
-      info.method_assembly = assembly_name_of(heap, arguments.back());
-  }
+  if (is_async_method(info.source_name) && is_framework_name(info.assembly))
+    info.method_assembly = printable(types.assembly_of_last_argument(shape.method_table));
   recipe.count_rule = count_rule_for(info);
   if (heap.layout().pointer_size == 8) recipe.pointer_fields = find_pointer_fields(heap, shape, info);
   return info;
 }
 
 }  // namespace
-
-std::string assembly_name_of(ManagedHeap& heap, Address method_table) {
-  const auto type = innermost_type(heap, method_table);
-  return type ? printable(heap.names.assembly_of(*type).name) : "";
-}
 
 Label add_link(TypeInfo& type, const Link& link) {
   const auto known = std::ranges::find(type.links, link);

@@ -25,9 +25,6 @@ struct NodeRecipe {
 /// and leaves origins to `mark_origins`.
 std::vector<NodeRecipe> describe_types(ManagedHeap& heap, const HeapCensus& census, HeapGraph& graph);
 
-/// For an array, that of its elements. Empty if the type cannot be read.
-std::string assembly_name_of(ManagedHeap& heap, Address method_table);
-
 /// The label of `link` in `type`, which gains it if need be. Past the most that a Label can count, the first is used.
 Label add_link(TypeInfo& type, const Link& link);
 

@@ -65,13 +65,19 @@ Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, cons
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options) {
   const Blame blame = assign_blame(tree, options.rules);
-  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count)};
+  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count)};
+  std::vector<bool> is_unknown(tree.paths.size());
+  for (const OwnerPathId root : tree.paths[kTopPath].children) {
+    if (tree.root_of(root).role != StepRole::LostRoots) continue;
+    for (const OwnerPathId path : tree.subtree(root)) is_unknown[path] = true;
+  }
   std::vector<int64_t> changes(tree.paths.size());
   std::vector<int64_t> managed_changes(tree.paths.size());
   for (OwnerPathId path = 0; path < tree.paths.size(); ++path) {
     const std::vector<Measure>& measures = tree.paths[path].measures;
     for (size_t heap = 0; heap < measures.size(); ++heap) {
-      diff.live_bytes[heap] += measures[heap].bytes;
+      (is_unknown[path] ? diff.unknown_bytes : diff.live_bytes)[heap] += measures[heap].bytes;
+      if (is_unknown[path]) continue;
       diff.live_objects[heap] += measures[heap].objects;
       diff.pooled_bytes[heap] += tree.paths[path].pool != nullptr ? measures[heap].bytes : 0;
     }

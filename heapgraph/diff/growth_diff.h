@@ -123,12 +123,16 @@ struct DiffOptions {
   bool drops_uncertain = false;
 };
 
-/// The changes of the `bytes` of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`.
+/// The changes of the `bytes` of `growth`, `shrinkage`, `look_alikes` and the remainder add up to that of `live_bytes`
+/// and `unknown_bytes` together.
 struct GrowthDiff {
+  /// What known roots reach.
   Series live_bytes;
   Series live_objects;
   /// Of `live_bytes`, the buffers in pools.
   Series pooled_bytes;
+  /// What only the lost root reaches, which may be live or garbage.
+  Series unknown_bytes;
   /// Each sorted by the size of the change.
   std::vector<GrowthRoot> growth;
   std::vector<GrowthRoot> shrinkage;

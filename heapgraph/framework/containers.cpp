@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "heapgraph/framework/renamed_fields.h"
 #include "heapgraph/names.h"
 
 namespace heaproot {
@@ -51,6 +52,8 @@ ContainerKind container_kind_of(const TypeInfo& type) {
 
 std::optional<PathStep> content_step(Family family, const Link& link) {
   const std::string path = source_field_name(link.path);
+  // The handlers of a delegate may each lie in a struct with one field, which is no content of its own.
+  if (family == Family::Delegate && link.kind == LinkKind::Element) return std::nullopt;
   const bool is_plain_element = link.kind == LinkKind::Element && family == Family::Array;
   if (is_plain_element && is_outside_framework(link)) return content_with(StepRole::Element, path);
 
@@ -63,7 +66,7 @@ std::optional<PathStep> content_step(Family family, const Link& link) {
     const std::string_view name = std::string_view(path).substr(start, std::min(path.find('.', start), end) - start);
     start += name.size() + 1;
     const auto known = std::ranges::find_if(content_fields(), [&](const ContentField& row) {
-      return row.field == name && (row.family == family || row.family == Family::None);
+      return is_field(name, row.field) && (row.family == family || row.family == Family::None);
     });
     if (known == content_fields().end()) continue;
     if (known->role == StepRole::None) return std::nullopt;

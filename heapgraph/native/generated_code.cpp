@@ -9,39 +9,8 @@
 namespace heaproot {
 namespace {
 
-/// The name of a module is among its first members.
-constexpr int kModuleWordsSearched = 48;
-constexpr size_t kLongestAssemblyName = 200;
 /// So many names that each occur once are random, as Path.GetRandomFileName makes them.
 constexpr size_t kManyLoneNames = 20;
-
-/// Reads the name of an assembly that has no file. Its place in a Module differs between versions, and is learnt from
-/// the assemblies whose names are known.
-class ModuleNames {
- public:
-  explicit ModuleNames(ManagedHeap& heap) : heap_(heap) {
-    for (const Address module :
-         std::span(heap.runtime.modules).first(std::min<size_t>(heap.runtime.modules.size(), 8))) {
-      const std::string path = heap.assemblies.path_of(module);
-      for (int word = 0; word < kModuleWordsSearched && !position_; ++word) {
-        if (heap.memory.c_string(heap.memory.element(module, word), kLongestAssemblyName) + ".dll" == base_name(path))
-          position_ = word;
-      }
-    }
-  }
-
-  std::string of(Address module) const {
-    std::string name =
-        position_ ? heap_.memory.c_string(heap_.memory.element(module, *position_), kLongestAssemblyName) : "";
-    if (!name.empty()) return name;
-    const Assembly& assembly = heap_.assemblies.of(module);
-    return std::string(assembly.metadata ? assembly.metadata->assembly_name().value_or(assembly.name) : assembly.name);
-  }
-
- private:
-  ManagedHeap& heap_;
-  std::optional<int> position_;
-};
 
 /// "Rule_17" and "Rule_3f2a9c" are both "Rule_*".
 std::string without_serial(std::string name) {
@@ -56,17 +25,15 @@ std::string without_serial(std::string name) {
 }  // namespace
 
 std::vector<NamedCount> count_generated_assemblies(ManagedHeap& heap) {
-  const ModuleNames names(heap);
   NamedCounter by_name;
   std::map<std::string, uint64_t> files;
-  for (const Address module : heap.runtime.modules) {
-    if (const std::string path = heap.assemblies.path_of(module); !path.empty()) {
-      if (++files[path] > 1) by_name.add("copies of " + printable(base_name(path)), 1);
-    } else if (heap.runtime.module_path != heap.target.executable || heap.assemblies.of(module).is_emitted) {
-      const std::string name = names.of(module);
-      const CodeMaker* maker = maker_of_assembly(name);
-      by_name.add(maker != nullptr ? std::string(maker->name) : printable(without_serial(name)), 1);
-    }
+  for (const LoadedAssembly& assembly : heap.loaded_assemblies()) {
+    if (!assembly.path.empty() && ++files[assembly.path] > 1)
+      by_name.add("copies of " + printable(base_name(assembly.path)), 1);
+  }
+  for (const std::string& name : heap.names_of_generated_assemblies()) {
+    const CodeMaker* maker = maker_of_assembly(name);
+    by_name.add(maker != nullptr ? std::string(maker->name) : printable(without_serial(name)), 1);
   }
   std::vector<NamedCount> groups = by_name.largest_first(&NamedCount::count);
   if (groups.size() <= kManyLoneNames) return groups;

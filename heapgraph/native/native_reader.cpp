@@ -142,7 +142,7 @@ void NativeReader::add_to(HeapGraph& graph, const ObjectIndex& objects, std::vec
                         .threads = std::move(threads),
                         .generated_assemblies = count_generated_assemblies(heap_),
                         .generated_methods = count_generated_methods(graph.types, marked.totals.live_by_type),
-                        .assemblies = heap_.runtime.modules.size()};
+                        .assemblies = heap_.loaded_assemblies().size()};
   divide_memory(graph, marked.live, marked.totals, map_, counted.pages, account);
   if (const std::optional<Residency>& residency = heap_.target.residency) {
     account[MemoryPart::Other] += residency->total - std::min(residency->total, account.total());

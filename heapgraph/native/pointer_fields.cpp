@@ -28,14 +28,12 @@ PointerFields find_pointer_fields(ManagedHeap& heap, const TypeShape& shape, con
   PointerFields fields;
   Address owner = shape.method_table;
   if (shape.is_array) {
-    const auto array = heap.types.read(shape.method_table);
-    const auto element = array ? heap.types.read(heap.types.element_type(*array).value_or(0)) : std::nullopt;
-    if (!element || !element->is_value_type()) return fields;
-    owner = element->address;
+    owner = heap.types().outline(shape.method_table).value_or(TypeOutline()).element;
+    if (!heap.types().outline(owner).value_or(TypeOutline()).is_value_type) return fields;
   }
   const uint32_t room =
       shape.is_array ? shape.component_size : shape.base_size - std::min(shape.base_size, kTargetWord);
-  for (const InstanceField& field : heap.fields.of(owner)) {
+  for (const InstanceField& field : heap.fields().of(owner)) {
     const uint64_t offset = uint64_t{field.offset} + (shape.is_array ? 0 : kTargetWord);
     const std::optional<PointerKind> kind = pointer_kind_of(field, shape.is_array);
     if (kind && offset + kTargetWord <= room) fields.slots.push_back({static_cast<uint32_t>(offset), *kind});

@@ -12,6 +12,8 @@ inline constexpr uint32_t kOriginsVersion = 3;
 inline constexpr uint32_t kNativeVersion = 4;
 /// The one that brought stacks, locks and the places of assemblies.
 inline constexpr uint32_t kStacksVersion = 4;
+/// The one that tells NativeAOT from CoreCLR, and counts the objects that may be live or garbage.
+inline constexpr uint32_t kNativeAotVersion = 5;
 
 /// The part of a graph that is not per node.
 struct GraphOutline {
@@ -24,6 +26,7 @@ struct GraphOutline {
 void transfer(auto& archive, RuntimeFacts& it) {
   archive(it.major, it.version, it.server_gc, it.regions, it.gc_heaps, it.single_file, it.managed_threads,
           it.assemblies, it.program, it.allocated_by_thread);
+  if (archive.is_at_least(kNativeAotVersion)) archive(it.native_aot);
 }
 void transfer(auto& archive, ProcessFacts& it) {
   archive(it.source_format, it.os, it.arch, it.pid, it.executable, it.threads, it.modules, it.runtime, it.kept_objects);
@@ -57,6 +60,7 @@ void transfer(auto& archive, Root& it) {
   archive(it.kind, it.tier, it.declaring_type, it.name, it.thread_id, it.in_application, it.targets);
   if (archive.is_at_least(kOriginsVersion)) archive(it.in_library, it.is_readonly, it.assembly);
   if (archive.is_at_least(kStacksVersion)) archive(it.methods);
+  if (archive.is_at_least(kNativeAotVersion)) archive(it.unknown_objects);
 }
 void transfer(auto& archive, Sampling& it) {
   archive(it.kept, it.counts, it.size_deviations, it.edge_weights, it.retained_by_type, it.scaled);

@@ -8,7 +8,7 @@ namespace heaproot {
 
 struct PackedBlock;
 
-inline constexpr uint32_t kSnapshotVersion = 4;
+inline constexpr uint32_t kSnapshotVersion = 5;
 
 struct Snapshot {
   ProcessFacts facts;

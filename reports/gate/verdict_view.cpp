@@ -161,6 +161,7 @@ void VerdictView::add_growth(const SeriesInputs& inputs, const HeapSeries& serie
                                       {"inputs", inputs.paths},
                                       {"live_bytes", diff.live_bytes},
                                       {"live_bytes_delta", change_of(diff.live_bytes)},
+                                      {"unknown_bytes", diff.unknown_bytes},
                                       {"memory", memory_json(series.memory)}});
   if (report_.result["series"].size() == 1) report_.result["memory"] = memory_json(series.memory);
   if (series.memory) report_.blocks.emplace_back(Paragraph{process_line(*series.memory)});

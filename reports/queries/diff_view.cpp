@@ -35,6 +35,7 @@ void add_data(const GrowthDiff& diff, Report& report) {
                    {"live_bytes_delta", change_of(diff.live_bytes)},
                    {"live_objects_delta", change_of(diff.live_objects)},
                    {"series", diff.live_bytes},
+                   {"unknown_bytes", diff.unknown_bytes},
                    {"growth_bytes", total_change(diff.growth)},
                    {"shrinkage_bytes", total_change(diff.shrinkage)},
                    {"remainder_bytes", diff.remainder_bytes + total_change(diff.look_alikes)},
@@ -88,6 +89,8 @@ void add_prose(const GrowthDiff& diff, const std::string& last_path, const ViewO
   report.blocks.emplace_back(
       Paragraph{fmt::format("Live heap  {}   {}, {} objects", format_series(diff.live_bytes, format_bytes),
                             format_bytes_change(change), format_count_change(change_of(diff.live_objects)))});
+  if (std::ranges::max(diff.unknown_bytes) > 0)
+    report.blocks.emplace_back(Paragraph{"Live or garbage  " + format_series(diff.unknown_bytes, format_bytes)});
   const std::string enough = diff.uncertain.empty() ? "enough to mention." : "more than the sample's error.";
   if (diff.growth.empty()) report.blocks.emplace_back(Paragraph{"No field grew by " + enough});
   int64_t all_growth = std::max<int64_t>(diff.remainder_bytes, 0);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "heapgraph/dominators/known_live.h"
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
 #include "reports/dominator_labels.h"
@@ -142,12 +143,15 @@ Report dominators_report(const TopDominators& answer, const ViewOptions& view) {
   const TopDominators::Row& top = answer.rows.front();
   Report report{.command = "dominators"};
   report.add_warnings(heap.warnings);
-  report.result = {{"live_objects", tree.live_objects()}, {"live_bytes", tree.live_bytes()}};
+  const KnownLive known = known_live(heap.graph, tree);
+  report.result = {
+      {"live_objects", known.objects}, {"live_bytes", known.bytes}, {"unknown_bytes", known.unknown_bytes}};
   DominatorWriter writer(answer);
   writer.write_children(top, report.result, "dominators");
 
-  std::string live =
-      fmt::format("{} in {}", format_bytes(tree.live_bytes()), format_count(tree.live_objects(), "live object"));
+  std::string live = fmt::format("{} in {}", format_bytes(known.bytes), format_count(known.objects, "live object"));
+  if (known.unknown_bytes > 0)
+    live += fmt::format(", and {} that may be live or garbage", format_bytes(known.unknown_bytes));
   if (tree.native_matters())
     live +=
         fmt::format(", which by inference hold {} of native memory", format_bytes(tree.retained_native()[tree.top()]));

@@ -18,13 +18,15 @@ Json runtime_json(const RuntimeFacts& runtime) {
                {"regions", runtime.regions},
                {"gc_heaps", runtime.gc_heaps},
                {"single_file", runtime.single_file},
+               {"native_aot", runtime.native_aot},
                {"managed_threads", runtime.managed_threads},
                {"assemblies", runtime.assemblies}});
   return json;
 }
 
 std::string runtime_name(const RuntimeFacts& runtime) {
-  return ".NET " + (runtime.version.empty() ? std::to_string(runtime.major) : runtime.version);
+  return ".NET " + (runtime.version.empty() ? std::to_string(runtime.major) : runtime.version) +
+         (runtime.native_aot ? " NativeAOT" : "");
 }
 
 std::string format_title(const std::string& format) {

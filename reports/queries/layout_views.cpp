@@ -15,6 +15,19 @@ std::string outcome_name(LayoutCheck::Outcome outcome) {
   return outcome == LayoutCheck::Outcome::Passed ? "passed" : "failed";
 }
 
+struct SourceWords {
+  std::string_view code;
+  std::string_view title;
+  /// Of each key. Empty for the table's name.
+  std::string_view origin;
+};
+
+SourceWords words_for(LayoutSource source) {
+  if (source == LayoutSource::File) return {"file", "layout file for", "the file"};
+  if (source == LayoutSource::Descriptor) return {"descriptor", "runtime's own layout of", "its contracts"};
+  return {"built_in", "table", ""};
+}
+
 /// Adds every key to the report's blocks and records.
 void add_layout_rows(Report& report, const RuntimeLayout& layout,
                      const std::function<std::string(const LayoutKey&)>& source_of) {
@@ -37,8 +50,9 @@ Report layout_show_report(const CheckedLayout& checked) {
   const std::vector<LayoutCheck>& checks = checked.checks;
   Report report{.command = "layout show"};
   const std::string name = layout_name(layout);
+  const SourceWords words = words_for(checked.source);
   report.summary =
-      fmt::format("The {} {} passed {} of {} checks.", checked.from_file ? "layout file for" : "table", name,
+      fmt::format("The {} {} passed {} of {} checks.", words.title, name,
                   std::ranges::count(checks, LayoutCheck::Outcome::Passed, &LayoutCheck::outcome), checks.size());
   report.blocks.emplace_back(Paragraph{report.summary});
   Table table{{{"Check", Table::Content::Text}, {"Result", Table::Content::Text}, {"Evidence", Table::Content::Text}}};
@@ -48,11 +62,10 @@ Report layout_show_report(const CheckedLayout& checked) {
     rows.push_back({{"name", check.name}, {"result", outcome_name(check.outcome)}, {"evidence", check.evidence}});
   }
   report.blocks.emplace_back(std::move(table));
-  report.result = {{"name", name},
-                   {"source", checked.from_file ? "file" : "built_in"},
-                   {"checks", std::move(rows)},
-                   {"layout", layout_json(layout)}};
-  add_layout_rows(report, layout, [&](const LayoutKey& /*key*/) { return checked.from_file ? "the file" : name; });
+  report.result = {
+      {"name", name}, {"source", words.code}, {"checks", std::move(rows)}, {"layout", layout_json(layout)}};
+  add_layout_rows(report, layout,
+                  [&](const LayoutKey& /*key*/) { return words.origin.empty() ? name : std::string(words.origin); });
   report.add_warnings(checked.warnings);
   return report;
 }

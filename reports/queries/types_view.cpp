@@ -54,9 +54,10 @@ Report types_report(const TypeCounts& counts) {
   const TypeCounts::Sum& rest = counts.omitted;
   Report report{.command = "types", .records = types_records(counts)};
   report.add_warnings(counts.warnings);
-  report.summary = fmt::format("{} in {} of {}{}.", format_bytes(sum.bytes),
-                               format_count(sum.objects, with_garbage ? "object" : "live object"),
-                               format_count(sum.types, "type"), with_garbage ? ", garbage included" : "");
+  report.summary =
+      fmt::format("{} in {} of {}{}.", format_bytes(sum.bytes),
+                  format_count(sum.objects, with_garbage || counts.unknown_bytes > 0 ? "object" : "live object"),
+                  format_count(sum.types, "type"), with_garbage ? ", garbage included" : "");
   report.result = {{"objects", sum.objects},
                    {"bytes", sum.bytes},
                    {"types", report.records.rows},
@@ -65,8 +66,13 @@ Report types_report(const TypeCounts& counts) {
   std::string headline = report.summary;
   if (!with_garbage) {
     report.result["garbage"] = {{"objects", counts.garbage_objects}, {"bytes", counts.garbage_bytes}};
-    if (counts.query.pattern.empty())
+    report.result["unknown_bytes"] = counts.unknown_bytes;
+    if (counts.query.pattern.empty() && counts.unknown_bytes == 0) {
       headline += fmt::format(" Another {} is garbage.", format_bytes(counts.garbage_bytes));
+    } else if (counts.query.pattern.empty()) {
+      headline += fmt::format(" Known roots reach {} of that, and {} may be live or garbage.",
+                              format_bytes(sum.bytes - counts.unknown_bytes), format_bytes(counts.unknown_bytes));
+    }
   }
   if (counts.native_to_show && counts.query.pattern.empty())
     headline +=

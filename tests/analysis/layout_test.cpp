@@ -3,6 +3,7 @@
 #include "analysis/layouts/layout_file.h"
 #include "dumpreader/clr/layout_checks.h"
 #include "dumpreader/layouts/layout_rules.h"
+#include "dumpreader/runtimes/open_heap.h"
 #include "heapgraph/heap_input.h"
 #include "heapgraph/input/open_input.h"
 
@@ -63,18 +64,21 @@ TEST(LayoutFile, EveryBadValueIsRefusedByItsKey) {
     }
     LayoutJson table = good;
     table.erase(entry.key());
-    EXPECT_THAT(parse_layout(table).error().message, HasSubstr('"' + entry.key() + "\" is missing"));
+    if (const LayoutKey* key = layout_key_named(entry.key()); key != nullptr && key->is_optional) {
+      EXPECT_TRUE(parse_layout(table));
+    } else {
+      EXPECT_THAT(parse_layout(table).error().message, HasSubstr('"' + entry.key() + "\" is missing"));
+    }
   }
 }
 
 TEST(LayoutChecks, NoticeAWrongValueOfTheseKeys) {
   const auto input = open_heap_input(HEAPROOT_FIXTURES "/dumps/shop-before.core.zst", {}).value();
   const Target& target = *input->target();
-  const RuntimeLayout right = ManagedHeap::open(target, {}).value()->layout();
+  const RuntimeLayout right = open_managed_heap(target, {}).value()->layout();
   const auto is_accepted = [&](const RuntimeLayout& layout) {
-    const auto heap = ManagedHeap::open(target, {}, &layout);
-    return heap && layout_warnings(check_layout(**heap)).empty() &&
-           check_heap_walk(**heap, {}).outcome == LayoutCheck::Outcome::Passed;
+    const auto heap = open_managed_heap(target, {}, &layout);
+    return heap && layout_doubts(**heap).empty() && check_heap_walk(**heap, {}).outcome == LayoutCheck::Outcome::Passed;
   };
   ASSERT_TRUE(is_accepted(right));
   for (const char* name : {"object.minimum_size",

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "base/cursor.h"
-#include "dumpreader/clr/runtime.h"
+#include "dumpreader/runtimes/open_heap.h"
 #include "tests/support/built_minidump.h"
 #include "tests/support/scratch_folder.h"
 

@@ -39,11 +39,14 @@ Target nettrace_target();
 Target etl_target();
 Target settings_target();
 Target expressions_target();
+Target descriptor_target();
+Target aot_names_target();
 
 inline std::vector<Target> all_targets() {
   return {containers_target(), clr_target(),      metadata_target(), deps_file_target(), snapshot_target(),
           gcdump_target(),     nettrace_target(), etl_target(),      settings_target(),  malloc_target(),
-          stacks_target(),     unwind_target(),   code_target(),     index_target(),     expressions_target()};
+          stacks_target(),     unwind_target(),   code_target(),     index_target(),     expressions_target(),
+          descriptor_target(), aot_names_target()};
 }
 
 /// The path of a file in memory that holds `bytes`, until the next call.

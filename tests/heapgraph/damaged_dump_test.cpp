@@ -6,7 +6,8 @@
 #include <set>
 
 #include "base/cursor.h"
-#include "dumpreader/clr/type_shapes.h"
+#include "dumpreader/clr/method_table.h"
+#include "dumpreader/runtimes/open_heap.h"
 #include "dumpreader/sources/elf_core.h"
 #include "dumpreader/sources/input_file.h"
 #include "heapgraph/builder/target_input.h"
@@ -68,15 +69,17 @@ TEST(DamagedDump, TypeWithAHugeBaseSizeGetsNoListOfReferences) {
   MemoryReader memory(*real_target().memory, 8);
   const Runtime runtime = find_runtime(real_target(), memory).value();
   const Address quote = memory.pointer(graph.address_of(middle_quote(graph))).value_or(0);
-  EXPECT_NE(TypeShapes(*real_target().memory, runtime).find(quote), nullptr);
-  EXPECT_EQ(TypeShapes(*altered_target(real_target(), {{quote + 7, 1}}, {}, nullptr, 0).memory, runtime).find(quote),
-            nullptr);
+  const auto has_shape = [&](const Target& target) {
+    return make_managed_heap(target, runtime, {}, {})->shapes.find(quote) != nullptr;
+  };
+  EXPECT_TRUE(has_shape(real_target()));
+  EXPECT_FALSE(has_shape(altered_target(real_target(), {{quote + 7, 1}}, {}, nullptr, 0)));
 }
 
 TEST(DamagedDump, FieldsEndWithTheirListWhateverTheCountSays) {
   const HeapGraph graph = open_with({}, {})->graph().value();
   MemoryReader memory(*real_target().memory, 8);
-  const RuntimeLayout& layout = *find_runtime(real_target(), memory).value().layout;
+  const RuntimeLayout layout = *find_runtime(real_target(), memory).value().layout;
   const MethodTables types(memory, layout);
   const MethodTable quote = types.read(memory.pointer(graph.address_of(middle_quote(graph))).value_or(0)).value();
   const Target damaged = altered_target(

@@ -34,4 +34,7 @@ struct ExchangeFolder {
 };
 Result<ExchangeFolder> make_exchange_folder(uint32_t pid);
 
+/// On Windows, a heap dump may lack the runtime's records of types.
+bool heap_dump_suffices();
+
 }  // namespace heaproot::traces

@@ -163,4 +163,6 @@ Result<ExchangeFolder> make_exchange_folder(uint32_t pid) {
   return ExchangeFolder{path, parent.target_path + path.substr(path.rfind('/'))};
 }
 
+bool heap_dump_suffices() { return true; }
+
 }  // namespace heaproot::traces

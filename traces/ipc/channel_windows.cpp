@@ -1,13 +1,16 @@
 // The runtime listens at the named pipe dotnet-diagnostic-PID.
 #include <fmt/core.h>
 #include <windows.h>
+// It needs the types of windows.h.
+#include <sddl.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <array>
 #include <random>
 
 #include "base/file.h"
 #include "dumpreader/sources/live/processes.h"
+#include "dumpreader/sources/live/windows_access.h"
 #include "traces/ipc/channel.h"
 
 namespace heaproot::traces {
@@ -59,6 +62,22 @@ class PipeChannel final : public Channel {
   HANDLE finished_ = ::CreateEventW(nullptr, TRUE, FALSE, nullptr);
 };
 
+/// The SID of the account that a process runs under, as text. Empty if it cannot be had.
+std::string account_of(HANDLE process) {
+  HANDLE token = nullptr;
+  if (::OpenProcessToken(process, TOKEN_QUERY, &token) == FALSE) return {};
+  const win32::Handle owned(token);
+  alignas(TOKEN_USER) std::array<uint8_t, sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE> user{};
+  DWORD size = 0;
+  char* text = nullptr;
+  if (::GetTokenInformation(token, TokenUser, user.data(), static_cast<DWORD>(user.size()), &size) == FALSE ||
+      ::ConvertSidToStringSidA(reinterpret_cast<TOKEN_USER*>(user.data())->User.Sid, &text) == FALSE)
+    return {};
+  std::string account = text;
+  ::LocalFree(text);
+  return account;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Channel>> open_channel(uint32_t pid) {
@@ -94,12 +113,25 @@ Result<std::unique_ptr<Channel>> open_channel(uint32_t pid) {
 
 Result<ExchangeFolder> make_exchange_folder(uint32_t pid) {
   HR_CHECK(open_channel(pid));
-  // The folder inherits the rights of the user's own temporary folder.
+  HR_TRY(process, win32::open_process(pid, PROCESS_QUERY_LIMITED_INFORMATION));
+  const std::string writer = account_of(process.get());
+  if (writer.empty()) {
+    return win32::last_failure(fmt::format("tell the account of process {}", pid),
+                               {{"Run heaproot as that user, or as an administrator.", ""}});
+  }
+  // The process writes the dump itself, and a service has an account of its own. Only those two get any right to it.
+  const std::string rights =
+      fmt::format("D:P(A;OICI;FA;;;{})(A;OICI;FA;;;{})", account_of(::GetCurrentProcess()), writer);
   const std::string path = fmt::format("{}\\heaproot-{:08x}", temporary_folder(), std::random_device()());
-  std::error_code error;
-  if (!std::filesystem::create_directory(path, error))
-    return fail(ErrorCode::Io, fmt::format("cannot make the folder {}: {}", path, error.message()));
+  SECURITY_ATTRIBUTES attributes{.nLength = sizeof attributes};
+  const bool is_described = ::ConvertStringSecurityDescriptorToSecurityDescriptorA(
+                                rights.c_str(), SDDL_REVISION_1, &attributes.lpSecurityDescriptor, nullptr) != FALSE;
+  const std::unique_ptr<void, decltype(&::LocalFree)> descriptor(attributes.lpSecurityDescriptor, ::LocalFree);
+  if (!is_described || ::CreateDirectoryW(win32::widen(path).c_str(), &attributes) == FALSE)
+    return win32::last_failure("make the folder " + path);
   return ExchangeFolder{path, path};
 }
+
+bool heap_dump_suffices() { return false; }
 
 }  // namespace heaproot::traces

@@ -8,6 +8,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "heapgraph/framework/inspected_members.h"
+#include "heapgraph/framework/renamed_fields.h"
 #include "heapgraph/names.h"
 #include "heapgraph/ownership/ownership_builder.h"
 #include "heapgraph/step_labels.h"
@@ -72,7 +73,7 @@ ObjectSet InspectionContext::live_instances(const std::function<bool(const TypeI
 NodeId InspectionContext::follow(NodeId node, std::string_view field) const {
   if (node == kNoNode) return kNoNode;
   for (EdgeId edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
-    if (graph.link_of(node, edge).path == field) return graph.targets[edge];
+    if (is_field(graph.link_of(node, edge).path, field)) return graph.targets[edge];
   }
   return kNoNode;
 }

@@ -105,21 +105,41 @@ class Tracer {
     return {};
   }
 
+  /// Returns the errno of a failure that says nothing about the thread.
+  static int poll_thread(pid_t thread, State& state) {
+    siginfo_t event{};
+    int result = ::waitid(P_PID, thread, &event, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL);
+    if (result != 0 && errno == EINVAL) {
+      // Before Linux 4.7 only waitpid takes __WALL. It cannot peek, so a signal then waits for the detach.
+      int status = 0;
+      result = ::waitpid(thread, &status, WNOHANG | __WALL);
+      event.si_pid = std::max(result, 0);
+      event.si_code = WIFSTOPPED(status) ? CLD_TRAPPED : CLD_EXITED;
+      event.si_status = status >> 8;
+    }
+    if (result < 0 && errno != ECHILD) return errno == EINTR ? 0 : errno;
+    if (result >= 0 && event.si_pid == 0) return 0;
+    state.stopped = result >= 0 && (event.si_code == CLD_TRAPPED || event.si_code == CLD_STOPPED);
+    state.gone = !state.stopped;
+    // The high bits are set for a stop that ptrace caused, and clear when the thread was about to take a signal.
+    if (event.si_code == CLD_TRAPPED && event.si_status >> 8 == 0) state.signal = event.si_status;
+    return 0;
+  }
+
   Status await(pid_t thread, State& state, Clock::time_point deadline) const {
     for (int attempt = 0; !state.stopped && !state.gone; ++attempt) {
-      siginfo_t event{};
-      const int failed = ::waitid(P_PID, thread, &event, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL);
-      if (failed != 0 || event.si_pid != 0) {
-        state.stopped = failed == 0 && (event.si_code == CLD_TRAPPED || event.si_code == CLD_STOPPED);
-        state.gone = !state.stopped;
-        // The high bits are set for a stop that ptrace caused, and clear when the thread was about to take a signal.
-        if (event.si_code == CLD_TRAPPED && event.si_status >> 8 == 0) state.signal = event.si_status;
-      } else if (Clock::now() > deadline) {
+      if (const int error = poll_thread(thread, state); error != 0) {
+        return fail(ErrorCode::Io, fmt::format("cannot wait for thread {} of process {}, so the process was let go: {}",
+                                               thread, pid_, std::generic_category().message(error)));
+      }
+      if (state.stopped || state.gone) break;
+      if (Clock::now() > deadline) {
         return fail(
             ErrorCode::LimitExceeded,
             fmt::format("thread {} of process {} did not stop in time, so the process was let go", thread, pid_),
             {{"Allow a longer --max-pause. A thread that waits for a disk or a network mount cannot be stopped.", ""}});
-      } else if (attempt < 50) {
+      }
+      if (attempt < 50) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(std::chrono::microseconds(100));

@@ -9,6 +9,7 @@
 
 #include "base/cursor.h"
 #include "dumpreader/sources/elf.h"
+#include "dumpreader/symbols/llvm/dwarf_unit.h"
 #include "dumpreader/symbols/llvm/readers.h"
 
 namespace heaproot {
@@ -135,6 +136,24 @@ class ElfFile final : public DebugFile {
   std::vector<TypeRecord> definitions_of(const std::string& name) override {
     if (!types_) types_.emplace(context());
     return types_->definitions_of(name);
+  }
+
+  std::vector<UnitType> types_of_unit(const std::string& name) override {
+    for (const auto& unit : context().normal_units()) {
+      if (name == dwarf::toString(unit->getUnitDIE().find(dwarf::DW_AT_name), "")) return read_unit_types(*unit, base_);
+    }
+    return {};
+  }
+
+  std::vector<NamedSymbol> symbols_starting_with(const std::vector<std::string>& prefixes) override {
+    std::vector<NamedSymbol> found;
+    for (const llvm::object::SymbolRef& symbol : object_->symbols()) {
+      const llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
+      if (std::ranges::none_of(prefixes, [&](const std::string& prefix) { return name.starts_with(prefix); })) continue;
+      if (const auto address = llvm::expectedToOptional(symbol.getAddress()))
+        found.push_back({name.str(), *address - base_});
+    }
+    return found;
   }
 
  private:

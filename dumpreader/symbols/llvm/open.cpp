@@ -56,6 +56,12 @@ class GuardedFile final : public DebugFile {
   std::vector<TypeRecord> definitions_of(const std::string& name) override {
     return guarded([&] { return file_->definitions_of(name); });
   }
+  std::vector<UnitType> types_of_unit(const std::string& unit) override {
+    return guarded([&] { return file_->types_of_unit(unit); });
+  }
+  std::vector<NamedSymbol> symbols_starting_with(const std::vector<std::string>& prefixes) override {
+    return guarded([&] { return file_->symbols_starting_with(prefixes); });
+  }
 
  private:
   template <typename Question>

@@ -1,4 +1,4 @@
-#include "dumpreader/clr/native_copy.h"
+#include "dumpreader/runtimes/native_copy.h"
 
 #include <fmt/core.h>
 

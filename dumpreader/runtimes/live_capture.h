@@ -5,10 +5,11 @@
 #include <optional>
 
 #include "base/work.h"
-#include "dumpreader/clr/layout.h"
 #include "dumpreader/sources/target.h"
 
 namespace heaproot {
+
+struct RuntimeLayout;
 
 struct CaptureOptions {
   std::optional<std::chrono::microseconds> max_pause;
@@ -28,6 +29,6 @@ struct Capture {
 
 /// Waits for a moment between collections. A process that stays in one for seconds is taken as it is.
 Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work,
-                                const RuntimeLayout* given = nullptr);
+                                const std::vector<std::string>& binaries, const RuntimeLayout* given);
 
 }  // namespace heaproot

@@ -1,7 +1,6 @@
-#include "dumpreader/clr/statics.h"
+#include "dumpreader/clr/static_bases.h"
 
 #include <algorithm>
-#include <bit>
 #include <unordered_set>
 
 #include "dumpreader/clr/modules.h"
@@ -67,8 +66,8 @@ class StaticBases {
     std::optional<uint32_t> id;
     if ((type.flags & kStaticsKind) == kDynamicStatics) {
       id = memory_.u32(memory_.pointer(type.ee_class, layout_.ee_class.optional_fields), at_.dynamic_class_id);
-    } else if (const auto flags2 = memory_.u32(type.address, layout_.method_table.flags2)) {
-      id = memory_.u32(types_.optional_slot(type, std::max(2, std::popcount(*flags2 & 31))), layout_.pointer_size);
+    } else {
+      id = memory_.u32(types_.optional_members(type), layout_.pointer_size);
     }
     if (!id || *id >= memory_.pointer(module, table_offset + layout_.pointer_size)) return std::nullopt;
     return memory_.pointer(memory_.element(memory_.pointer(module, table_offset), int64_t{2} * *id));
@@ -114,20 +113,19 @@ bool holds_object(const FieldDesc& field) {
 
 }  // namespace
 
-Statics read_statics(const Runtime& runtime, const MethodTables& types, Fields& fields) {
+Statics read_core_clr_statics(const Runtime& runtime, const MethodTables& types, Fields& fields) {
   StaticBases bases(types, fields);
-  Statics statics;
+  Statics statics{.slots_are_elements = true};
   std::vector<ManagedThread> running = runtime.threads;
   std::erase_if(running, [](const ManagedThread& thread) { return thread.os_id == 0; });
   for (const ManagedThread& thread : running) {
-    if (const Address array = bases.array_of_arrays(thread).value_or(0); array != 0)
-      statics.thread_arrays.push_back(array);
+    if (const Address array = bases.array_of_arrays(thread).value_or(0); array != 0) statics.tables.push_back(array);
   }
 
   const auto add = [&](const MethodTable& type, const FieldDesc& field, MaybeAddress base, Address thread) {
     const Address value = types.memory().pointer(base, field.offset).value_or(0);
     if (!base || value == 0) return;
-    statics.slots.push_back({type, field, *base + field.offset, value, types.is_collectible(type), thread});
+    statics.slots.push_back({type.address, field.row, *base + field.offset, value, types.is_collectible(type), thread});
   };
   std::unordered_set<Address> seen;
   for (const Address module : runtime.modules) {

@@ -1,4 +1,4 @@
-#include "dumpreader/clr/live_capture.h"
+#include "dumpreader/runtimes/live_capture.h"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,11 @@
 
 #include "base/memory_limits.h"
 #include "base/text.h"
-#include "dumpreader/clr/managed_heap.h"
-#include "dumpreader/clr/native_copy.h"
 #include "dumpreader/clr/stacks.h"
-#include "dumpreader/clr/statics.h"
+#include "dumpreader/clr/sync_blocks.h"
 #include "dumpreader/clr/thread_activity.h"
+#include "dumpreader/runtimes/native_copy.h"
+#include "dumpreader/runtimes/open_heap.h"
 #include "dumpreader/sources/live/frozen_memory.h"
 
 namespace heaproot {
@@ -30,10 +30,10 @@ struct Survey {
   Bytes heap_bytes = 0;
 };
 
-Result<Survey> survey_once(uint32_t pid, const RuntimeLayout* given) {
+Result<Survey> survey_once(uint32_t pid, const std::vector<std::string>& binaries, const RuntimeLayout* given) {
   HR_TRY(target, open_live_process(pid));
   MemoryReader memory(*target.memory, target.pointer_size);
-  HR_TRY(runtime, locate_runtime(target, memory, given));
+  HR_TRY(runtime, locate_runtime(target, memory, binaries, given));
   HR_TRY(heap, read_gc_heap(target, memory, runtime));
   Bytes bytes = 0;
   for (const Segment& segment : heap.segments) {
@@ -44,9 +44,9 @@ Result<Survey> survey_once(uint32_t pid, const RuntimeLayout* given) {
 
 /// The GC's lists may change under the reader, and a runtime that is starting has none yet, so a mismatch is believed
 /// only if it lasts.
-Result<Survey> survey_process(uint32_t pid, const RuntimeLayout* given) {
+Result<Survey> survey_process(uint32_t pid, const std::vector<std::string>& binaries, const RuntimeLayout* given) {
   for (int attempt = 1;; ++attempt) {
-    Result<Survey> survey = survey_once(pid, given);
+    Result<Survey> survey = survey_once(pid, binaries, given);
     const bool may_pass =
         !survey && (survey.error().code == ErrorCode::UnsupportedRuntime || survey.error().code == ErrorCode::NoHeap);
     if (!may_pass || attempt == kSurveyAttempts) return survey;
@@ -56,7 +56,8 @@ Result<Survey> survey_process(uint32_t pid, const RuntimeLayout* given) {
 
 bool is_collecting(const AddressSpace& space, const Runtime& runtime) {
   std::array<uint8_t, 4> count{};
-  return space.read(runtime.collecting_flag, count) == count.size() && load<uint32_t>(count.data()) != 0;
+  return runtime.gc && space.read(runtime.gc->collecting_flag, count) == count.size() &&
+         load<uint32_t>(count.data()) != 0;
 }
 
 /// Reads all of the runtime that changes while a process runs, so that `memory` keeps it. Nothing if it was caught half
@@ -71,15 +72,17 @@ Result<std::optional<GcHeap>> freeze(const Target& target, FrozenMemory& memory,
   for (const Segment& segment : gc->segments) ranges.push_back(segment.objects);
   HR_CHECK(memory.copy(ranges, std::move(space), threads));
 
-  ManagedHeap heap(target, std::move(runtime), std::move(*gc), {});
-  read_handles(heap.memory, heap.runtime);
-  read_finalization_queue(heap.memory, heap.gc);
-  const Found<StackWords> stacks = scan_stacks(target, heap.memory, heap.runtime, heap.gc);
-  for (const StackWords& stack : stacks.items) {
-    if (can_read_activity(heap.layout())) read_activity(heap.memory, heap.runtime, *stack.managed, stack.live_range());
+  const std::unique_ptr<ManagedHeap> heap = make_managed_heap(target, runtime, *gc, {});
+  read_handles(reader, runtime);
+  read_finalization_queue(reader, *gc);
+  SyncBlocks sync_blocks(reader, runtime);
+  for (const StackWords& stack : scan_stacks(target, reader, runtime, *gc).items) {
+    if (!runtime.code) continue;
+    read_activity(reader, runtime, *stack.managed, stack.live_range());
+    for (const StackWord& word : stack.words) sync_blocks.lock_object_of(word.value);
   }
-  read_statics(heap.runtime, heap.types, heap.fields);
-  return heap.gc;
+  heap->read_statics();
+  return std::move(*gc);
 }
 
 tl::unexpected<Error> pause_exceeded(uint32_t pid, std::chrono::microseconds limit, Bytes heap_bytes) {
@@ -179,8 +182,8 @@ class ProcessCapture {
 }  // namespace
 
 Result<Capture> capture_process(uint32_t pid, const CaptureOptions& options, const Work& work,
-                                const RuntimeLayout* given) {
-  HR_TRY(survey, survey_process(pid, given));
+                                const std::vector<std::string>& binaries, const RuntimeLayout* given) {
+  HR_TRY(survey, survey_process(pid, binaries, given));
   return ProcessCapture(pid, options, work, std::move(survey)).run();
 }
 
