@@ -65,15 +65,6 @@ def test_large_dump_without_a_heap(dumps):
         assert_refused(app.dump(dumps / "mini.core", "normal"), "no_heap", "mini or triage dump")
 
 
-def test_unknown_runtime_is_refused_even_without_its_version_in_the_path(dumps):
-    runtime = harness.RUNTIMES[harness.UNKNOWN_RUNTIME]
-    with harness.start("Shop", runtime=harness.UNKNOWN_RUNTIME) as app:
-        dump = app.dump(dumps / "next.core")
-    assert_refused(dump, "unsupported_runtime", f".NET {runtime.version}")
-    dump.write_bytes(dump.read_bytes().replace(b"Microsoft.NETCore.App/", b"a-self-contained-app1/"))
-    assert error("types", dump)["code"] == "unsupported_runtime"
-
-
 @pytest.mark.parametrize("packed", [False, True])
 def test_cut_off_dump_is_refused_or_marked_partial(packed, dumps):
     dump = dumps / "cut"

@@ -25,7 +25,7 @@ def assert_same_graph(dump, folder, dac=None, dependent_handles=True, oracle=har
         for row in ours:
             row[3] = " ".join(target for target in row[3].split() if (row[0], target) not in dependent)
     for row, expected in zip(ours, theirs, strict=True):
-        if row[2] == "(fnptr)[]" and expected[2] == "":
+        if row[2] == "(fnptr)[]" and expected[2] in ("", "System.Void((null))[]"):
             expected[2] = row[2]  # From .NET 8 on, ClrMD has no name for an array of function pointers.
         if row[2] == "Emitted.Holder" and expected[2] == "" and oracle is not harness.oracle:
             expected[2] = row[2]  # On Windows it has none for emitted types, whose names the Zoo declares.

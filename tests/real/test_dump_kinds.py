@@ -11,7 +11,7 @@ import harness
 from product import HEAPROOT, SAMPLE, envelope, error, listing, result, type_table, warning_codes
 
 METHODS = ["full", "dotnet-dump-heap", "dotnet-dump-full", "gcore", "kernel"]
-RUNTIMES = [6, 10, *(pytest.param(major, marks=pytest.mark.slow) for major in (7, 8, 9))]
+RUNTIMES = [6, 11, *(pytest.param(major, marks=pytest.mark.slow) for major in (7, 8, 9, 10))]
 
 
 def planted_rows(dump):

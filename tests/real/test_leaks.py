@@ -6,7 +6,7 @@ import harness
 from product import result
 
 SHAPES = harness.leak_shapes()
-RUNTIMES = [10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 8, 9))]
+RUNTIMES = [10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 8, 9, 11))]
 # The `shape` of each root that a fixture is blamed for, largest first.
 SHAPE_CODES = {
     "array-pool": ["array_pool"],

@@ -95,9 +95,8 @@ def test_macos_core_is_told_from_a_program(dumps):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runtime", ["Mono", "NativeAOT"])
-def test_real_process_of_another_runtime(runtime, dumps):
-    command = harness.run_script("build-other-runtime", runtime).splitlines()
+def test_real_process_of_mono(dumps):
+    command = harness.run_script("build-mono-program").splitlines()
     with harness.Fixture(command, harness.SMALL_ADDRESS_SPACE, Path()) as app:
-        assert_refused_by_name(f"pid:{app.pid}", runtime)
-        assert_refused_by_name(app.dump(dumps / "other.core", "gcore"), runtime)
+        assert_refused_by_name(f"pid:{app.pid}", "Mono")
+        assert_refused_by_name(app.dump(dumps / "other.core", "gcore"), "Mono")

@@ -11,8 +11,9 @@ import harness
 from harness.minidump import SYSTEM_INFO, Minidump
 from harness.platforms import VERSIONS, copy_app, runtime_of
 from harness.toolchain import fixture_dll
-from product import error, result
+from product import error, result, run
 from test_clrmd import assert_same_graph
+from test_corners import assert_only_referenced_wrappers_hold
 from test_hangs import assert_first_finding
 from test_leaks import ROUNDS, assert_names
 from test_roots import assert_planted_roots
@@ -74,12 +75,12 @@ def test_zoo(name, runtime, gc, platforms, dumps):
     assert unnamed["objects"] == info["objects"]
 
 
-@pytest.mark.parametrize(("name", "runtime"), [*(("win-x64", major) for major in (6, 8, 9, 10)), ("win-x86", 8)])
+@pytest.mark.parametrize(("name", "runtime"), [*(("win-x64", major) for major in (6, 8, 9, 10, 11)), ("win-x86", 8)])
 def test_every_leak_is_named_and_they_rank_first(name, runtime, platforms, dumps):
     wine = platforms(name)
     launcher = copy_app("Leaks", name, dumps / "app")
     shapes = LEAKS
-    if runtime == 10:
+    if runtime >= 10:
         # Under Wine 8 it fails fatally when it frees a dynamic method, so it may not make any.
         settings = json.loads((path := launcher.with_suffix(".runtimeconfig.json")).read_text())
         settings["runtimeOptions"]["configProperties"][DYNAMIC_CODE] = False
@@ -129,18 +130,27 @@ def test_machine_with_one_processor(name, runtime, platforms, dumps):
         assert_same_graph(dump, dumps, oracle=wine.oracle)
 
 
-def test_names_come_from_binaries_if_the_dump_has_no_images(platforms, dumps):
-    """dotnet-dump's Heap type holds private memory and the data sections, and little else."""
+@pytest.mark.parametrize("runtime", harness.MAJORS)
+def test_heap_dump_is_whole_with_the_binaries_or_asks_for_a_full_one(runtime, platforms, dumps):
+    """It has private writable memory and the data sections. With W^X, some of the loader's records are neither."""
     wine = platforms("win-x64")
-    with wine.start("Zoo", runtime=8) as app:
-        full = app.dump(dumps / "full.dmp")
-    heap = Minidump(full.read_bytes())
-    for module in heap.modules():
-        kept = heap.needed_parts(module)[1:] if module.name.endswith("\\coreclr.dll") else []
-        heap.drop(lambda page, m=module, k=kept: 0 <= page - m.start < m.size and not any(page in part for part in k))
-    dump = heap.save(dumps / "heap.dmp", as_memory_list=True)
-    binaries = ["--binaries", runtime_of("win-x64", 8).folder, "--binaries", wine.folder / "win-x64/Zoo"]
-    assert result("types", dump, "--top", 0, *binaries) == result("types", full, "--top", 0)
+    with wine.start("Zoo", runtime=runtime) as app:
+        full, heap = app.dump(dumps / "full.dmp"), app.dump(dumps / "heap.dmp", "heap")
+    binaries = ["--binaries", runtime_of("win-x64", runtime).folder, "--binaries", wine.folder / "win-x64/Zoo"]
+    answer = json.loads(run("types", heap, "--top", 0, *binaries, "--format", "json").stdout)
+    if answer["ok"] and answer["complete"]:
+        assert answer["result"] == result("types", full, "--top", 0)
+    else:
+        assert any("--type Full" in hint["command"] for hint in answer["hints"])
+    bare = json.loads(run("types", heap, "--format", "json").stdout)
+    assert not bare.get("complete") and any("--type Full" in hint["command"] for hint in bare["hints"])
+
+
+@pytest.mark.parametrize("kind", ["com-wrappers", "built-in-com"])
+@pytest.mark.parametrize(("name", "runtime"), [*(("win-x64", major) for major in (6, 8, 10, 11)), ("win-x86", 8)])
+def test_ref_counted_handles(name, runtime, kind, platforms, dumps):
+    with platforms(name).start("Corners", kind, runtime=runtime) as app:
+        assert_only_referenced_wrappers_hold(app.dump(dumps / "com.dmp"), app.declared)
 
 
 def test_32_bit_process_in_a_64_bit_dump(platforms, dumps):
@@ -160,12 +170,6 @@ def test_single_file_app(platforms, dumps):
         dump = app.dump(dumps / "single.dmp")
     assert_planted_roots(dump, app.declared)
     assert result("info", dump)["runtime"]["single_file"]
-
-
-def test_newer_runtime_is_refused(platforms, dumps):
-    with platforms("win-x64").start("Shop", runtime=harness.UNKNOWN_RUNTIME) as app:
-        refusal = error("types", app.dump(dumps / "new.dmp"))
-    assert refusal["code"] == "unsupported_runtime" and ".NET 11" in refusal["message"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ with harness.start("Leaks", "event", "leaky", runtime=8) as app:
 from . import oracle
 from .dumps import SMALL_ADDRESS_SPACE, kernel_dumps_available
 from .fixture import Fixture, leak_shapes, start
+from .native_aot import publish_native_aot, start_native_aot
 from .other_linux import OtherLinux
 from .powershell import start_powershell
 from .single_file import publish_single_file, start_single_file
@@ -17,7 +18,6 @@ from .toolchain import (
     OTHER_PATCHES,
     REPO,
     RUNTIMES,
-    UNKNOWN_RUNTIME,
     HarnessError,
     dotnet_tool,
     environment,
@@ -30,7 +30,6 @@ from .wine import Wine
 __all__ = [
     "MAJORS",
     "OTHER_PATCHES",
-    "UNKNOWN_RUNTIME",
     "REPO",
     "RUNTIMES",
     "SMALL_ADDRESS_SPACE",
@@ -44,9 +43,11 @@ __all__ = [
     "kernel_dumps_available",
     "leak_shapes",
     "oracle",
+    "publish_native_aot",
     "publish_single_file",
     "run_script",
     "start",
+    "start_native_aot",
     "start_powershell",
     "start_single_file",
     "start_webshop",

@@ -7,12 +7,12 @@ from typing import Self
 
 from .toolchain import TOOLS, Runtime, fixture_dll, run_script
 
-_PATCHES = {6: "6.0.36", 7: "7.0.20", 8: "8.0.31", 9: "9.0.20", 10: "10.0.12"}
+_PATCHES = {6: "6.0.36", 7: "7.0.20", 8: "8.0.31", 9: "9.0.20", 10: "10.0.12", 11: "11.0.0"}
 VERSIONS = {
     "win-x64": _PATCHES,
     "win-x86": _PATCHES,
     "linux-arm64": _PATCHES,
-    "linux-musl-x64": {8: "8.0.34", 10: "10.0.12"},
+    "linux-musl-x64": {8: "8.0.34", 10: "10.0.12", 11: "11.0.0"},
 }
 
 # What the SDK overwrites with the name of the app's assembly.

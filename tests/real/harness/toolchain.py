@@ -33,19 +33,19 @@ class Runtime:
         return self.folder / "libmscordaccore.so"
 
 
-MAJORS = [6, 7, 8, 9, 10]
+MAJORS = [6, 7, 8, 9, 10, 11]
 RUNTIMES = {
     6: Runtime("6.0.36", TOOLS / "runtime-6.0.36/lib/dotnet"),
     7: Runtime("7.0.20", TOOLS / "runtime-7.0.20/lib/dotnet"),
     8: Runtime("8.0.15", TOOLS / "runtime-8.0.15/lib/dotnet"),
     9: Runtime("9.0.4", TOOLS / "runtime-9.0.4/lib/dotnet"),
     10: Runtime("10.0.12", TOOLS / "sdk/lib/dotnet"),
+    11: Runtime("11.0.0", TOOLS / "runtime-11.0.0/lib/dotnet"),
 }
 
-# By version rather than by major: other patches, and a runtime that heaproot has no table for.
+# By version rather than by major: other patches.
 OTHER_PATCHES = ["8.0.0", "8.0.34", "9.0.23", "10.0.0", "10.0.15"]
-UNKNOWN_RUNTIME = "11.0.0"
-RUNTIMES |= {v: Runtime(v, TOOLS / f"runtime-{v}/lib/dotnet") for v in [*OTHER_PATCHES, UNKNOWN_RUNTIME]}
+RUNTIMES |= {v: Runtime(v, TOOLS / f"runtime-{v}/lib/dotnet") for v in OTHER_PATCHES}
 
 GC_SETTINGS = {
     "workstation": {},
