@@ -16,7 +16,7 @@ from harness.native import build_id, checkout_library, line_of
 from harness.toolchain import run
 from product import PUBLIC_FILES, SAMPLE, envelope, error, result, warning_codes
 
-SOME_MAJORS = [6, pytest.param(7, marks=pytest.mark.slow), 8, pytest.param(9, marks=pytest.mark.slow), 10]
+SOME_MAJORS = [6, 8, 10, *(pytest.param(major, marks=pytest.mark.slow) for major in (7, 9, 11))]
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from harness.stacks import line_of, marked_lines
 from product import result, run
 
 AT = marked_lines("Hangs", "at")
-RUNTIMES = [8, 10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 9))]
+RUNTIMES = [8, 10, *(pytest.param(major, marks=pytest.mark.slow) for major in (6, 7, 9, 11))]
 # The code of the first finding, and where its threads stand.
 HANGS = {
     "deadlock2": ("deadlock", {"transfer": "Bank.Transfer", "refund": "Bank.Refund"}),

@@ -38,7 +38,7 @@ def assert_agrees_with_malloc(app: natives.Natives, folder: Path) -> None:
     [
         (8, "server"),
         (10, "workstation"),
-        *(pytest.param(*case, marks=slow) for case in [(8, "workstation"), (10, "server")]),
+        *(pytest.param(*case, marks=slow) for case in [(8, "workstation"), (10, "server"), (11, "server")]),
     ],
 )
 def test_used_and_free_bytes_agree_with_malloc(runtime, gc, dumps):
@@ -95,7 +95,7 @@ def test_the_first_root_is_the_field_that_holds_the_blocks(case, dumps):
     assert diff["memory"]["cause"] == "native_held" and "Dispose" in first["advice"]
 
 
-@pytest.mark.parametrize(("runtime", "method"), [(8, "heap"), (10, "live"), pytest.param(10, "full", marks=slow)])
+@pytest.mark.parametrize(("runtime", "method"), [(8, "heap"), (11, "live"), pytest.param(10, "full", marks=slow)])
 def test_mixed_libraries_each_get_their_own_blocks(runtime, method, dumps):
     # malloc counts a thread's cached chunks as used, which would move 85 KB of the truth from one case to the next.
     env = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
@@ -146,7 +146,7 @@ def test_each_cause_is_named_inside_a_service(case, cause, words, dumps):
     assert words in run("diff", first, last).stdout
 
 
-@pytest.mark.parametrize(("runtime", "method"), [(8, "live"), (9, "heap"), (10, "full")])
+@pytest.mark.parametrize(("runtime", "method"), [(8, "live"), (9, "heap"), (10, "full"), (11, "heap")])
 def test_threads_are_grouped_by_the_method_that_they_run(runtime, method, dumps):
     with natives.start("threads", runtime=runtime) as app:
         first = result("triage", app.take(dumps / "app", method))["memory"]["threads"]["groups"][0]
