@@ -16,6 +16,11 @@ bool is_all_zero(ByteView bytes) {
 
 }  // namespace
 
+Result<File> File::standard_input() {
+  static const Result<File> kCopy = read_standard_input();
+  return kCopy.and_then(&File::duplicate);
+}
+
 Result<Bytes> File::append(ByteView bytes) {
   const bool is_hole = is_all_zero(bytes);
   const Status written = is_hole ? add_hole(bytes.size()) : write_at_end(bytes);

@@ -19,6 +19,8 @@ class File {
  public:
   /// Read-only. A pipe is copied to a temporary file first.
   static Result<File> open(const std::string& path);
+  /// All of stdin, however often it is asked for.
+  static Result<File> standard_input();
   /// Private to this process, and gone when it ends, however it ends.
   static Result<File> temporary();
 
@@ -46,6 +48,9 @@ class File {
   friend void* map_temporary_file(size_t bytes, PageUse use);
 
   File(intptr_t handle, Bytes size) : handle_(handle), size_(size) {}
+
+  static Result<File> read_standard_input();
+  Result<File> duplicate() const;
 
   /// The two halves of `append`. Neither updates `size_`.
   Status write_at_end(ByteView bytes);

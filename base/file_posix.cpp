@@ -79,6 +79,17 @@ Result<File> File::open(const std::string& path) {
   return file;
 }
 
+Result<File> File::read_standard_input() {
+  if (::isatty(STDIN_FILENO) == 1) return fail(ErrorCode::Usage, "stdin is a terminal; pipe a file into heaproot");
+  return copy_stream(STDIN_FILENO, "stdin");
+}
+
+Result<File> File::duplicate() const {
+  const int descriptor = ::fcntl(static_cast<int>(handle_), F_DUPFD_CLOEXEC, 0);
+  if (descriptor < 0) return system_failure("open a file once more");
+  return File(descriptor, size_);
+}
+
 Result<File> File::temporary() {
   if (const int unnamed = open_unnamed(temporary_folder(), S_IRUSR | S_IWUSR); unnamed >= 0) return File(unnamed, 0);
   std::string path = temporary_folder() + "/heaproot-XXXXXX";

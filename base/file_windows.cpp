@@ -142,6 +142,29 @@ Result<File> File::open(const std::string& path) {
   return File(reinterpret_cast<intptr_t>(handle.release()), size.QuadPart);
 }
 
+Result<File> File::read_standard_input() {
+  HANDLE input = ::GetStdHandle(STD_INPUT_HANDLE);
+  if (::GetFileType(input) == FILE_TYPE_CHAR)
+    return fail(ErrorCode::Usage, "stdin is a terminal; pipe a file into heaproot");
+  HR_TRY(copy, File::temporary());
+  std::vector<uint8_t> buffer(kMiB);
+  for (DWORD count = 1; count > 0;) {
+    if (!::ReadFile(input, buffer.data(), piece_size(buffer.size()), &count, nullptr) &&
+        ::GetLastError() != ERROR_BROKEN_PIPE)
+      return win32::last_failure("read stdin");
+    HR_CHECK(copy.append(ByteView(buffer).first(count)));
+  }
+  return std::move(copy);
+}
+
+Result<File> File::duplicate() const {
+  HANDLE own = ::GetCurrentProcess();
+  HANDLE copy = nullptr;
+  if (!::DuplicateHandle(own, as_handle(handle_), own, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
+    return win32::last_failure("open a file once more");
+  return File(reinterpret_cast<intptr_t>(copy), size_);
+}
+
 Result<File> File::temporary() {
   win32::Handle handle = create_private(temporary_folder() + "\\heaproot-" + unique_suffix(),
                                         FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);

@@ -13,7 +13,10 @@ struct Work {
   /// Gets the stage and the share of it that is done, from 0 to 1, on the thread that started the work. May be empty,
   /// and may throw to stop the work.
   std::function<void(std::string_view stage, double share)> on_progress;
+  /// For work that reports no progress, or must end cleanly. May be empty, and is called from any thread.
+  std::function<bool()> should_cancel;
 
+  bool is_cancelled() const { return should_cancel && should_cancel(); }
   void report(std::string_view stage, double share) const {
     if (on_progress) on_progress(stage, share);
   }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/typed_values.h"
+#include "heapgraph/diff/signature.h"
 
 namespace heaproot {
 namespace {
@@ -84,6 +85,7 @@ std::vector<Option> GateOptions::options() {
     all.push_back({name, std::string(flag.value_name), std::string(flag.help), &limits_[name]});
   }
   all.push_back({"--allow", "PATH=REASON", "Leave out what is held through this field or path", &allowances_});
+  all.push_back({"--allow-signature", "HEX=REASON", "Leave out the growth root that has this signature", &signatures_});
   all.push_back({"--write-budget", "FILE", "Draft a budget that admits this run's growth", &draft_file_});
   return all;
 }
@@ -107,6 +109,14 @@ Result<GateQuery> GateOptions::resolve() const {
           ErrorCode::Usage,
           fmt::format("--allow takes PATH=REASON, such as 'Cache._items=bounded by its size limit', not '{}'", text));
     budget.allowances.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  }
+  for (const std::string& text : signatures_) {
+    const std::string signature = text.substr(0, text.find('='));
+    if (!is_signature(signature) || text.size() < signature.size() + 2) {
+      return fail(ErrorCode::Usage,
+                  fmt::format("--allow-signature takes the 16 digits from JSON, = and a reason, not '{}'", text));
+    }
+    budget.allowances.push_back({.reason = text.substr(signature.size() + 1), .signature = signature});
   }
   GateQuery query{std::move(budget), draft_file_};
   HR_CHECK(check_gate_query(query));

@@ -22,6 +22,7 @@ class GateOptions {
   /// The values given, by the flag's name.
   std::map<std::string, std::vector<std::string>> limits_;
   std::vector<std::string> allowances_;
+  std::vector<std::string> signatures_;
 };
 
 }  // namespace heaproot

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/typed_values.h"
 #include "cli/terminal.h"
+#include "dumpreader/unpack/input_path.h"
 
 namespace heaproot {
 namespace {
@@ -164,7 +165,9 @@ Result<Context> SharedOptions::context_for(const Command& command, const std::ve
   if (layout) inputs.push_back(*layout);
   inputs.insert(inputs.end(), rules.begin(), rules.end());
   for (const std::string& input : inputs) {
-    const auto is_input = [&](const std::string& file) { return std::filesystem::equivalent(input, file, ignored); };
+    const auto is_input = [&](const std::string& file) {
+      return std::filesystem::equivalent(InputPath(input).file, file, ignored);
+    };
     if (is_input(output) || std::ranges::any_of(further_outputs, is_input)) {
       return fail(ErrorCode::Usage, fmt::format("the output would replace the input {}; choose another name", input));
     }

@@ -12,6 +12,8 @@ namespace heaproot {
 
 /// Implemented once per host OS.
 bool is_terminal(std::FILE* stream);
+/// What stdin has, up to `size` bytes, and 0 at its end. It takes no lock that would keep the process from ending.
+size_t read_from_stdin(char* bytes, size_t size);
 /// The processors that this process may use.
 unsigned usable_processors();
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <clocale>
 #include <csignal>
 #include <thread>
 
@@ -15,7 +16,8 @@ volatile std::sig_atomic_t interrupted = 0;
 }  // namespace
 
 std::vector<std::string> prepare_process(int argc, char** argv) {
-  std::signal(SIGXFSZ, SIG_IGN);  // So that `ulimit -f` fails a write instead of killing the process.
+  std::signal(SIGXFSZ, SIG_IGN);        // So that `ulimit -f` fails a write instead of killing the process.
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives names in the locale's encoding.
   return {argv + 1, argv + argc};
 }
 
@@ -35,6 +37,11 @@ void release_interrupts() {
 bool was_interrupted() { return interrupted != 0; }
 
 bool is_terminal(std::FILE* stream) { return ::isatty(::fileno(stream)) == 1; }
+
+size_t read_from_stdin(char* bytes, size_t size) {
+  // Interrupts restart the call.
+  return std::max<ssize_t>(::read(STDIN_FILENO, bytes, size), 0);
+}
 
 unsigned usable_processors() {
   cpu_set_t allowed;

@@ -48,6 +48,12 @@ bool is_terminal(std::FILE* stream) {
   return ::GetConsoleMode(console, &mode) && ::SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+size_t read_from_stdin(char* bytes, size_t size) {
+  DWORD count = 0;
+  ::ReadFile(::GetStdHandle(STD_INPUT_HANDLE), bytes, static_cast<DWORD>(size), &count, nullptr);
+  return count;
+}
+
 unsigned usable_processors() {
   DWORD_PTR own = 0;
   DWORD_PTR system = 0;

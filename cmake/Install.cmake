@@ -4,16 +4,17 @@ include(GNUInstallDirs)
 install(TARGETS heaproot COMPONENT program)
 install(FILES README.md LICENSE THIRD-PARTY-NOTICES.md TYPE DOC COMPONENT files)
 install(DIRECTORY docs TYPE DOC COMPONENT files)
-install(FILES checkpoint/HeapCheckpoint.cs DESTINATION ${CMAKE_INSTALL_DATADIR}/heaproot COMPONENT files)
+install(FILES checkpoint/HeapCheckpoint.cs packaging/heaproot-alerts.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/heaproot COMPONENT files)
 
 # ---- Licences, from the Debian packages that the libraries come from
 set(licensed libfmt-dev libcli11-dev nlohmann-json3-dev libexpected-dev libtomlplusplus-dev libzstd-dev zlib1g-dev
-  libminizip-dev libxxhash-dev libsqlite3-dev libroaring-dev libutfcpp-dev libpugixml-dev libcpp-httplib-dev
+  libarchive-dev libprotozero-dev liblzma5 libbz2-1.0 liblz4-1
+  libxxhash-dev libsqlite3-dev libroaring-dev libutfcpp-dev libpugixml-dev libcpp-httplib-dev
   node-d3-array node-d3-hierarchy g++)
 if(WIN32)
   list(APPEND licensed mingw-w64-common)
 else()
-  list(APPEND licensed llvm-19-dev libc6-dev)
+  list(APPEND licensed llvm-19-dev libc6-dev libnettle8)
 endif()
 foreach(package IN LISTS licensed)
   set(notice /usr/share/doc/${package}/copyright)
@@ -29,7 +30,7 @@ file(STRINGS ${BOOST_GRAPH_HEADERS}/boost/version.hpp boost_version REGEX "^#def
 string(REGEX REPLACE ".*\"([0-9]+)_([0-9]+).*" "\\1.\\2" boost_version "${boost_version}")
 install(FILES /usr/share/doc/libboost${boost_version}-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses
         RENAME libboost-dev.txt COMPONENT files OPTIONAL)
-foreach(licence Apache-2.0 CC0-1.0 GPL-3 LGPL-2.1)
+foreach(licence Apache-2.0 CC0-1.0 GPL-3 LGPL-2.1 LGPL-3)
   install(FILES /usr/share/common-licenses/${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses RENAME ${licence}.txt
           COMPONENT files OPTIONAL)
 endforeach()
@@ -73,7 +74,7 @@ if(HEAPROOT_STATIC)
   add_dependencies(heaproot_static http_static)
   get_property(llvm_archives GLOBAL PROPERTY HEAPROOT_LLVM_LIBRARIES)
   list(APPEND archives ${llvm_archives})
-  foreach(library fmt sqlite3 pugixml roaring minizip zstd xxhash z)
+  foreach(library fmt sqlite3 pugixml roaring archive nettle lzma bz2 lz4 zstd xxhash z)
     find_library(HEAPROOT_STATIC_${library} lib${library}.a REQUIRED)
     list(APPEND archives ${HEAPROOT_STATIC_${library}})
   endforeach()
@@ -95,6 +96,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_SYSTEM_NAME)
 if(WIN32)
   set(CPACK_GENERATOR ZIP)
+elseif(CMAKE_CROSSCOMPILING)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_HEAPROOT_PROGRAM_IS_STATIC ON)
 elseif(HEAPROOT_STATIC)
   set(CPACK_GENERATOR DEB TGZ)
 else()

@@ -1,7 +1,7 @@
 # CPack reads this once for each kind of package.
 if(CPACK_GENERATOR STREQUAL "DEB")
   set(components program files debian)
-elseif(CPACK_GENERATOR STREQUAL "TGZ")
+elseif(CPACK_GENERATOR STREQUAL "TGZ" AND NOT CPACK_HEAPROOT_PROGRAM_IS_STATIC)
   set(components static files zsh)
 else()
   set(components program files zsh)

@@ -1,5 +1,5 @@
 heaproot_layer(dumpreader USES base)
-target_link_libraries(dumpreader PRIVATE PkgConfig::zstd PkgConfig::minizip PkgConfig::xxhash ZLIB::ZLIB
+target_link_libraries(dumpreader PRIVATE PkgConfig::zstd PkgConfig::archive PkgConfig::xxhash ZLIB::ZLIB
                       nlohmann_json::nlohmann_json)
 
 include(symbols/Llvm.cmake)

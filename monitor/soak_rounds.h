@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/private_folder.h"
 #include "monitor/child_process.h"
 #include "monitor/soak.h"
 
@@ -10,23 +11,6 @@ namespace heaproot {
 
 /// Why a run ended early.
 using Obstacle = std::optional<Warning>;
-
-/// A new folder that only its owner can enter. It is removed with all that is in it, unless it is kept.
-class PrivateFolder {
- public:
-  static Result<std::unique_ptr<PrivateFolder>> create(const std::string& parent, std::string_view prefix);
-  explicit PrivateFolder(std::filesystem::path path) : path_(std::move(path)) {}
-  PrivateFolder(const PrivateFolder&) = delete;
-  PrivateFolder& operator=(const PrivateFolder&) = delete;
-  ~PrivateFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-  void keep() { kept_ = true; }
-
- private:
-  std::filesystem::path path_;
-  bool kept_ = false;
-};
 
 class SoakRun {
  public:

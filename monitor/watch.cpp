@@ -75,8 +75,8 @@ class Watcher {
   }
 
   void skip(const Error& error) {
-    hooks_.on_failed_snapshot(error);
     ++answer_.failed;
+    hooks_.on_failed_snapshot(answer_, error);
   }
 
   WatchAnswer finish(WatchEnd reason) {

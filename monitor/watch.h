@@ -54,7 +54,7 @@ struct WatchAnswer {
 struct WatchHooks {
   /// After each snapshot, which is then the last of those that are kept.
   std::function<void(const WatchAnswer&)> on_snapshot;
-  std::function<void(const Error&)> on_failed_snapshot;
+  std::function<void(const WatchAnswer&, const Error&)> on_failed_snapshot;
   std::function<bool()> should_stop;
 };
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the scripts that need a build of a library that Debian has not made. They set $work and $prefix first.
+# Sourced by the scripts that need a build of a library that this machine's Debian lacks. They set $work and $prefix first.
 : "${work:?}" "${prefix:?}"
 
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
@@ -49,4 +49,33 @@ fetch_httplib() {
   if [[ -f $prefix/include/httplib/httplib.h ]]; then return; fi
   unpack_source cpp-httplib
   install -D -m 644 "$work/cpp-httplib/httplib.h" "$prefix/include/httplib/httplib.h"
+}
+
+# Libraries that are only headers are the same on every platform. Into $prefix, which ends in /usr.
+copy_headers() {
+  mkdir -p "$prefix"
+  dpkg-query --listfiles libcli11-dev nlohmann-json3-dev libexpected-dev libtomlplusplus-dev libutfcpp-dev libprotozero-dev |
+    grep -E '^/usr/(include/|.*/cmake/.*\.cmake$)' | grep -v -- '-linux-gnu/' |
+    cut -c 2- | tar -c --no-recursion --directory / --files-from - | tar -x --directory "$prefix/.."
+  # Boost has too many headers to copy.
+  ln -sfn /usr/include/boost "$prefix/include/boost"
+}
+
+# usage: write_pc NAME LINKER_FLAG...
+write_pc() {
+  mkdir -p "$prefix/lib/pkgconfig"
+  printf 'Name: %s\nDescription:\nVersion: 1\nCflags: -I%s -DLIBARCHIVE_STATIC\nLibs: -L%s %s\n' "$1" "$prefix/include" \
+    "$prefix/lib" "${*:2}" >"$prefix/lib/pkgconfig/$1.pc"
+}
+
+# Unpacks Debian packages of another architecture into a folder, which leaves the machine's own as they are.
+unpack_foreign() {
+  local architecture=$1 folder=$2 package
+  local apt=(apt-get -qq -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o Dir::State::status=/dev/null
+    -o APT::Sandbox::User="$(id -un)")
+  mkdir -p "$work/lists/partial" "$work/cache"
+  "${apt[@]}" update >&2
+  (cd "$work" && "${apt[@]}" download "${@:3}" >&2)
+  for package in "$work"/*.deb; do dpkg --extract "$package" "$folder"; done
 }

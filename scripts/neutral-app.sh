@@ -46,8 +46,9 @@ start_app() {
   mkdir "$neutral" || fail "$neutral is in the way; remove it"
   trap clean_up EXIT
   mkdir -p "$(dirname "$runtime")"
-  cp -r "$DOTNET_ROOT/dotnet" "$DOTNET_ROOT/host" "$neutral/dotnet"
-  cp -r "$DOTNET_ROOT/${runtime#"$neutral/dotnet/"}" "$runtime"
+  local installed=$tools/runtime-${runtime##*/}/lib/dotnet
+  cp -r "$installed/dotnet" "$installed/host" "$neutral/dotnet"
+  cp -r "$installed/${runtime#"$neutral/dotnet/"}" "$runtime"
   cp -r "build/fixtures/bin/$1" "$neutral/app"
   private_names >"$neutral/private-names"
 

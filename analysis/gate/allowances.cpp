@@ -40,7 +40,7 @@ IndirectCover join_by_other_paths(const HeapSeries& series, std::span<const size
       if (!sources.empty()) matching.push_back(index);
       covered.merge(sources);
     }
-    const std::optional<size_t> direct = allowances.find(root.path);
+    const std::optional<size_t> direct = allowances.find(root);
     if (!direct && !other_paths.hold_the_growth(covered, root)) continue;
     if (!direct) cover[&root] = joined_with[first_covering(matching.front(), root, allowances, other_paths)];
     const size_t joint = direct ? *direct : cover[&root];
@@ -61,7 +61,7 @@ void join_bystander(size_t index, const HeapSeries& series, AllowanceMatcher& al
   });
   if (has_other_root || joined_with[index] != index) return;
   for (const GrowthRoot& root : largest_roots(series.diff)) {
-    if (!is_real_growth(root, series.rounds()) || allowances.find(root.path) ||
+    if (!is_real_growth(root, series.rounds()) || allowances.find(root) ||
         !other_paths.passes_near(allowances.pattern(index), root))
       continue;
     joined_with[index] = cover.try_emplace(&root, index).first->second;
@@ -83,16 +83,31 @@ Bytes total_limit_of(const Allowance& allowance, size_t rounds) {
 
 }  // namespace
 
-AllowanceMatcher::AllowanceMatcher(const std::vector<Allowance>& allowances) {
+AllowanceMatcher::AllowanceMatcher(const std::vector<Allowance>& allowances, const HeapSeries& series)
+    : tree_(series.tree) {
   for (const Allowance& allowance : allowances) {
     uses.push_back({allowance});
-    patterns_.emplace_back(allowance.path);
+    patterns_.emplace_back(allowance.subject());
+    signed_paths_.emplace_back();
+    for (const GrowthRoot& root : series.diff.growth) {
+      if (root.signature == allowance.signature) signed_paths_.back().push_back(root.blamed);
+    }
   }
 }
 
-std::optional<size_t> AllowanceMatcher::find(const RetentionPath& path) const {
-  const auto found = std::ranges::find_if(patterns_, [&](const PathPattern& pattern) { return pattern.matches(path); });
-  return found == patterns_.end() ? std::nullopt : std::optional<size_t>(found - patterns_.begin());
+std::optional<size_t> AllowanceMatcher::find(const GrowthRoot& root) const {
+  for (size_t index = 0; index < uses.size(); ++index) {
+    if (uses[index].allowance.signature == root.signature || patterns_[index].matches(root.path)) return index;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> AllowanceMatcher::find(OwnerPathId owner, const RetentionPath& path) const {
+  const auto holds_it = [&](OwnerPathId blamed) { return tree_.is_within(owner, blamed); };
+  for (size_t index = 0; index < uses.size(); ++index) {
+    if (patterns_[index].matches(path) || std::ranges::any_of(signed_paths_[index], holds_it)) return index;
+  }
+  return std::nullopt;
 }
 
 std::span<const GrowthRoot> largest_roots(const GrowthDiff& diff) {
@@ -112,7 +127,8 @@ SortedRoots sort_roots(const HeapSeries& series, AllowanceMatcher& allowances, O
   std::vector<size_t> unplaced;
   for (size_t index = 0; index < allowances.uses.size(); ++index) {
     sorted.joined_with.push_back(index);
-    if (!names_real_growth(allowances.pattern(index), series)) unplaced.push_back(index);
+    if (allowances.uses[index].allowance.signature.empty() && !names_real_growth(allowances.pattern(index), series))
+      unplaced.push_back(index);
   }
   IndirectCover cover = join_by_other_paths(series, unplaced, allowances, other_paths, sorted.joined_with);
   for (const size_t index : unplaced)
@@ -121,7 +137,7 @@ SortedRoots sort_roots(const HeapSeries& series, AllowanceMatcher& allowances, O
   for (const auto* list : {&diff.growth, &diff.shrinkage, &diff.look_alikes}) {
     for (const GrowthRoot& root : *list) {
       if (root.shape->is_look_alike() && !root.shape->is_bounded()) continue;
-      std::optional<size_t> allowance = allowances.find(root.path);
+      std::optional<size_t> allowance = allowances.find(root);
       if (const auto other = cover.find(&root); !allowance && other != cover.end()) allowance = other->second;
       (allowance ? sorted.allowed[*allowance] : sorted.counted).push_back(&root);
       if (!allowance) continue;

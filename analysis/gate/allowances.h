@@ -9,16 +9,21 @@ namespace heaproot {
 /// Finds the allowance that covers a path, and keeps account of what each has covered.
 class AllowanceMatcher {
  public:
-  explicit AllowanceMatcher(const std::vector<Allowance>& allowances);
+  AllowanceMatcher(const std::vector<Allowance>& allowances, const HeapSeries& series);
 
   /// The first allowance that matches.
-  std::optional<size_t> find(const RetentionPath& path) const;
+  std::optional<size_t> find(const GrowthRoot& root) const;
+  /// The same for the objects of `owner`, to which `path` leads.
+  std::optional<size_t> find(OwnerPathId owner, const RetentionPath& path) const;
   const PathPattern& pattern(size_t index) const { return patterns_[index]; }
 
   std::vector<AllowanceUse> uses;
 
  private:
+  const OwnershipTree& tree_;
   std::vector<PathPattern> patterns_;
+  /// For each allowance, the blamed paths of the growth roots that have its signature.
+  std::vector<std::vector<OwnerPathId>> signed_paths_;
 };
 
 /// Each root that changed, under the allowance that covers it or under none. Pools and literals count nowhere.

@@ -84,8 +84,9 @@ std::string format_budget(const Budget& budget) {
   }
   if (!no_live.empty()) top += fmt::format("no_live = [{}]\n", no_live);
   for (const Allowance& allowance : budget.allowances) {
-    tables += fmt::format("\n[[allow]]\npath = {}\nreason = {}\n", toml_string(allowance.path),
-                          toml_string(allowance.reason));
+    const bool by_path = allowance.signature.empty();
+    tables += fmt::format("\n[[allow]]\n{} = {}\nreason = {}\n", by_path ? "path" : "signature",
+                          toml_string(by_path ? allowance.path : allowance.signature), toml_string(allowance.reason));
     for (const auto& [key, member] : kAllowanceLimits) {
       if (const std::optional<Bytes> most = allowance.*member)
         tables += fmt::format("{} = {}\n", key, toml_size(*most));

@@ -51,6 +51,11 @@ struct Allowance {
   /// Of the native blocks that the objects on the path hold.
   std::optional<Bytes> max_native_growth;
   std::optional<Bytes> max_native_growth_per_round;
+  /// Of a growth root, in place of `path`.
+  std::string signature;
+
+  /// For people. As a path, that of a signature matches nothing.
+  std::string subject() const { return signature.empty() ? path : "signature " + signature; }
 };
 
 inline constexpr auto kAllowanceLimits = std::to_array<std::pair<std::string_view, std::optional<Bytes> Allowance::*>>(

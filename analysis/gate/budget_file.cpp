@@ -7,6 +7,7 @@
 #include "analysis/settings/saved_text.h"
 #include "analysis/settings/toml_file.h"
 #include "base/typed_values.h"
+#include "heapgraph/diff/signature.h"
 
 namespace heaproot {
 namespace {
@@ -49,7 +50,7 @@ constexpr std::array kLimitKeys = [] {
 std::vector<std::string> keys_of(std::string_view table) {
   std::vector<std::string> keys;
   if (table == "allow") {
-    keys = {"path", "reason"};
+    keys = {"path", "signature", "reason"};
     for (const auto& [key, member] : kAllowanceLimits) keys.emplace_back(key);
     return keys;
   }
@@ -132,21 +133,31 @@ class BudgetReader {
     return count;
   }
 
+  Status add_allowance(const toml::table& table) {
+    Allowance allowance{.line = TomlFile::line_of(table)};
+    const bool by_signature = table.contains("signature");
+    HR_TRY(subject, file_.required_text(table, "allow", by_signature ? "signature" : "path"));
+    if (by_signature && table.contains("path"))
+      return file_.problem(allowance.line, "this [[allow]] has both a path and a signature; keep one");
+    if (by_signature && !is_signature(subject))
+      return file_.problem(allowance.line, "a signature is the 16 hexadecimal digits that a growth root has in JSON");
+    (by_signature ? allowance.signature : allowance.path) = subject;
+    HR_TRY(reason, file_.required_text(table, "allow", "reason"));
+    allowance.reason = reason;
+    for (const auto& [key, member] : kAllowanceLimits) {
+      HR_TRY(most, number_of(table, key, false));
+      allowance.*member = most;
+    }
+    budget_.allowances.push_back(std::move(allowance));
+    return {};
+  }
+
   Status add_table(const toml::node& node, std::string_view name) {
     HR_TRY(table, file_.as_table(node, name));
     HR_CHECK(file_.check_keys(*table, name, keys_of(name), keys_of("")));
+    if (name == "allow") return add_allowance(*table);
     const std::vector<std::string> keys = keys_of(name);
     HR_TRY(subject, file_.required_text(*table, name, keys.front()));
-    if (name == "allow") {
-      HR_TRY(reason, file_.required_text(*table, name, "reason"));
-      Allowance allowance{.path = subject, .reason = reason, .line = TomlFile::line_of(*table)};
-      for (const auto& [key, member] : kAllowanceLimits) {
-        HR_TRY(most, number_of(*table, key, false));
-        allowance.*member = most;
-      }
-      budget_.allowances.push_back(std::move(allowance));
-      return {};
-    }
     HR_TRY(count, add_limits(*table, name, subject));
     if (count > 0) return {};
     return file_.problem(TomlFile::line_of(*table), fmt::format("this [[{}]] sets no limit; give it {}", name,

@@ -62,7 +62,7 @@ void check_allowance(const Allowance& allowance, bool used, const std::vector<co
     judgement.warnings.push_back(
         {"unused_allowance",
          fmt::format("the allowance for '{}'{} excused nothing; remove it if that growth has been fixed",
-                     allowance.path, allowance.line == 0 ? "" : fmt::format(" (line {})", allowance.line)),
+                     allowance.subject(), allowance.line == 0 ? "" : fmt::format(" (line {})", allowance.line)),
          false});
   }
   for (const auto& [key, member] : kAllowanceLimits) {
@@ -71,7 +71,7 @@ void check_allowance(const Allowance& allowance, bool used, const std::vector<co
     const bool is_native = contains(key, "native");
     const Limit limit{
         Limit::Scope::Total, key.ends_with("per_round") ? Limit::Quantity::GrowthPerRound : Limit::Quantity::Growth,
-        allowance.path,      *most,
+        allowance.subject(), *most,
         allowance.line,      is_native ? Limit::Resource::Native : Limit::Resource::Managed};
     Check check = is_native ? check_native_of_roots(limit, roots, rounds)
                             : check_sum_of_roots(limit, roots, error_of(roots), rounds);
@@ -144,7 +144,7 @@ Result<Judgement> judge(const HeapSeries& series, const Budget& budget) {
     judgement.warnings.push_back(
         {"scaled_sample", "an input was scaled up from a sample, so none of its figures has an error bound", true});
   }
-  AllowanceMatcher allowances(budget.allowances);
+  AllowanceMatcher allowances(budget.allowances, series);
   OtherPaths other_paths(series.tree);
   const SortedRoots roots = sort_roots(series, allowances, other_paths, judgement.warnings);
   for (const Limit& limit : budget.limits_in_force()) {

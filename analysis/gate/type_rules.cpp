@@ -135,7 +135,7 @@ TypeSum sum_types(const Limit& limit, const HeapSeries& series, const std::vecto
       path.push_back(type_step(tree.types[share.type].source_name));
       const BeforeAfter doubtful = ends_of(tree.paths[owner], &Measure::doubtful_objects);
       if (doubtful != BeforeAfter{} && !allowances.uses.empty()) sum.error += std::abs(amount);
-      if (const auto allowance = allowances.find(path)) {
+      if (const auto allowance = allowances.find(owner, path)) {
         allowances.uses[*allowance].used |= amount > 0;
         continue;
       }

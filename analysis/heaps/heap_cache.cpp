@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dumpreader/unpack/input_path.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot {
@@ -30,14 +31,15 @@ class HeapCache::PathLock {
 Result<std::shared_ptr<LoadedHeap>> HeapCache::find_or_load(const std::string& path, const InputOptions& options,
                                                             const Load& load) {
   if (std::shared_ptr<LoadedHeap> heap = kept(path)) return heap;
+  const InputPath parts(path);
   std::error_code problem;
-  Origin origin{.size = std::filesystem::file_size(path, problem),
+  Origin origin{.size = std::filesystem::file_size(parts.file, problem),
                 .binaries = options.binaries,
                 .layout = options.layout,
                 .app_patterns = options.app_patterns,
                 .managed_only = options.capture.managed_only};
-  if (problem || is_process_input(path)) return load();
-  origin.written = std::filesystem::last_write_time(path, problem);
+  if ((problem && !parts.is_standard_input()) || is_process_input(path)) return load();
+  origin.written = std::filesystem::last_write_time(parts.file, problem);
 
   const PathLock path_lock(*this, path);
   if (std::shared_ptr<LoadedHeap> known = find(path, origin)) return known;

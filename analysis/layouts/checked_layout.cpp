@@ -12,7 +12,8 @@ Result<CheckedLayout> check_layout_of(const std::string& input, const AnalysisOp
     return fail(ErrorCode::UnknownFormat,
                 input + " holds a finished graph, which needs no layout; give a dump or pid:N", {collect_dump_hint()});
   }
-  HR_TRY(heap, open_managed_heap(*opened->target(), options.input.binaries, options.input.layout.get()));
+  HR_TRY(heap, open_managed_heap(*opened->target(), opened->target()->binary_folders(options.input.binaries),
+                                 options.input.layout.get()));
   auto* core_clr = dynamic_cast<CoreClrHeap*>(heap.get());
   if (core_clr == nullptr) return fail(ErrorCode::UnsupportedRuntime, input + " runs NativeAOT, which needs no layout");
   CheckedLayout checked{heap->layout(), heap->runtime.source, check_layout(*core_clr)};

@@ -20,12 +20,12 @@ std::optional<ResolvedCrash> resolve_crash_with(const Target& target, Symbolizer
 }  // namespace
 
 std::optional<ResolvedCrash> resolve_crash(const Target& target, const std::vector<std::string>& binaries) {
-  Symbolizer symbolizer(target, symbol_folders(binaries));
+  Symbolizer symbolizer(target, symbol_folders(target.binary_folders(binaries)));
   return resolve_crash_with(target, symbolizer);
 }
 
 NativePositions find_native_positions(const Target& target, const std::vector<std::string>& binaries) {
-  Symbolizer symbolizer(target, symbol_folders(binaries));
+  Symbolizer symbolizer(target, symbol_folders(target.binary_folders(binaries)));
   NativePositions positions{resolve_crash_with(target, symbolizer)};
   std::map<Address, std::vector<uint32_t>> by_address;
   for (const NativeThread& thread : target.threads) {

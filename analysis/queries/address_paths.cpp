@@ -1,6 +1,7 @@
 #include "analysis/queries/address_paths.h"
 
 #include "analysis/heaps/heap_lookup.h"
+#include "analysis/sites/site_finder.h"
 #include "heapgraph/root_paths.h"
 
 namespace heaproot {
@@ -57,6 +58,14 @@ Result<AddressPaths> find_address_paths(const std::string& input, const AddressP
                       .index_hint = lookup->index_hint()};
   for (const RootPath& route : query.page.of(found.paths))
     answer.paths.push_back(path_of_hops(answer.heap->graph, route));
+  if (!query.with_sites) return answer;
+  const HeapGraph& graph = answer.heap->graph;
+  SiteFinder finder(graph.assemblies, answer.heap->target(), options.input.binaries);
+  for (AddressPaths::Path& path : answer.paths) {
+    RetentionPath steps;
+    for (const AddressPaths::Hop& hop : path.hops) steps.push_back(hop.step);
+    path.sites = finder.sites_on(steps, {graph.type_of(node).name, graph.type_of(node).source_name, 1});
+  }
   return answer;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/heaps/loaded_heap.h"
 #include "analysis/page.h"
+#include "heapgraph/diff/code_sites.h"
 #include "heapgraph/path_step.h"
 
 namespace heaproot {
@@ -12,6 +13,7 @@ struct AddressPathsQuery {
   Address address = 0;
   /// Of the roots.
   Page page;
+  bool with_sites = false;
 };
 
 struct AddressPaths {
@@ -31,6 +33,7 @@ struct AddressPaths {
     std::vector<Hop> hops;
     /// How many were left out after the first `kHopsAtEachEnd`.
     size_t omitted_hops = 0;
+    std::optional<CodeSites> sites;
   };
 
   /// The nodes are of its graph.

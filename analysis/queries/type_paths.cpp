@@ -6,6 +6,7 @@
 
 #include "analysis/heaps/heap_lookup.h"
 #include "analysis/heaps/loaded_heap.h"
+#include "analysis/sites/site_finder.h"
 #include "analysis/type_pattern.h"
 
 namespace heaproot {
@@ -131,6 +132,11 @@ Result<TypePaths> find_type_paths(const std::string& input, const TypePathsQuery
   for (const ShareOnPath& entry : query.page.of(shares)) {
     answer.groups.push_back(group_of_share(heap->graph, tree, entry, referrers[entry.path]));
     answer.omitted_objects -= answer.groups.back().objects;
+  }
+  if (query.with_sites) {
+    SiteFinder finder(heap->graph.assemblies, heap->target(), options.input.binaries);
+    for (TypePaths::Group& group : answer.groups)
+      group.sites = finder.sites_on(group.path, {group.type, group.source_name, static_cast<int64_t>(group.objects)});
   }
   if (all == 0) {
     std::vector<std::string> names;

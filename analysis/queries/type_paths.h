@@ -8,6 +8,7 @@
 #include "analysis/analysis_options.h"
 #include "analysis/heaps/without.h"
 #include "analysis/page.h"
+#include "heapgraph/diff/code_sites.h"
 #include "heapgraph/path_step.h"
 
 namespace heaproot {
@@ -16,6 +17,7 @@ struct TypePathsQuery {
   /// See TypePattern.
   std::string pattern;
   Page page;
+  bool with_sites = false;
 };
 
 struct TypePaths {
@@ -39,6 +41,7 @@ struct TypePaths {
     std::vector<OtherHolder> other_holders;
     /// What the objects themselves point at. Nothing if the input does not know.
     std::optional<Bytes> native;
+    std::optional<CodeSites> sites;
   };
 
   std::string input;

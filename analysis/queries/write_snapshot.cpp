@@ -9,6 +9,7 @@
 #include "heapgraph/gcdump/gcdump.h"
 #include "heapgraph/index/index_writer.h"
 #include "heapgraph/input/open_input.h"
+#include "heapgraph/pprof/pprof_writer.h"
 #include "heapgraph/snapshot/snapshot.h"
 #include "sampler/sampler.h"
 
@@ -21,7 +22,9 @@ Result<SnapshotFormat> snapshot_format_of(const std::string& output) {
   if (extension == ".hrindex") return SnapshotFormat::Hrindex;
   if (extension == ".gcdump") return SnapshotFormat::Gcdump;
   if (extension == ".sqlite") return SnapshotFormat::Sqlite;
-  return fail(ErrorCode::Usage, "-o must name the file to write, ending in .hrsnap, .hrindex, .gcdump or .sqlite");
+  if (ascii_lowercase(output).ends_with(".pb.gz")) return SnapshotFormat::Pprof;
+  return fail(ErrorCode::Usage,
+              "-o must name the file to write, ending in .hrsnap, .hrindex, .gcdump, .pb.gz or .sqlite");
 }
 
 Result<Bytes> write_in_format(SnapshotFormat format, Snapshot snapshot, const std::string& output, const Work& work) {
@@ -29,6 +32,7 @@ Result<Bytes> write_in_format(SnapshotFormat format, Snapshot snapshot, const st
     case SnapshotFormat::Sqlite: return write_sqlite_file(std::move(snapshot), output, work);
     case SnapshotFormat::Gcdump: return write_gcdump_file(snapshot, output, work);
     case SnapshotFormat::Hrindex: return write_index_file(snapshot, output, work);
+    case SnapshotFormat::Pprof: return write_pprof_file(snapshot, output, work);
     case SnapshotFormat::Hrsnap: break;
   }
   return write_snapshot_file(snapshot, output, work);
@@ -67,7 +71,8 @@ Result<WrittenSnapshot> write_snapshot(const std::string& input, const SnapshotR
                           .sampled = graph.sampling.has_value(),
                           .kept_objects = graph.sampling ? graph.sampling->kept : graph.node_count(),
                           .pause_ms = snapshot.facts.pause_ms,
-                          .warnings = snapshot.warnings};
+                          .warnings = snapshot.warnings,
+                          .memory = graph.memory};
   HR_TRY(file_bytes, write_in_format(format, std::move(snapshot), request.output, work));
   written.file_bytes = file_bytes;
   return written;

@@ -1,14 +1,15 @@
-// Saves a heap, without its values, as a snapshot, a .gcdump or a database: `convert` and `collect`.
+// Saves a heap, without its values, as a snapshot, a .gcdump, a profile or a database: `convert` and `collect`.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "analysis/analysis_options.h"
+#include "heapgraph/memory_account.h"
 
 namespace heaproot {
 
-enum class SnapshotFormat : uint8_t { Hrsnap, Hrindex, Gcdump, Sqlite };
+enum class SnapshotFormat : uint8_t { Hrsnap, Hrindex, Gcdump, Sqlite, Pprof };
 
 struct SnapshotRequest {
   /// Its extension chooses the format.
@@ -31,6 +32,7 @@ struct WrittenSnapshot {
   /// Whether the pause was timed from outside, and so may have been shorter.
   bool pause_is_upper_bound = false;
   Warnings warnings;
+  std::optional<MemoryAccount> memory;
 };
 
 /// Fails unless `output` ends in a format that can be written, in a folder that exists. Call it before any long work.

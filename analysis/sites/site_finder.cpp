@@ -26,7 +26,9 @@ std::string places_text(const CodeSites& sites, SiteAction action) {
 
 SiteFinder::SiteFinder(std::vector<AssemblyOrigin> assemblies, const Target* target, std::vector<std::string> binaries)
     : assemblies_(std::move(assemblies)),
-      finder_(std::move(binaries), target != nullptr ? file_system_root(*target) : "") {}
+      bundled_(target != nullptr ? target->bundled : nullptr),
+      finder_(target != nullptr ? BinaryFinder(target->binary_folders(std::move(binaries)), file_system_root(*target))
+                                : BinaryFinder(std::move(binaries))) {}
 
 std::optional<CodeSites> SiteFinder::sites_of(const GrowthRoot& root) {
   if ((root.field.empty() && root.root_kind == RootKind::Stack) || root.shape->is_look_alike()) return std::nullopt;
@@ -42,6 +44,23 @@ std::optional<CodeSites> SiteFinder::sites_of(const GrowthRoot& root) {
   if (!root.entries.empty() && change_of(root.entries) <= 0) found.nothing_removes = false;
   found.unread = code.unread();
   return found;
+}
+
+std::optional<CodeSites> SiteFinder::sites_on(const RetentionPath& path, const TypeChange& type) {
+  const auto holder = std::find_if(path.rbegin(), path.rend(),
+                                   [](const PathStep& step) { return step.in_application && !step.field.empty(); });
+  if (holder == path.rend()) return std::nullopt;
+  const PathStep* beneath = holder == path.rbegin() ? nullptr : &*std::prev(holder);
+  const bool is_container = beneath != nullptr && beneath->kind == StepKind::Content;
+  const GrowthRoot root{.field = holder->field,
+                        .in_application = true,
+                        .path = path,
+                        .shape = !is_container                        ? &shapes::kObjects
+                                 : beneath->role == StepRole::Handler ? &shapes::kEvent
+                                                                      : &shapes::kCollection,
+                        .application_type = type,
+                        .types = {type}};
+  return sites_of(root);
 }
 
 std::string sites_sentence(const std::optional<CodeSites>& found) {

@@ -13,9 +13,13 @@ class SiteFinder {
 
   /// Nothing for a local, and for one that is no leak.
   std::optional<CodeSites> sites_of(const GrowthRoot& root);
+  /// For the application's last field on a path to an object of `type`, whether or not it grew.
+  std::optional<CodeSites> sites_on(const RetentionPath& path, const TypeChange& type);
 
  private:
   std::vector<AssemblyOrigin> assemblies_;
+  /// Keeps the files, as this may outlive the target.
+  std::shared_ptr<const BundledFiles> bundled_;
   BinaryFinder finder_;
   std::optional<ProgramCode> code_;
 };

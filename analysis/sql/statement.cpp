@@ -44,13 +44,14 @@ Result<std::unique_ptr<Statement>> Statement::prepare(const SqlQuery& query, con
                 "contents() and field() show values, which may be secrets, so they need --show-values");
   if (self->uses_values_ && heap != nullptr && memory == nullptr)
     return fail(ErrorCode::Usage, heap->path + " holds no values; they need the dump or the running process");
-  if (query.timeout) {
-    self->deadline_ = std::chrono::steady_clock::now() + *query.timeout;
-    const auto is_late = [](void* statement) {
-      return std::chrono::steady_clock::now() > static_cast<Statement*>(statement)->deadline_ ? 1 : 0;
-    };
-    sqlite3_progress_handler(self->connection_->handle(), kStepsBetweenClockReadings, is_late, self.get());
-  }
+  if (query.timeout) self->deadline_ = std::chrono::steady_clock::now() + *query.timeout;
+  self->work_ = work;
+  const auto must_stop = [](void* pointer) {
+    const Statement& statement = *static_cast<Statement*>(pointer);
+    const bool is_late = statement.deadline_ && std::chrono::steady_clock::now() > statement.deadline_;
+    return is_late || statement.work_.is_cancelled() ? 1 : 0;
+  };
+  sqlite3_progress_handler(self->connection_->handle(), kStepsBetweenClockReadings, must_stop, self.get());
   return self;
 }
 

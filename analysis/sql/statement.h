@@ -34,6 +34,7 @@ class Statement {
   bool uses_values_ = false;
   bool refused_ = false;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
+  Work work_;
 };
 
 }  // namespace heaproot::sql

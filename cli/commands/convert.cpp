@@ -7,14 +7,15 @@ namespace {
 class ConvertCommand final : public SingleInputCommand {
  public:
   Description describe() const override {
-    return {
-        .name = "convert",
-        .question = "Turn a dump into a small snapshot with no values in it, an index, a .gcdump or an SQLite database",
-        .examples = {"heaproot convert app.core -o app.hrsnap",
-                     "heaproot convert app.core -o small.hrsnap --sample 100k",
-                     "heaproot convert app.core -o app.hrindex", "heaproot convert app.hrsnap -o app.gcdump",
-                     "heaproot convert app.core -o heap.sqlite"},
-        .own_output = "The .hrsnap, .hrindex, .gcdump or .sqlite file to write"};
+    return {.name = "convert",
+            .question =
+                "Turn a dump into a small snapshot with no values in it, an index, a .gcdump, a pprof profile or a "
+                "database",
+            .examples = {"heaproot convert app.core -o app.hrsnap",
+                         "heaproot convert app.core -o small.hrsnap --sample 100k",
+                         "heaproot convert app.core -o app.hrindex", "heaproot convert app.hrsnap -o app.gcdump",
+                         "heaproot convert app.core -o heap.sqlite", "heaproot convert app.core -o heap.pb.gz"},
+            .own_output = "The .hrsnap, .hrindex, .gcdump, .pb.gz or .sqlite file to write"};
   }
 
   std::vector<Option> options() override { return {input_option(), sample_option(sample_)}; }

@@ -21,6 +21,7 @@ class PathsCommand final : public SingleInputCommand {
     return {input_option(),
             {"--type", "PATTERN", "Group the paths to all objects of these types; C# spellings and * work", &pattern_},
             {"--address", "ADDRESS", "Show the shortest path from each root to one object", &address_},
+            {"--sites", "", "Also find the code that fills the last field of yours on each path", &sites_},
             without_option(without_),
             page_.option()};
   }
@@ -30,18 +31,19 @@ class PathsCommand final : public SingleInputCommand {
     options.without = without_;
     HR_TRY(page, page_.page(context));
     if (pattern_ && !address_) {
-      HR_TRY(answer, find_type_paths(input(), {*pattern_, page}, options));
+      HR_TRY(answer, find_type_paths(input(), {*pattern_, page, sites_}, options));
       return type_paths_report(answer, context.view);
     }
     if (pattern_ || !address_) return fail(ErrorCode::Usage, "paths needs either --type or --address");
     HR_TRY(address, parse_address(*address_));
-    return find_address_paths(input(), {address, page}, options).map(address_paths_report);
+    return find_address_paths(input(), {address, page, sites_}, options).map(address_paths_report);
   }
 
  private:
   std::optional<std::string> pattern_;
   std::optional<std::string> address_;
   std::vector<std::string> without_;
+  bool sites_ = false;
   PageChoice page_;
 };
 

@@ -1,6 +1,8 @@
 #include "base/typed_values.h"
 #include "cli/command_list.h"
+#include "cli/metrics/metrics_output.h"
 #include "cli/terminal.h"
+#include "monitor/watch_metrics.h"
 #include "monitor/watch_view.h"
 
 namespace heaproot {
@@ -27,6 +29,7 @@ class WatchCommand final : public Command {
                 {"--count", "N", "End after N snapshots (default: at Ctrl-C, or when the process ends)", &count_},
                 {"--min-size", "SIZE", "Show growth of at least this (default: 100 KB)", &smallest_},
                 sample_option(sample_)});
+    std::ranges::move(metrics_.options(), std::back_inserter(all));
     return all;
   }
 
@@ -53,9 +56,16 @@ class WatchCommand final : public Command {
       HR_TRY(threshold, parse_threshold(*threshold_));
       query.threshold = threshold;
     }
+    HR_CHECK(metrics_.start(watch_metrics({}), context));
     catch_interrupts();
-    const WatchHooks hooks{[&](const WatchAnswer& so_far) { context.show(watch_update(so_far, context.view)); },
-                           [&](const Error& error) { context.show(watch_failure(error)); }, was_interrupted};
+    const auto show = [&](const WatchAnswer& so_far, Report update) {
+      if (const Status published = metrics_.publish(watch_metrics(so_far)); !published)
+        update.add_warnings({{"metrics_failed", published.error().message, false}});
+      context.show(update);
+    };
+    const WatchHooks hooks{[&](const WatchAnswer& so_far) { show(so_far, watch_update(so_far, context.view)); },
+                           [&](const WatchAnswer& so_far, const Error& error) { show(so_far, watch_failure(error)); },
+                           was_interrupted};
     return watch_process(query, context.analysis, hooks).map(watch_report);
   }
 
@@ -70,6 +80,7 @@ class WatchCommand final : public Command {
   }
 
   ProcessChoice process_;
+  MetricsOutput metrics_;
   std::optional<std::string> interval_;
   std::optional<std::string> threshold_;
   std::string keep_ = "5";

@@ -6,11 +6,6 @@
 #include <thread>
 
 namespace heaproot::explore {
-namespace {
-
-constexpr const char* kLoopback = "127.0.0.1";
-
-}  // namespace
 
 struct HttpServer::State {
   httplib::Server server;
@@ -30,7 +25,7 @@ HttpServer::~HttpServer() {
   state_->listener.join();
 }
 
-Result<std::unique_ptr<HttpServer>> HttpServer::bind(uint16_t port) {
+Result<std::unique_ptr<HttpServer>> HttpServer::bind(uint16_t port, const std::string& address) {
   std::unique_ptr<HttpServer> made(new HttpServer());
   httplib::Server& server = made->state_->server;
   // The library's default would let another program listen on the same port.
@@ -47,11 +42,9 @@ Result<std::unique_ptr<HttpServer>> HttpServer::bind(uint16_t port) {
   // request.
   server.set_keep_alive_max_count(1);
   server.set_keep_alive_timeout(1);
-  made->state_->port = port == 0                              ? server.bind_to_any_port(kLoopback)
-                       : server.bind_to_port(kLoopback, port) ? port
-                                                              : -1;
+  made->state_->port = port == 0 ? server.bind_to_any_port(address) : server.bind_to_port(address, port) ? port : -1;
   if (made->state_->port >= 0) return made;
-  return fail(ErrorCode::Io, fmt::format("cannot listen on {}:{}; another program may have that port", kLoopback, port),
+  return fail(ErrorCode::Io, fmt::format("cannot listen on {}:{}; another program may have that port", address, port),
               {{"Leave out --port, and a free one is taken.", ""}});
 }
 

@@ -1,4 +1,4 @@
-// A web server on 127.0.0.1. The only file that knows the HTTP library is http.cpp.
+// A web server that is on loopback unless told otherwise. The only file that knows the HTTP library is http.cpp.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,8 @@
 #include "base/result.h"
 
 namespace heaproot::explore {
+
+inline constexpr const char* kLoopback = "127.0.0.1";
 
 /// Decoded, and sorted by name.
 using UrlArguments = std::multimap<std::string, std::string>;
@@ -34,7 +36,7 @@ std::string url_with(const std::string& path, const UrlArguments& arguments);
 class HttpServer {
  public:
   /// `port` is 0 for a free one. Nothing is answered before `start`.
-  static Result<std::unique_ptr<HttpServer>> bind(uint16_t port);
+  static Result<std::unique_ptr<HttpServer>> bind(uint16_t port, const std::string& address = kLoopback);
 
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

@@ -8,12 +8,13 @@
 #include "cli/command_list.h"
 #include "cli/mcp/allow_list.h"
 #include "cli/output.h"
+#include "dumpreader/unpack/input_path.h"
 #include "heapgraph/input/open_input.h"
 
 namespace heaproot::mcp {
 namespace {
 
-/// The server handles one request at a time, so an endless SQL statement would block it for ever.
+/// The server handles one request at a time, so an endless SQL statement would block it until a client cancels it.
 constexpr const char* kDefaultTimeout = "60s";
 
 std::string tool_name(const ToolDefinition& tool) {
@@ -111,7 +112,8 @@ Status check_input(const std::string& input, Permissions granted) {
   if (is_process_input(input)) return require_permission("attaching to a process", {.attach = true}, granted);
   // A pipe may be the server's own stdin.
   std::error_code ignored;
-  if (std::filesystem::is_other(input, ignored))
+  const InputPath parts(input);
+  if (parts.is_standard_input() || std::filesystem::is_other(parts.file, ignored))
     return fail(ErrorCode::Usage, input + " is a pipe or a device, not a file");
   return {};
 }

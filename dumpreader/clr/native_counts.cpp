@@ -18,6 +18,17 @@ constexpr uint64_t kComCountMask = 0x7FFF'FFFF;
 
 }  // namespace
 
+/// `place` is the wrapper, or one of its interfaces. Those lie in aligned groups, each of which starts with a pointer
+/// to the wrapper. The alignment differs between versions.
+MaybeAddress NativeCounts::wrapper_at(MaybeAddress place, Address handle) {
+  if (!place || memory_.pointer(place) == handle) return place;
+  for (const Address alignment : {16, 64}) {
+    const MaybeAddress wrapper = memory_.pointer(*place & ~(alignment - 1));
+    if (memory_.pointer(wrapper) == handle) return wrapper;
+  }
+  return std::nullopt;
+}
+
 std::optional<NativeCounts::Route> NativeCounts::search(Address start, Address handle, size_t depth) {
   const int pointer = static_cast<int>(layout_.pointer_size);
   std::deque<std::pair<Address, Route>> waiting = {{start, {}}};
@@ -28,7 +39,7 @@ std::optional<NativeCounts::Route> NativeCounts::search(Address start, Address h
       if (!first_word) continue;
       Route route = waiting.front().second;
       route.push_back(offset);
-      if (*first_word == handle) return route;
+      if (wrapper_at(next, handle)) return route;
       if (route.size() < depth) waiting.emplace_back(next, std::move(route));
     }
   }
@@ -37,7 +48,7 @@ std::optional<NativeCounts::Route> NativeCounts::search(Address start, Address h
 
 MaybeAddress NativeCounts::wrapper_behind(Address start, Address handle, size_t depth) {
   for (const Route& route : routes_) {
-    if (const MaybeAddress wrapper = memory_.follow(start, route); memory_.pointer(wrapper) == handle) return wrapper;
+    if (const MaybeAddress wrapper = wrapper_at(memory_.follow(start, route), handle)) return wrapper;
   }
   if (failed_searches_ == kMostFailedSearches) return std::nullopt;
   const std::optional<Route> route = search(start, handle, depth);
@@ -46,7 +57,7 @@ MaybeAddress NativeCounts::wrapper_behind(Address start, Address handle, size_t 
     return std::nullopt;
   }
   if (routes_.size() < kMostRoutes) routes_.push_back(*route);
-  return memory_.follow(start, *route);
+  return wrapper_at(memory_.follow(start, *route), handle);
 }
 
 /// Nothing unless it is a ComCallWrapper. The count of that is in a SimpleComCallWrapper, which points back at it.

@@ -21,6 +21,7 @@ class NativeCounts {
   /// Offsets of pointers.
   using Route = std::vector<int>;
 
+  MaybeAddress wrapper_at(MaybeAddress place, Address handle);
   MaybeAddress wrapper_behind(Address start, Address handle, size_t depth);
   std::optional<Route> search(Address start, Address handle, size_t depth);
   std::optional<NativeCount> count_of_built_in(Address wrapper);

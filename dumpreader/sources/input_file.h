@@ -3,9 +3,8 @@
 
 #include <string>
 
-#include "base/file.h"
-#include "base/work.h"
 #include "dumpreader/sources/target.h"
+#include "dumpreader/unpack/unpack.h"
 
 namespace heaproot {
 
@@ -13,18 +12,12 @@ inline constexpr std::string_view kSnapshotSignature = "HRSNAP\r\n";
 inline constexpr std::string_view kIndexSignature = "HRINDEX\n";
 inline constexpr std::string_view kGcdumpSignature{"\x14\0\0\0!FastSerialization.1", 24};
 
-enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gzip, Zstd, Zip, Gcdump, Index };
+enum class FileFormat : uint8_t { Unknown, Elf, Minidump, MachO, Snapshot, Gcdump, Index };
 
 FileFormat format_of(ByteView first_bytes);
 
-struct InputFile {
-  /// The file itself, or its unpacked content in a temporary file.
-  File file;
+struct InputFile : Unpacked {
   FileFormat format = FileFormat::Unknown;
-  /// "gzip", "zstd", "zip" or empty.
-  std::string compression;
-  /// Whether the compressed stream ended early. `file` then holds what came before.
-  bool cut_off = false;
 };
 
 /// Fails with `UnknownFormat`, saying what the file seems to be, unless it holds something that heaproot knows.

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "dumpreader/unpack/bundled_files.h"
 
 namespace heaproot {
 
@@ -19,6 +20,11 @@ std::string_view arch_name(Arch arch) {
     case Arch::Other: break;
   }
   return "other";
+}
+
+std::vector<std::string> Target::binary_folders(std::vector<std::string> given) const {
+  if (bundled) given.insert(given.end(), bundled->folders().begin(), bundled->folders().end());
+  return given;
 }
 
 const FileMapping* Target::mapping_at(Address address) const {

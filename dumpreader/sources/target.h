@@ -77,6 +77,8 @@ struct Residency {
   std::optional<Bytes> limit;
 };
 
+class BundledFiles;
+
 struct Target {
   /// As `info` shows it, such as "elf_core".
   std::string format;
@@ -101,7 +103,11 @@ struct Target {
   std::optional<Crash> crash;
   /// How much of what the file promises lies beyond its end.
   Bytes missing_bytes = 0;
+  /// Null unless the dump came in an archive with binaries.
+  std::shared_ptr<const BundledFiles> bundled;
 
+  /// Those of --binaries, and then those of `bundled`.
+  std::vector<std::string> binary_folders(std::vector<std::string> given) const;
   const FileMapping* mapping_at(Address address) const;
   RangeSet writable_memory() const;
   /// Writable, and backed by no file: where allocators, stacks and the GC get their memory.

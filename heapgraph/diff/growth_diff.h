@@ -52,6 +52,8 @@ struct FixedCapacity {
 struct GrowthRoot {
   /// The field, with more to tell it by if it is the framework's, or if it holds much on another path too.
   std::string name;
+  /// The same for one leak in every process, build and runtime.
+  std::string signature;
   /// Empty for handles, stacks and the finalization queue.
   FieldName field;
   /// The library's field in which things pile up, if `field` is the application's and owns that.

@@ -6,6 +6,7 @@
 
 #include "heapgraph/diff/bounded_growth.h"
 #include "heapgraph/diff/shape_recognition.h"
+#include "heapgraph/diff/signature.h"
 
 namespace heaproot {
 namespace {
@@ -229,6 +230,7 @@ GrowthRoot GrowthRootBuilder::build(OwnerPathId blamed) const {
   root.fills_native_cache = is_filling_native_cache(tree_, members_[blamed], root);
   add_path(root, holder, accumulation);
   root.name = names_.of_root(root, holder);
+  root.signature = signature_of(names_.identity_of(root, holder));
 
   if (const auto owners = blame_.owners.find(blamed); owners != blame_.owners.end()) {
     std::set<std::string> named;

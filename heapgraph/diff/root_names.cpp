@@ -101,4 +101,18 @@ std::string RootNames::of_root(const GrowthRoot& root, const Holder& holder) con
   return piles_up || is_subclass ? fmt::format("{} ({})", name, root.application_type->source_name) : name;
 }
 
+std::string RootNames::identity_of(const GrowthRoot& root, const Holder& holder) const {
+  if (root.in_application) return root.field.full();
+  if (const auto async_local = async_local_beside(root.blamed)) return *async_local;
+  const bool piles_up = root.application_type && root.application_type->objects != 0;
+  const std::string type = piles_up ? root.application_type->source_name : "";
+  const bool is_told_by_shape = root.shape->code != "custom" && root.shape != &shapes::kObjects &&
+                                !root.shape->is_plain_container() && root.shape != &shapes::kEvent &&
+                                root.shape != &shapes::kChain && root.shape != &shapes::kQueue;
+  const std::string place = is_told_by_shape && (piles_up || holder.known != nullptr) ? std::string(root.shape->code)
+                            : root.field.empty()                                      ? of_path(root.blamed)
+                                                                                      : root.field.full();
+  return fmt::format("{} ({})", place, type);
+}
+
 }  // namespace heaproot

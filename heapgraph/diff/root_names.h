@@ -17,6 +17,8 @@ class RootNames {
   /// The same, with the library's container after the application's field, or the application's type after a library's
   /// field. `root` lacks only its name.
   std::string of_root(const GrowthRoot& root, const Holder& holder) const;
+  /// What its signature is made of. It leaves out the path, the sizes, and where it can, a library's private names.
+  std::string identity_of(const GrowthRoot& root, const Holder& holder) const;
 
  private:
   std::string of_library_field(const Holder& holder) const;

@@ -23,6 +23,7 @@ Result<std::unique_ptr<HeapInput>> open_file(const std::string& path, const Inpu
   if (input.format == FileFormat::Gcdump) return open_gcdump_file(input.file, path, input.compression, options.work);
   if (input.format == FileFormat::MachO) return apple_dump_refusal();
   HR_TRY(target, (input.format == FileFormat::Minidump ? open_minidump : open_elf_core)(std::move(input.file)));
+  target.bundled = input.bundled;
   return open_target_input(std::move(target), {path, input.compression, input.cut_off}, options);
 }
 

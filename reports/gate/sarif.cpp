@@ -5,6 +5,7 @@
 
 #include "analysis/sites/repository_paths.h"
 #include "base/text.h"
+#include "heapgraph/diff/signature.h"
 #include "heapgraph/step_labels.h"
 #include "reports/gate/gate_text.h"
 #include "reports/render/render.h"
@@ -49,16 +50,22 @@ class SarifRun {
                     : gate.series.empty()     ? "heaproot"
                                               : gate.series.back().inputs.paths.back())) {}
 
-  Json& add(const std::string& rule, const char* level, const std::vector<std::string>& lines, BudgetLine line) {
+  /// `subject` tells it from the rule's other results, in every run.
+  Json& add(const std::string& rule, const std::string& subject, const char* level,
+            const std::vector<std::string>& lines, BudgetLine line) {
     auto known = std::ranges::find(rule_ids_, rule);
     if (known == rule_ids_.end()) known = rule_ids_.insert(known, rule);
     const Json file = {{"artifactLocation", {{"uri", uri_}}},
                        {"region", {{"startLine", std::max<BudgetLine>(line, 1)}}}};
+    // GitHub's code scanning reads only this fingerprint, whose form is a hash and a count of its occurrences.
+    const std::string hash = signature_of(rule + ' ' + subject);
+    const Json fingerprints = {{"primaryLocationLineHash", fmt::format("{}:{}", hash, ++occurrences_[hash])}};
     return results.emplace_back(Json{{"ruleId", rule},
                                      {"ruleIndex", known - rule_ids_.begin()},
                                      {"level", level},
                                      {"message", sarif_message(lines)},
-                                     {"locations", Json::array({{{"physicalLocation", file}}})}});
+                                     {"locations", Json::array({{{"physicalLocation", file}}})},
+                                     {"partialFingerprints", fingerprints}});
   }
 
   void add_violations(const JudgedSeries& series, Outcome outcome) {
@@ -95,11 +102,13 @@ class SarifRun {
   }
 
   void add_violation(const std::string& series, const Check& check, const Violation& found) {
-    Json& entry = add(check.rule, found.is_certain() ? "error" : "warning", violation_lines(check, found), check.line);
+    const bool is_of_root = found.root != nullptr && found.subject == found.root->name;
+    Json& entry = add(check.rule, series + ' ' + (is_of_root ? found.root->signature : found.subject),
+                      found.is_certain() ? "error" : "warning", violation_lines(check, found), check.line);
     if (found.root != nullptr && found.root->sites) move_to_site(*found.root->sites, entry);
     const std::string& name = found.root != nullptr ? found.root->name : found.subject;
     if (!name.empty()) entry["locations"][0]["logicalLocations"] = Json::array({{{"fullyQualifiedName", name}}});
-    entry["partialFingerprints"] = {{"heaprootSubject/v1", check_title(check.rule, found.subject, series)}};
+    entry["partialFingerprints"]["heaprootSubject/v1"] = check_title(check.rule, found.subject, series);
     entry["properties"] = {{"outcome", outcome_name(found.outcome())},
                            {"measured", found.measured},
                            {"budget", found.budget},
@@ -110,6 +119,7 @@ class SarifRun {
   std::string uri_;
   RepositoryPaths repository_{working_folder()};
   std::vector<std::string> rule_ids_;
+  std::map<std::string, int> occurrences_;
 };
 
 }  // namespace
@@ -121,12 +131,13 @@ std::string render_sarif(const Report& report) {
     for (const JudgedSeries& series : gate.series) run.add_violations(series, outcome);
   }
   // As results, because viewers take a run without any for a clean one.
-  for (const Warning& obstacle : gate.obstacles()) run.add("inconclusive", "error", {obstacle.message}, 0);
+  for (const Warning& obstacle : gate.obstacles())
+    run.add("inconclusive", obstacle.code, "error", {obstacle.message}, 0);
   for (const JudgedSeries& series : gate.series) {
     for (const auto& [allowance, bytes, used, native] : series.judgement.allowances) {
       if (!used)
-        run.add("unused_allowance", "note", {fmt::format("The allowance for {} excused nothing.", allowance.path)},
-                allowance.line);
+        run.add("unused_allowance", allowance.subject(), "note",
+                {fmt::format("The allowance for {} excused nothing.", allowance.subject())}, allowance.line);
     }
   }
   Json notifications = Json::array();

@@ -199,14 +199,17 @@ void VerdictView::add(const SeriesInputs& inputs, const HeapSeries& series, cons
 
   Table allowed{{{"Allowed"}, {"Path", Name}, {"Reason", Text}}};
   for (const auto& [allowance, bytes, used, native] : judgement.allowances) {
-    report_.result["allowances"].push_back({{"path", allowance.path},
-                                            {"reason", allowance.reason},
-                                            {"used", used},
-                                            {"bytes_delta", bytes},
-                                            {"native_bytes_delta", series.tree.knows_native ? Json(native) : Json()},
-                                            {"line", allowance.line == 0 ? Json() : Json(allowance.line)},
-                                            {"series", optional_text(inputs.name)}});
-    allowed.rows.push_back({used ? format_bytes_change(bytes + native) : "unused", allowance.path, allowance.reason});
+    report_.result["allowances"].push_back(
+        {{"path", allowance.path},
+         {"signature", allowance.signature.empty() ? Json() : Json(allowance.signature)},
+         {"reason", allowance.reason},
+         {"used", used},
+         {"bytes_delta", bytes},
+         {"native_bytes_delta", series.tree.knows_native ? Json(native) : Json()},
+         {"line", allowance.line == 0 ? Json() : Json(allowance.line)},
+         {"series", optional_text(inputs.name)}});
+    allowed.rows.push_back(
+        {used ? format_bytes_change(bytes + native) : "unused", allowance.subject(), allowance.reason});
   }
   if (!allowed.rows.empty()) report_.blocks.emplace_back(std::move(allowed));
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "analysis/sites/site_finder.h"
 #include "heapgraph/names.h"
 #include "heapgraph/step_labels.h"
 #include "reports/addresses.h"
 #include "reports/figures/path_figure.h"
 #include "reports/jumps.h"
+#include "reports/queries/sites_view.h"
 #include "reports/queries/without_view.h"
 
 namespace heaproot {
@@ -50,6 +52,8 @@ void add_address_path(const AddressPaths& answer, const AddressPaths::Path& path
                                  {"address", address_json(graph, answer.object)},
                                  {"objects", std::move(objects)}});
   report.blocks.emplace_back(std::move(table));
+  if (path.sites) report.records.rows.back().update(sites_members(path.sites));
+  if (std::string sites = sites_sentence(path.sites); !sites.empty()) report.blocks.emplace_back(Paragraph{sites});
 }
 
 /// Shortest paths that meet stay together, so each object has one way on, which its note names.

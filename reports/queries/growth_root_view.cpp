@@ -79,6 +79,7 @@ Json growth_root_json(const GrowthRoot& root) {
     types.push_back(type_json(type, !root.native.empty()));
   const bool counted = !root.entries.empty();
   Json json = {{"name", root.name},
+               {"signature", root.signature},
                {"field", root.field.empty() ? Json() : Json(root.field.full())},
                {"container", root.container.empty() ? Json() : Json(root.container.full())},
                {"root_kind", root_kind_name(root.root_kind)},

@@ -32,7 +32,10 @@ Report snapshot_report(std::string command, const WrittenSnapshot& written) {
   report.records = {{"output", "file_bytes", "objects", "bytes", "sampled", "kept_objects", "pause_ms"},
                     Json::array({report.result})};
   report.blocks.emplace_back(Paragraph{report.summary});
-  if (written.format != SnapshotFormat::Sqlite)
+  if (written.format == SnapshotFormat::Pprof)
+    report.hints.push_back(
+        {"The profile has the live objects. Open it with pprof, or send it to Pyroscope or Parca.", ""});
+  else if (written.format != SnapshotFormat::Sqlite)
     report.hints.push_back({"See what retains the memory.", command_line({"dominators", written.output})});
   return report;
 }

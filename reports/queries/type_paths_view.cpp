@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "analysis/sites/site_finder.h"
 #include "heapgraph/step_labels.h"
 #include "reports/figures/path_figure.h"
 #include "reports/jumps.h"
 #include "reports/path_text.h"
+#include "reports/queries/sites_view.h"
 #include "reports/queries/without_view.h"
 
 namespace heaproot {
@@ -16,16 +18,18 @@ Json type_group_json(const TypePaths::Group& group) {
   for (const TypePaths::OtherHolder& holder : group.other_holders)
     others.push_back({{"references", holder.references}, {"path", labels_of(holder.path)}});
   const PathStep& root = group.path.front();
-  return {{"type", group.type},
-          {"count", group.objects},
-          {"bytes", group.bytes},
-          {"native_bytes", group.native ? Json(*group.native) : Json()},
-          {"root_kind", root_kind_name(root.root_kind)},
-          {"conservative", root.tier == RootTier::Conservative},
-          {"path", labels_of(group.path)},
-          {"route", route_labels(group.path)},
-          {"address", group.example ? Json(format_address(*group.example)) : Json()},
-          {"also_held_by", std::move(others)}};
+  Json json = {{"type", group.type},
+               {"count", group.objects},
+               {"bytes", group.bytes},
+               {"native_bytes", group.native ? Json(*group.native) : Json()},
+               {"root_kind", root_kind_name(root.root_kind)},
+               {"conservative", root.tier == RootTier::Conservative},
+               {"path", labels_of(group.path)},
+               {"route", route_labels(group.path)},
+               {"address", group.example ? Json(format_address(*group.example)) : Json()},
+               {"also_held_by", std::move(others)}};
+  if (group.sites) json.update(sites_members(group.sites));
+  return json;
 }
 
 Item type_group_item(const TypePaths::Group& group, const ViewOptions& options) {
@@ -42,6 +46,7 @@ Item type_group_item(const TypePaths::Group& group, const ViewOptions& options) 
     item.details.push_back(fmt::format("also {} from {}", format_count(holder.references, "reference"),
                                        fmt::join(item.other_paths.back(), " -> ")));
   }
+  if (std::string sites = sites_sentence(group.sites); !sites.empty()) item.details.push_back(std::move(sites));
   return item;
 }
 

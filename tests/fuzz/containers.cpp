@@ -1,4 +1,4 @@
-// ELF cores and minidumps, bare or in gzip, zstd or zip.
+// ELF cores and minidumps, bare or compressed or in an archive.
 #include "reports/queries/info_view.h"
 #include "reports/threads/threads_report.h"
 #include "tests/fuzz/targets.h"

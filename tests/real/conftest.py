@@ -1,5 +1,8 @@
+from collections import Counter
+
 import pytest
 
+from harness.toolchain import LEFT_OUT
 from product import Dumps
 
 
@@ -17,6 +20,13 @@ def pytest_collection_modifyitems(config, items):
     slow = [item for item in items if item.get_closest_marker("slow")]
     config.hook.pytest_deselected(items=slow)
     items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        if reason.startswith(LEFT_OUT):
+            terminalreporter.write_line(f"NOT RUN: {count} tests or files of tests, each of which {reason}")
 
 
 @pytest.fixture

@@ -18,8 +18,9 @@ class McpClient:
         self.server: dict = greeting["server"]
         self.tools: dict[str, dict] = {tool["name"]: tool for tool in greeting["tools"]}
 
-    def outcome(self, tool: str, /, **arguments) -> dict:
-        print(json.dumps({"name": tool, "arguments": arguments}, default=str), file=self._process.stdin, flush=True)
+    def outcome(self, tool: str, cancel_after_ms: int = 0, /, **arguments) -> dict:
+        call = {"name": tool, "arguments": arguments, "cancelAfter": cancel_after_ms}
+        print(json.dumps(call, default=str), file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
 
     def call(self, tool: str, /, **arguments) -> dict:
@@ -31,9 +32,9 @@ class McpClient:
 
 
 @contextmanager
-def mcp_client(*options) -> Iterator[McpClient]:
+def mcp_client(*options, handshake: bool = False) -> Iterator[McpClient]:
     command = ["node", REPO / "tests/tools/mcp_client/client.cjs", HEAPROOT, "mcp", *map(str, options)]
-    env = os.environ | {"NODE_PATH": str(REPO / "build/mcp-client/node_modules")}
+    env = os.environ | {"NODE_PATH": str(REPO / "build/mcp-client/node_modules"), "MCP_HANDSHAKE": "1" * handshake}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=env) as process:
         yield McpClient(process)
     assert process.returncode == 0

@@ -64,7 +64,7 @@ def test_inside_a_collection_the_known_and_the_unknown_are_two_figures(dumps):
 @pytest.mark.parametrize("runtime", majors(6, 8))
 def test_types_beyond_row_65535_have_their_own_names(runtime, dumps):
     with harness.start("Corners", "many-types", runtime=runtime) as app:
-        answer = envelope("types", app.dump(dumps / "many.core"), "--type", "Many*")
+        answer = envelope("types", app.dump(dumps / "many.core"), "--type", "Many.*")
     assert counts(answer) == dict.fromkeys(app.declared, 1)
 
 

@@ -248,7 +248,7 @@ def test_triage_calls_only_an_event_an_event(shop, dumps):
         return [found["message"] for found in findings if found["code"] == "many_subscribers"]
 
     assert messages(shop[1]) == ["The event Shop.PriceFeed.PriceChanged has 22,000 subscribers."]
-    command = [*powershell.COMMAND, "-Command", DELEGATE_IN_A_LIST]
+    command = powershell.command("-Command", DELEGATE_IN_A_LIST)
     with powershell.PowerShell(command, powershell.ENVIRONMENT, powershell.CREATEDUMP) as app:
         snapshot = collect(app, dumps / "script.hrsnap")
     (message,) = messages(snapshot)

@@ -97,9 +97,9 @@ def test_installed_and_as_a_deb(dumps):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("part", ["packages", "clone"])
+@pytest.mark.parametrize("part", ["packages", "user", "clone"])
 def test_every_way_to_install(part):
     if part == "packages":
         subprocess.run([harness.REPO / "scripts/package"], check=True)
     done = subprocess.run([harness.REPO / "scripts/check-install", part], capture_output=True, text=True)
-    assert done.returncode == 0 and done.stdout.count("ok: ") == (3 if part == "packages" else 1), done.stderr
+    assert done.returncode == 0 and done.stdout.count("ok: ") == {"packages": 4, "user": 2, "clone": 1}[part], done.stderr

@@ -48,9 +48,10 @@ def needed_bytes(done: subprocess.CompletedProcess) -> float:
 
 @pytest.mark.parametrize("command", [["types"], ["trace", "gc"]])
 def test_compression_bombs(command, dumps):
+    start = ELF if command == ["types"] else b"Nettrace"
     bombs = {
-        "declared": (zstd_of_runs(ELF, 0, 10**6, declared=1 << 50), "limit_exceeded"),
-        "nested": (gzip.compress(gzip.compress(zstd_of_runs(ELF, 0, 10**11))), "limit_exceeded"),
+        "declared": (zstd_of_runs(start, 0, 10**6, declared=1 << 50), "limit_exceeded"),
+        "nested": (gzip.compress(gzip.compress(zstd_of_runs(start, 0, 10**11))), "limit_exceeded"),
         "not a dump": (zstd_of_runs(b"\1\2", 1, 10**11), "unknown_format"),
         "four layers": (
             gzip.compress(gzip.compress(gzip.compress(gzip.compress(ELF)))),

@@ -18,9 +18,9 @@ READING_TOOLS |= {"trace_gc", "trace_alloc", "trace_stacks", "trace_jit"}
 EVERYTHING = ("--allow-attach", "--allow-write", "--show-values")
 
 
-@pytest.fixture(scope="module")
-def client():
-    with mcp_client() as started:
+@pytest.fixture(scope="module", params=["2026-07-28", "handshake"])
+def client(request):
+    with mcp_client(handshake=request.param == "handshake") as started:
         yield started
 
 
@@ -178,6 +178,7 @@ def test_wrong_arguments_are_explained_and_the_server_goes_on(client):
     assert "true or false" in refusal(client, "types", input=SAMPLE[0], all="yes")
     assert "takes text" in refusal(client, "types", input={"path": "x"})
     assert "pipe or a device" in refusal(client, "info", input="/dev/stdin")
+    assert "pipe or a device" in refusal(client, "info", input="-")
     forever = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT COUNT(*) FROM n"
     assert "--timeout" in refusal(client, "query", input=SAMPLE[0], sql=forever, timeout="50ms")
     assert client.call("info", input=SAMPLE[0])["ok"]
@@ -204,3 +205,32 @@ def test_messages_that_no_client_would_send():
     assert [reply["error"]["code"] for reply in errors] == [-32700, -32700, -32700, -32600, -32601, -32602]
     assert greeting["result"]["protocolVersion"] == "2024-11-05"
     assert (batch, done.returncode) == ([{"jsonrpc": "2.0", "id": 1, "result": {}}], 0)
+
+
+def test_a_cancelled_request_ends_and_the_server_goes_on(client):
+    forever = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT COUNT(*) FROM n"
+    assert client.outcome("query", 500, input=SAMPLE[0], sql=forever, timeout="100h")["cancelled"]
+    assert client.outcome("diff", 20, inputs=SAMPLE * 20)["cancelled"]
+    assert client.call("diff", inputs=SAMPLE, top=4) == envelope("diff", *SAMPLE, "--top", 4)
+
+
+def test_a_cancelled_recording_leaves_a_whole_trace(dumps):
+    with mcp_client(*EVERYTHING) as client, harness.start("Leaks", "event", "leaky") as app:
+        trace = dumps / "app.nettrace"
+        assert client.outcome("trace_collect", 1500, process_id=app.pid, output=trace, duration="1h")["cancelled"]
+        assert client.call("trace_gc", input=trace)["complete"]
+        app.round()
+
+
+def test_each_request_of_the_newest_revision_names_its_version():
+    def reply(method, **metadata):
+        fields = {f"io.modelcontextprotocol/{name}": value for name, value in metadata.items()}
+        return json.loads(run("mcp", input=json.dumps({"id": 1, "method": method, "params": {"_meta": fields}})).stdout)
+
+    found = reply("server/discover", protocolVersion="2026-07-28", clientCapabilities={})["result"]
+    assert (found["supportedVersions"][0], found["resultType"]) == ("2026-07-28", "complete")
+    refused = reply("tools/list", protocolVersion="2099-01-01", clientCapabilities={})["error"]
+    assert refused["code"] == -32022
+    assert refused["data"] == {"supported": found["supportedVersions"], "requested": "2099-01-01"}
+    assert reply("tools/list", protocolVersion="2026-07-28")["error"]["code"] == -32602
+    assert reply("ping", protocolVersion="2026-07-28", clientCapabilities={})["error"]["code"] == -32601

@@ -73,7 +73,7 @@ def test_deps_file_is_found_beside_the_program_or_under_binaries(dumps):
 
 
 def test_under_dotnet_test_the_tests_are_the_application(dumps):
-    command = [harness.RUNTIMES[10].dotnet, "test", fixture_dll("CheckpointTests"), "--filter", "Abandoned"]
+    command = [harness.sdk(), "test", fixture_dll("CheckpointTests"), "--filter", "Abandoned"]
     soak(dumps, "--no-live", "Cart", "--snapshots", dumps / "kept", "--", *command)
     snapshots = sorted(Path(dumps / "kept").rglob("*.hrsnap"))
     assert len(snapshots) > 1

@@ -120,3 +120,12 @@ def test_sarif_stands_at_the_line_in_the_repository(grown, dumps):
 
 def test_dumps_from_another_machine_claim_nothing():
     assert not any(root["nothing_removes"] for root in envelope("diff", *SAMPLE)["result"]["growth_roots"])
+
+
+def test_paths_give_the_line_without_a_second_heap(grown):
+    folder, in_place = grown
+    options = [folder / "2.hrsnap", "--sites", "--binaries", folder / "moved"]
+    field, root = next((name, root) for name, root in in_place.items() if root["shape"] == "list")
+    paths = result("paths", *options, "--type", root["application_type"], "--top", 0)["paths"]
+    (path,) = (one for one in paths if any(step.endswith(root["field"]) for step in one["path"]))
+    assert line_of(path["sites"][0]) == ADDS[field]

@@ -56,7 +56,7 @@ def test_secrets_stay_behind(dumps):
             assert secret.encode() not in content and secret.encode("utf-16-le") not in content
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_every_version_always_opens(version):
     stored = harness.REPO / f"fixtures/dumps/shop-v{version}.hrsnap"
     assert struct.unpack_from("<I", stored.read_bytes(), 8) == (version,)

@@ -4,14 +4,12 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "dumpreader/sources/decompress.h"
+#include "dumpreader/sources/input_file.h"
 #include "traces/etl/etl_reader.h"
 #include "traces/nettrace/nettrace_reader.h"
 
 namespace heaproot::traces {
 namespace {
-
-constexpr int kMostPackings = 3;
 
 bool is_trace(ByteView start) { return is_nettrace(start) || is_etl(start); }
 
@@ -41,20 +39,13 @@ Result<TraceFacts> read_plain_nettrace(const File& file, EventSink& sink, const 
 }
 
 Result<TraceFacts> unpack_and_read(const std::string& path, EventSink& sink, const Work& work) {
-  HR_TRY(file, File::open(path));
-  const Unpacking wanted{"trace", is_trace, file.size()};
-  for (int packing = 0; packing <= kMostPackings; ++packing) {
-    std::vector<uint8_t> start(512);
-    start.resize(file.read(0, start));
-    if (is_nettrace(start)) return read_plain_nettrace(file, sink, work);
-    if (is_etl(start)) return read_etl(file, sink, work);
-    const Decompressor* decompressor = decompressor_for(format_of(start));
-    if (decompressor == nullptr) return not_a_trace(start, path);
-    // An archive that is cut off needs no warning of its own: both formats show where they should end.
-    HR_TRY(unpacked, decompressor->unpack(file, wanted, work));
-    file = std::move(unpacked.file);
-  }
-  return fail(ErrorCode::LimitExceeded, fmt::format("the file is compressed more than {} times over", kMostPackings));
+  // An archive that is cut off needs no warning of its own: both formats show where they should end.
+  HR_TRY(unpacked, open_unpacked(path, {"trace", is_trace}, work));
+  std::vector<uint8_t> start(512);
+  start.resize(unpacked.file.read(0, start));
+  if (is_nettrace(start)) return read_plain_nettrace(unpacked.file, sink, work);
+  if (is_etl(start)) return read_etl(unpacked.file, sink, work);
+  return not_a_trace(start, path);
 }
 
 }  // namespace

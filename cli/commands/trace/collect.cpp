@@ -43,8 +43,15 @@ class TraceCollectCommand final : public Command {
     if (buffer < 1'000'000) return fail(ErrorCode::Usage, "--buffer-size takes a size of 1MB or more, such as 512MB");
     HR_TRY(pid, process_.resolve());
     catch_interrupts();
-    HR_TRY(recorded, record_trace({pid, providers, buffer, !no_rundown_, duration, was_interrupted}, context.output,
-                                  context.analysis.input.work, context.tell));
+    // A cancelled recording ends as at Ctrl-C, with a whole file, so its progress must not throw.
+    const Work& given = context.analysis.input.work;
+    Work work = given;
+    work.on_progress = [&](std::string_view stage, double share) {
+      if (!given.is_cancelled()) given.report(stage, share);
+    };
+    const auto should_stop = [&] { return was_interrupted() || given.is_cancelled(); };
+    HR_TRY(recorded, record_trace({pid, providers, buffer, !no_rundown_, duration, should_stop}, context.output, work,
+                                  context.tell));
     return trace_collect_report(recorded);
   }
 

@@ -23,6 +23,8 @@ from .toolchain import (
     environment,
     gc_modes,
     run_script,
+    sdk,
+    sdk_environment,
 )
 from .webshop import start_webshop
 from .wine import Wine
@@ -46,6 +48,8 @@ __all__ = [
     "publish_native_aot",
     "publish_single_file",
     "run_script",
+    "sdk",
+    "sdk_environment",
     "start",
     "start_native_aot",
     "start_powershell",

@@ -12,7 +12,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.remote.webelement import WebElement
 
-from .toolchain import TOOLS
+from .toolchain import from_conda
 
 ARGUMENTS = [
     "--headless",
@@ -63,7 +63,7 @@ class Firefox(webdriver.Firefox, Finder):
         options.set_preference("network.captive-portal-service.enabled", False)
         options.set_preference("network.connectivity-service.enabled", False)
         super().__init__(
-            service=FirefoxService(str(TOOLS / "geckodriver/bin/geckodriver"), log_path=os.devnull), options=options
+            service=FirefoxService(str(from_conda("geckodriver/bin/geckodriver")), log_path=os.devnull), options=options
         )
         self.set_window_size(1280, 1000)
 

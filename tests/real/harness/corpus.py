@@ -101,7 +101,7 @@ def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | 
     """Starts an application with that leak, and waits until it is ready. PowerShell keeps its GC mode and its place."""
     if app == "Script":
         script = _SOURCES / "Script/Watch-Inventory.ps1"
-        return Application([*powershell.COMMAND, "-File", script, leak], powershell.ENVIRONMENT, powershell.CREATEDUMP)
+        return Application(powershell.command("-File", script, leak), powershell.ENVIRONMENT, powershell.CREATEDUMP)
     dll = fixture_dll(app) if app == GALLERY else REPO / "build/corpus/bin" / app / f"{_ASSEMBLIES[app]}.dll"
     if not dll.exists():
         raise HarnessError(f"{dll} is missing; run scripts/install-dotnet and scripts/build-corpus")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .findings import collect
 from .fixture import Fixture
-from .toolchain import REPO, RUNTIMES, TOOLS, environment, fixture_dll, run
+from .toolchain import REPO, RUNTIMES, environment, fixture_dll, from_conda, run
 
 # The field that each case fills.
 HOLDERS = {
@@ -53,7 +53,7 @@ def start(*cases: str, runtime: int = 10, gc: str = "workstation", env: dict | N
 
 def start_on_older_glibc(folder: Path, *cases: str) -> Natives:
     """With a copy of the host that has the other C library's loader, and the runtime beside it."""
-    prefix = TOOLS / f"glibc-{OLDER_GLIBC}"
+    prefix = from_conda(f"glibc-{OLDER_GLIBC}")
     libraries = next(prefix.glob("*/sysroot/lib64"))
     shutil.copy(RUNTIMES[10].dotnet, folder / "dotnet")
     run(["patchelf", "--set-interpreter", libraries / "ld-linux-x86-64.so.2", folder / "dotnet"])

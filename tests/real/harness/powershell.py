@@ -1,12 +1,11 @@
 """PowerShell, as a large real program that was not written for these tests."""
 
 from .process import Process
-from .toolchain import TOOLS
+from .toolchain import TOOLS, from_conda
 
 # It ships with a runtime of its own, createdump and DAC included.
 _FOLDER = TOOLS / "powershell/powershell"
 
-COMMAND = [_FOLDER / "pwsh", "-NoLogo", "-NoProfile", "-NonInteractive"]
 CREATEDUMP = _FOLDER / "createdump"
 ENVIRONMENT = {
     "POWERSHELL_TELEMETRY_OPTOUT": "1",
@@ -25,6 +24,10 @@ $table = 1..1000 | ForEach-Object { [pscustomobject]@{ Id = $_; Name = "item $_"
 """
 
 
+def command(*words) -> list:
+    return [from_conda("powershell/powershell/pwsh"), "-NoLogo", "-NoProfile", "-NonInteractive", *words]
+
+
 class PowerShell(Process):
     def _await_ready(self) -> None:
         line = self.read_line()
@@ -34,4 +37,4 @@ class PowerShell(Process):
 
 def start_powershell() -> PowerShell:
     """Starts PowerShell, has it do some work, and leaves it idle."""
-    return PowerShell([*COMMAND, "-Command", _SCRIPT], ENVIRONMENT, CREATEDUMP)
+    return PowerShell(command("-Command", _SCRIPT), ENVIRONMENT, CREATEDUMP)

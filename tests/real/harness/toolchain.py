@@ -5,13 +5,34 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 REPO = Path(__file__).resolve().parents[3]
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = Path(os.environ.get("HEAPROOT_TOOLS") or _CACHE / "heaproot/tools")
+SDK = TOOLS / "dotnet-sdk/dotnet"
+LEFT_OUT = "needs "
 
 
 class HarnessError(RuntimeError):
     """A fixture or a tool failed, so nothing has been learnt about heaproot."""
+
+
+def required(path: Path, what: str) -> Path:
+    """Without it the test is left out, except in CI."""
+    if path.exists():
+        return path
+    if os.environ.get("CI"):
+        raise HarnessError(f"CI {LEFT_OUT}{what}, and {path} is missing")
+    pytest.skip(LEFT_OUT + what, allow_module_level=True)
+
+
+def from_conda(path: str) -> Path:
+    return required(TOOLS / path, "micromamba on the PATH, for a program from conda-forge")
+
+
+def sdk() -> Path:
+    return required(SDK, "the .NET 10 SDK on the PATH")
 
 
 @dataclass(frozen=True)
@@ -37,9 +58,9 @@ MAJORS = [6, 7, 8, 9, 10, 11]
 RUNTIMES = {
     6: Runtime("6.0.36", TOOLS / "runtime-6.0.36/lib/dotnet"),
     7: Runtime("7.0.20", TOOLS / "runtime-7.0.20/lib/dotnet"),
-    8: Runtime("8.0.15", TOOLS / "runtime-8.0.15/lib/dotnet"),
+    8: Runtime("8.0.31", TOOLS / "runtime-8.0.31/lib/dotnet"),
     9: Runtime("9.0.4", TOOLS / "runtime-9.0.4/lib/dotnet"),
-    10: Runtime("10.0.12", TOOLS / "sdk/lib/dotnet"),
+    10: Runtime("10.0.12", TOOLS / "runtime-10.0.12/lib/dotnet"),
     11: Runtime("11.0.0", TOOLS / "runtime-11.0.0/lib/dotnet"),
 }
 
@@ -62,6 +83,7 @@ def gc_modes(major: int) -> list[str]:
 
 def environment(major: int = 10, gc: str = "workstation") -> dict[str, str]:
     """A whole environment: nothing is inherited, since a dump would record it."""
+    sdk()
     if gc not in gc_modes(major):
         raise ValueError(f".NET {major} has no GC mode {gc!r}")
     return {
@@ -72,7 +94,14 @@ def environment(major: int = 10, gc: str = "workstation") -> dict[str, str]:
     }
 
 
+def sdk_environment() -> dict[str, str]:
+    """For `dotnet test` and the like."""
+    quiet = {"DOTNET_NOLOGO": "1", "MSBUILDDISABLENODEREUSE": "1", "AVALONIA_TELEMETRY_OPTOUT": "1"}
+    return os.environ | environment() | quiet | {"DOTNET_ROOT": str(sdk().parent)}
+
+
 def fixture_dll(name: str) -> Path:
+    sdk()
     path = REPO / "build/fixtures/bin" / name / f"{name}.dll"
     if not path.exists():
         raise HarnessError(f"{path} is missing; run scripts/install-dotnet and scripts/build-fixtures")
@@ -97,4 +126,5 @@ def run(command: list, env: dict[str, str] | None = None, timeout: float = 600) 
 
 def run_script(name: str, *args) -> str:
     """Runs one of scripts/, which may have much to install or build."""
+    sdk()
     return run([REPO / "scripts" / name, *args], timeout=3600)
