@@ -1,6 +1,8 @@
 // Part of heaproot. Copy this file into a test project; it needs .NET 6 or later and nothing else.
 #nullable enable
 using System;
+using System.Collections.Generic;
+using System.Collections.Immutable;
 using System.IO;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -11,14 +13,21 @@ namespace Heaproot
     internal static class HeapCheckpoint
     {
         private static readonly string? s_folder = Environment.GetEnvironmentVariable("HEAPROOT_CHECKPOINTS");
+        private static readonly Dictionary<string, Row> s_latestRows = new();
+        private static readonly AsyncLocal<ImmutableDictionary<string, Row>> s_rowsOfThisFlow = new();
 
         /// <summary>
         /// Under <c>heaproot soak</c>, collects garbage and blocks until a snapshot has been taken. Otherwise does nothing.
         /// </summary>
-        /// <param name="series">Checkpoints of one name are compared with each other. By default, the caller's.</param>
-        public static void Take([CallerMemberName] string series = "")
+        /// <param name="series">
+        /// Checkpoints of one name are compared with each other. By default, the caller's, and each row of a theory
+        /// has a series of its own.
+        /// </param>
+        /// <param name="caller">Filled in by the compiler.</param>
+        public static void Take([CallerMemberName] string series = "", [CallerMemberName] string caller = "")
         {
             if (!Directory.Exists(s_folder)) return;
+            if (series == caller) series = NameOfRow(caller);
 
             // On a thread of its own, because a finalizer that is blocked must not block the checkpoint.
             GC.Collect();
@@ -32,6 +41,33 @@ namespace Heaproot
             File.WriteAllText(request + ".part", series);
             File.Move(request + ".part", request);
             while (File.Exists(request)) Thread.Sleep(10);
+        }
+
+        // A test framework runs each row in an async flow of its own. So does an async helper that is called once a
+        // round, but that never takes two checkpoints in one flow.
+        private static string NameOfRow(string method)
+        {
+            lock (s_latestRows)
+            {
+                var own = s_rowsOfThisFlow.Value ?? ImmutableDictionary<string, Row>.Empty;
+                if (own.TryGetValue(method, out Row? row))
+                {
+                    row.HasLooped = true;
+                }
+                else
+                {
+                    if (!s_latestRows.TryGetValue(method, out row) || row.HasLooped)
+                        s_latestRows[method] = row = new Row { Number = (row?.Number ?? 0) + 1 };
+                    s_rowsOfThisFlow.Value = own.Add(method, row);
+                }
+                return row.Number == 1 ? method : $"{method} #{row.Number}";
+            }
+        }
+
+        private sealed class Row
+        {
+            public int Number;
+            public bool HasLooped;
         }
     }
 }
