@@ -66,7 +66,7 @@ StaticName AotStaticNames::of_thread(const StaticSlot& slot) {
   const auto position = static_cast<size_t>(std::ranges::lower_bound(offsets, slot.field) - offsets.begin());
   const std::vector<std::string>& names = members_of(type).of_threads;
   if (names.size() == offsets.size() && position < names.size()) return named(type, names[position]);
-  return named(type, offsets.size() == 1 ? "(its only one)" : fmt::format("(number {})", position + 1));
+  return named(type, offsets.size() == 1 ? "(thread static)" : fmt::format("(thread static {})", position + 1));
 }
 
 StaticName AotStaticNames::of(const StaticSlot& slot) {

@@ -60,7 +60,8 @@ ValueType ValueTypes::describe(Address handle, const TypeOutline& type, int dept
     // The size counts a header that lies before the object, and for a string a terminator.
     value.first_element = type.base_size - pointer_size_ - (type.is_array ? 0 : value.element_size);
     const auto element = types_.outline(type.element);
-    value.element = element && element->is_value_type
+    // From .NET 11 on, a delegate lists its handlers in structs that are nothing but a reference.
+    value.element = element && element->is_value_type && value.name != "System.Delegate+Wrapper[]"
                         ? &cached(type.element, depth + 1)
                         : &plain(type.has_references ? ElementType::Class : ElementType::Pointer);
     if (type.is_array) return value;

@@ -21,10 +21,12 @@ struct WaitEvent {
   std::string_view field;
   bool waits_for_readers;
 };
-constexpr std::array kWaitEvents = {
-    WaitEvent{LockKind::Lock, "_waitEvent", false}, WaitEvent{LockKind::ReaderWriter, "_writeEvent", true},
-    WaitEvent{LockKind::ReaderWriter, "_waitUpgradeEvent", true},
-    WaitEvent{LockKind::ReaderWriter, "_readEvent", false}, WaitEvent{LockKind::ReaderWriter, "_upgradeEvent", false}};
+constexpr std::array kWaitEvents = {WaitEvent{LockKind::Lock, "_waitEvent", false},
+                                    WaitEvent{LockKind::Lock, "_waitEventOrCondition", false},
+                                    WaitEvent{LockKind::ReaderWriter, "_writeEvent", true},
+                                    WaitEvent{LockKind::ReaderWriter, "_waitUpgradeEvent", true},
+                                    WaitEvent{LockKind::ReaderWriter, "_readEvent", false},
+                                    WaitEvent{LockKind::ReaderWriter, "_upgradeEvent", false}};
 
 class LockReader {
  public:
@@ -185,7 +187,10 @@ class LockReader {
     for (const Address object : referred) {
       for (const WaitEvent& event : kWaitEvents) {
         LockState* lock = known_lock(event.kind, object);
-        const auto handle = lock != nullptr ? field<Address>(field<Address>(object, event.field), "_waitHandle") : 0;
+        Address waited_on = lock != nullptr ? field<Address>(object, event.field) : 0;
+        // In .NET 11, the condition for Monitor.Wait takes the event's place, and keeps it.
+        if (const auto kept = field<Address>(waited_on, "_waitEvent")) waited_on = kept;
+        const auto handle = field<Address>(waited_on, "_waitHandle");
         // A wait raises the count of the handle's users, so one that is merely left on the stack has none.
         constexpr int32_t kOneUser = 4;
         if (referred.contains(handle) && field<int32_t>(handle, "_state") >= 2 * kOneUser)

@@ -154,7 +154,10 @@ inline void OwnerAssigner::assign(NodeId node, TypeId id) {
   if (type.may_have_count) return graph_.entry_count(node).value_or(0);
   if (type.is_entry) return graph_.count_of(node);
   // A delegate is one handler, unless it only lists others.
-  const auto is_list = [&](NodeId target) { return graph_.type_of(target).name == well_known::kObjectArray; };
+  const auto is_list = [&](NodeId target) {
+    const std::string& name = graph_.type_of(target).name;
+    return name == well_known::kObjectArray || name == "System.Delegate+Wrapper[]" || name == "System.Delegate[]";
+  };
   return std::ranges::any_of(graph_.references(node), is_list) ? 0 : graph_.count_of(node);
 }
 

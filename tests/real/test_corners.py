@@ -93,6 +93,9 @@ def test_types_that_hot_reload_added_have_names(runtime, dumps):
     with harness.start("Corners", "hot-reload", runtime=runtime, env={"DOTNET_MODIFIABLE_ASSEMBLIES": "debug"}) as app:
         before = app.dump(dumps / "before.core")
         app.round()
+        if runtime == 6:
+            assert warning_codes(envelope("types", before)) == {"missing_metadata"}
+            return
         root = result("diff", before, f"pid:{app.pid}")["growth_roots"][0]
     assert root["name"] == "Edited.History.Entries"
     assert {row["name"]: row["objects_delta"] for row in root["types"]}["Edited.History+Entry"] == 1000

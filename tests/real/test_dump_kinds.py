@@ -39,7 +39,7 @@ def test_version_is_found_without_the_runtimes_folder_name(runtime, dumps):
     expected = type_table(dump)
     dump.write_bytes(dump.read_bytes().replace(b"Microsoft.NETCore.App/", b"a-self-contained-app1/"))
     found = result("info", dump)["runtime"]
-    assert (found["major"], found["version"]) == (runtime, None)
+    assert (found["major"], found["version"]) == (runtime, "11.0.0" if runtime == 11 else None)
     assert type_table(dump) == expected
 
 

@@ -19,6 +19,18 @@ def can_be_compiled(planted):
     return planted["note"] not in ("emitted", "from bytes", "collectible") and ".Offset" not in planted["type"]
 
 
+# The compiler records no name for these, and the runtime keeps one empty array of its own.
+AS_COMPILED = {
+    "JaggedMarker[][]": {"count": 2, "root": None},
+    "StructStaticMarker": {"root": "Zoo.Statics.s_struct.Item"},
+    "NestedStructStaticMarker": {"root": "Zoo.Statics.s_nestedStruct.Cell.Item"},
+    "ThreadStaticMarker": {"root": "Zoo.ThreadStatics.(thread static 1)"},
+    "StructThreadStaticMarker": {"root": "Zoo.ThreadStatics.(thread static 2)", "path": []},
+    "ValueGenericThreadStaticMarker": {"root": "Zoo.GenericThreadStatics<System.Int32>.(thread static)"},
+    "ReferenceGenericThreadStaticMarker": {"root": None, "root_kind": "other"},
+}
+
+
 def declared_by(name, *args):
     with harness.start(name, *args) as ordinary:
         return ordinary.declared
@@ -30,8 +42,10 @@ def test_each_planted_object_has_its_root(runtime, method, dumps):
     if method == "kernel" and not harness.kernel_dumps_available():
         pytest.skip("this machine's core_pattern or limits allow no core file")
     planted = [one for one in declared_by("Zoo")["planted"] if can_be_compiled(one)]
+    planted = [one | AS_COMPILED.get(one["type"].removeprefix("Zoo.Markers."), {}) for one in planted]
     with harness.start_native_aot(harness.publish_native_aot("Zoo", runtime)) as app:
         heap = f"pid:{app.pid}" if method == "live" else app.dump(dumps / "zoo.core", method)
+        assert len(envelope("items", heap, "Zoo.Collections.Changed", "--top", 0)["result"]["items"]) == 117
         assert_planted_roots(heap, {"planted": planted})
         info = result("info", heap)
     assert (info["runtime"]["major"], info["runtime"]["native_aot"]) == (runtime, True)
@@ -53,7 +67,7 @@ def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
         blamed = diff["look_alikes"]
     else:
         for root, leak in zip(blamed, declared["leaks"], strict=True):
-            assert_names(root, leak)
+            assert_names(root, leak | {"field": "Leaks.Profiler.(thread static)"} if shape == "thread-static" else leak)
     assert list(dict.fromkeys(root["shape"] for root in blamed)) == SHAPE_CODES[shape]
     assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
 
