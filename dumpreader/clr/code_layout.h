@@ -46,6 +46,8 @@ struct CodeLayout {
   int dynamic_method_name = 32;
   /// How many bits of its token a MethodDesc has itself.
   int token_bits = 12;
+  /// In a HijackFrame. Its Thread lies just before.
+  int hijack_arguments = 32;
   std::optional<DescribedCode> described;
 };
 

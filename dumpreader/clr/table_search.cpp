@@ -199,8 +199,8 @@ Result<Runtime> locate_by_tables(const Target& target, MemoryReader& memory, con
   }
   if (!version_is_known) return unsupported_runtime(fmt::format("this process runs .NET {}", version));
   if (target.missing_bytes > 0 || !plentiful) return heap_not_captured(target, "the managed heap");
-  const bool has_types = Discovery(memory, *similar, globals).free_type() != 0;
-  if (has_gc && !has_types && target.os == Os::Windows) return types_not_captured(target);
+  // Only a full dump has the start of the runtime's image.
+  if (target.os == Os::Windows && !memory.u16(host->range.start)) return types_not_captured(target);
   return unsupported_runtime("the runtime's structures match no known layout (a private build, or a damaged dump)");
 }
 

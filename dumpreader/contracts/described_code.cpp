@@ -16,7 +16,6 @@ constexpr auto kFixedCodeOffsets = std::to_array<FixedOffset>({
     {"ResumableFrame.TargetContextPtr", 16},
     {"SoftwareExceptionFrame.ReturnAddress", 16},
     {"HijackFrame.ReturnAddress", 16},
-    {"HijackFrame.HijackArgsPtr", 32},
     {"CodeHeapListNode.Next"},
     {"CodeHeapListNode.Heap", 8},
     {"CodeHeapListNode.StartAddress", 16},
@@ -82,6 +81,7 @@ MaybeCodeLayout code_layout_from(const ContractDescriptor& descriptor, const Run
       .block_end = formulas.offset("sizeof(TransitionBlock)") - block_return,
       .dynamic_method_name = formulas.offset("DynamicMethodDesc.MethodName"),
       .token_bits = formulas.offset("MethodDescTokenRemainderBitCount"),
+      .hijack_arguments = formulas.offset("HijackFrame.HijackArgsPtr"),
       .described = described_code(formulas)};
   if (code.token_bits < 8 || code.token_bits > 16) formulas.note_fault("MethodDescTokenRemainderBitCount");
   formulas.expect(kFixedCodeOffsets);

@@ -95,8 +95,8 @@ class TransitionReader {
   /// A thread that was stopped as it returned has the return address, and a pointer to registers that end with it.
   bool add_hijack(Address frame) {
     constexpr int kMostSaved = 16;
-    const Address saved = word(frame, 32);
-    if (word(frame, 24) != thread_.address || saved <= frame) return false;
+    const Address saved = word(frame, frames_.hijack_arguments);
+    if (word(frame, frames_.hijack_arguments - 8) != thread_.address || saved <= frame) return false;
     for (Address slot = saved; slot < saved + Bytes{8} * kMostSaved; slot += 8) {
       if (word(slot, 0) == word(frame, 16) && add_saved_by_stub(slot)) return true;
     }

@@ -77,7 +77,9 @@ def test_sarif_has_the_fingerprint_that_code_scanning_reads():
 def pprof_table(*words):
     """The flat and the cumulative figure of each frame."""
     command = ["go", "tool", "pprof", "-symbolize=none", "-top", "-nodefraction=0", "-nodecount=100000", *words]
-    rows = re.findall(r"^ *(-?\d+)B? .*?% .*?% +(-?\d+)B? +\S+% +(.*)$", subprocess.check_output(command, text=True), re.M)
+    rows = re.findall(
+        r"^ *(-?\d+)B? .*?% .*?% +(-?\d+)B? +\S+% +(.*)$", subprocess.check_output(command, text=True), re.M
+    )
     return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
 
 
@@ -113,7 +115,9 @@ def get(port, path, host="127.0.0.1", **headers):
 
 @contextmanager
 def running(*command):
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as child:
         try:
             yield child
         finally:
@@ -136,7 +140,9 @@ def test_prometheus_scrapes_the_leak(dumps):
         job = {"job_name": "shop", "scrape_interval": "1s", "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
         (dumps / "prometheus.yml").write_text(yaml.dump({"scrape_configs": [job], "rule_files": [str(ALERTS)]}))
         options = [f"--config.file={dumps}/prometheus.yml", f"--storage.tsdb.path={dumps}/data"]
-        with running(prometheus_program("prometheus"), *options, f"--web.listen-address=127.0.0.1:{own_port}") as server:
+        with running(
+            prometheus_program("prometheus"), *options, f"--web.listen-address=127.0.0.1:{own_port}"
+        ) as server:
             assert any("ready to receive" in line for line in server.stderr)
 
             def query(expression):

@@ -102,4 +102,6 @@ def test_every_way_to_install(part):
     if part == "packages":
         subprocess.run([harness.REPO / "scripts/package"], check=True)
     done = subprocess.run([harness.REPO / "scripts/check-install", part], capture_output=True, text=True)
-    assert done.returncode == 0 and done.stdout.count("ok: ") == {"packages": 4, "user": 2, "clone": 1}[part], done.stderr
+    assert done.returncode == 0 and done.stdout.count("ok: ") == {"packages": 4, "user": 2, "clone": 1}[part], (
+        done.stderr
+    )

@@ -29,6 +29,12 @@ AS_COMPILED = {
     "ValueGenericThreadStaticMarker": {"root": "Zoo.GenericThreadStatics<System.Int32>.(thread static)"},
     "ReferenceGenericThreadStaticMarker": {"root": None, "root_kind": "other"},
 }
+AS_COMPILED_BY_8 = AS_COMPILED | {
+    "JaggedMarker[][]": {},
+    "ValueGenericStaticMarker": {"root": "Zoo.GenericStatics<System.Int32>.0x8"},
+    "ThreadStaticMarker": {},
+    "StructThreadStaticMarker": {"root": "Zoo.ThreadStatics.t_struct.Item"},
+}
 
 
 def declared_by(name, *args):
@@ -42,7 +48,8 @@ def test_each_planted_object_has_its_root(runtime, method, dumps):
     if method == "kernel" and not harness.kernel_dumps_available():
         pytest.skip("this machine's core_pattern or limits allow no core file")
     planted = [one for one in declared_by("Zoo")["planted"] if can_be_compiled(one)]
-    planted = [one | AS_COMPILED.get(one["type"].removeprefix("Zoo.Markers."), {}) for one in planted]
+    differences = AS_COMPILED_BY_8 if runtime == 8 else AS_COMPILED
+    planted = [one | differences.get(one["type"].removeprefix("Zoo.Markers."), {}) for one in planted]
     with harness.start_native_aot(harness.publish_native_aot("Zoo", runtime)) as app:
         heap = f"pid:{app.pid}" if method == "live" else app.dump(dumps / "zoo.core", method)
         assert len(envelope("items", heap, "Zoo.Collections.Changed", "--top", 0)["result"]["items"]) == 117
@@ -67,7 +74,8 @@ def test_leak_ranks_first_with_its_name_and_size(shape, runtime, dumps):
         blamed = diff["look_alikes"]
     else:
         for root, leak in zip(blamed, declared["leaks"], strict=True):
-            assert_names(root, leak | {"field": "Leaks.Profiler.(thread static)"} if shape == "thread-static" else leak)
+            is_unnamed = shape == "thread-static" and runtime > 8
+            assert_names(root, leak | {"field": "Leaks.Profiler.(thread static)"} if is_unnamed else leak)
     assert list(dict.fromkeys(root["shape"] for root in blamed)) == SHAPE_CODES[shape]
     assert sum(root["bytes_delta"] for root in blamed) == pytest.approx(growth, rel=0.1)
 

@@ -57,7 +57,12 @@ def test_each_shape_fails_and_its_fixed_twin_passes(shape, dumps):
 def test_checkpoints_in_xunit_tests_under_dotnet_test(dumps):
     command = ["--", harness.sdk(), "test", fixture_dll("CheckpointTests")]
     result = soak(dumps, "--no-live", "Cart", "--max-sustained-growth", "4KB", *command)["result"]
-    assert {series["name"] for series in result["series"]} == {"DisposedCartsAreReleased", "AbandonedCartsPileUp", "EachRowHasItsOwnBaseline", "EachRowHasItsOwnBaseline #2"}
+    assert {series["name"] for series in result["series"]} == {
+        "DisposedCartsAreReleased",
+        "AbandonedCartsPileUp",
+        "EachRowHasItsOwnBaseline",
+        "EachRowHasItsOwnBaseline #2",
+    }
     found = {(violation["series"], violation["rule"], violation["root"]) for violation in result["violations"]}
     found = {one for one in found if not one[0].startswith("EachRow")}  # They may see the carts of the test before.
     # On a busy machine the test host fills its own caches over several checkpoints, and that is growth too.

@@ -121,7 +121,12 @@ def test_snapshots_open_on_the_other_system_under_any_name(wine, dumps):
 
 @pytest.mark.parametrize(
     ("platform", "runtime", "gc"),
-    [("win-x64", 6, "server"), ("win-x64", 10, "workstation"), ("win-x64", 11, "server"), ("win-x86", 8, "workstation")],
+    [
+        ("win-x64", 6, "server"),
+        ("win-x64", 10, "workstation"),
+        ("win-x64", 11, "server"),
+        ("win-x86", 8, "workstation"),
+    ],
 )
 def test_live_capture_has_the_planted_roots(platform, runtime, gc, wine, dumps):
     with wine.for_platform(platform).start("Zoo", runtime=runtime, gc=gc) as app:

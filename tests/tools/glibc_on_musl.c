@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -11,8 +12,25 @@ unsigned __cpu_model[4];
 int __cpu_indicator_init(void) { return 0; }
 unsigned arc4random(void) { return (unsigned)random(); }
 
-// The destructors of thread-local objects never run.
-int __cxa_thread_atexit_impl(void (*destroy)(void*), void* object, void* library) { return 0; }
+// The destructors of a thread's thread-local objects, the latest first. .NET 11 learns by one that a thread has ended.
+struct destructor {
+  void (*destroy)(void*);
+  void* object;
+  struct destructor* next;
+};
+static pthread_key_t destructors;
+
+static void run_destructors(void* list) {
+  for (struct destructor* one = list; one != NULL; one = one->next) one->destroy(one->object);
+}
+
+__attribute__((constructor)) static void make_key(void) { pthread_key_create(&destructors, run_destructors); }
+
+int __cxa_thread_atexit_impl(void (*destroy)(void*), void* object, void* library) {
+  struct destructor* one = malloc(sizeof *one);
+  *one = (struct destructor){destroy, object, pthread_getspecific(destructors)};
+  return pthread_setspecific(destructors, one);
+}
 
 size_t __strftime_l(char* text, size_t size, const char* format, const struct tm* time, locale_t locale) {
   return strftime_l(text, size, format, time, locale);

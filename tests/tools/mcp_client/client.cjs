@@ -4,12 +4,17 @@ const readline = require("node:readline");
 
 const isOlder = Boolean(process.env.MCP_HANDSHAKE);
 const { Client } = require(isOlder ? "@modelcontextprotocol/sdk/client/index.js" : "@modelcontextprotocol/client");
-const { StdioClientTransport } = require(isOlder ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio");
+const { StdioClientTransport } = require(
+  isOlder ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio",
+);
 
 async function main() {
   const [command, ...args] = process.argv.slice(2);
   const transport = new StdioClientTransport({ command, args });
-  const client = new Client({ name: "heaproot-tests", version: "1" }, isOlder ? {} : { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+  const client = new Client(
+    { name: "heaproot-tests", version: "1" },
+    isOlder ? {} : { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+  );
   client.onerror = (error) => {
     console.error(error);
     process.exitCode = 1;
