@@ -6,6 +6,7 @@
 #include "dumpreader/sources/live/live_process.h"
 #include "dumpreader/sources/live/processes.h"
 #include "monitor/soak_rounds.h"
+#include "monitor/survivor_recording.h"
 
 namespace heaproot {
 namespace {
@@ -53,6 +54,13 @@ class ActionRounds {
       if (!obstacle && has_ended()) obstacle = ended();
       if (!obstacle && round >= warmup) obstacle = capture();
       if (obstacle) return obstacle;
+      if (round == warmup && query_.trace) {
+        auto started = SurvivorRecording::start(pid_, run_.trace_path());
+        if (!started)
+          return Warning{std::string(code_name(started.error().code)), started.error().message, true,
+                         started.error().hints};
+        recording_ = std::move(*started);
+      }
       if (round == total && total < most && run_.needs_more_rounds(total < warmup + planned * kConfirmingFactor))
         total = std::min(most, total + kFurtherRounds);
     }
@@ -156,6 +164,8 @@ class ActionRounds {
   Clock::time_point started_ = Clock::now();
   uint32_t pid_ = 0;
   std::optional<uint64_t> start_time_;
+  /// After `program_`, which must still run to list its methods when this ends.
+  std::unique_ptr<SurvivorRecording> recording_;
 };
 
 }  // namespace

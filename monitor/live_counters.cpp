@@ -11,6 +11,7 @@
 #include "monitor/bounded_queue.h"
 #include "reports/traces/counters_report.h"
 #include "traces/nettrace/nettrace_reader.h"
+#include "traces/runtime_events.h"
 
 namespace heaproot {
 namespace {
@@ -97,6 +98,17 @@ Result<CounterHistory> watch_counters(const CountersQuery& query, RowStream* str
   for (const auto& [provider, counters] : choice) {
     options.providers.push_back({provider, 0, kCritical, interval});
     history.silent_providers.insert(provider);
+  }
+  if (const std::vector<std::string> meters = chosen_meters(choice); !meters.empty()) {
+    constexpr uint64_t kValues = 2;
+    constexpr uint32_t kInformational = 4;
+    // From .NET 8 on, tools that give this session the same interval and limits can listen together.
+    options.providers.push_back(
+        {std::string(traces::kMetricsProvider), kValues, kInformational,
+         fmt::format(
+             R"(SessionId=SHARED;Metrics="{}";RefreshInterval={};MaxTimeSeries=1000;MaxHistograms=100;ClientId=heaproot-{})",
+             fmt::join(meters, ","), std::chrono::duration<double>(query.interval).count(),
+             std::chrono::steady_clock::now().time_since_epoch().count())});
   }
   HR_TRY(session, traces::Session::start(std::move(options)));
 

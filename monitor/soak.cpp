@@ -78,7 +78,9 @@ Result<SoakAnswer> run_soak(const SoakQuery& query, const AnalysisOptions& optio
       obstacle ? run_gate({}, query.gate, {*obstacle}, options) : run_gate(run.series, query.gate, {}, options);
   if (gate && gate->outcome() == Outcome::Pass && !query.keep_snapshots) snapshots.clear();
   if (!snapshots.empty()) folder->keep();
-  if (gate) return SoakAnswer{std::move(*gate), std::move(snapshots), folder->path().string(), run.longest_pause_ms};
+  const std::string trace = query.trace && snapshots.size() > 1 ? run.trace_path() : "";
+  if (gate)
+    return SoakAnswer{std::move(*gate), std::move(snapshots), folder->path().string(), run.longest_pause_ms, trace};
   if (!snapshots.empty()) {
     gate.error().hints.push_back(
         {kept_snapshots_sentence(snapshots.size(), folder->path().string()) + " `heaproot check` can judge them.", ""});

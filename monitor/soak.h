@@ -31,6 +31,8 @@ struct SoakQuery {
   std::string snapshot_parent = ".";
   bool keep_snapshots = false;
   std::optional<uint64_t> sample;
+  /// Whether to record survivors from the first snapshot to the last. Not with checkpoints.
+  bool trace = false;
 };
 
 struct SoakAnswer {
@@ -39,6 +41,8 @@ struct SoakAnswer {
   std::vector<std::string> snapshots;
   std::string folder;
   double longest_pause_ms = 0;
+  /// Empty unless one was recorded and kept.
+  std::string trace;
 };
 
 struct SoakHooks {

@@ -27,6 +27,8 @@ class SoakRun {
   /// Asks `done` until it says so. Gives up on an interrupt, or after the timeout, saying that `what` took too long.
   Obstacle wait_until(const std::string& what, const std::function<bool()>& done, bool with_timeout = true) const;
 
+  std::string trace_path() const { return (folder_ / "survivors.nettrace").string(); }
+
   const SoakQuery& query;
   std::vector<SeriesInputs> series;
   double longest_pause_ms = 0;

@@ -13,6 +13,12 @@ Report soak_report(SoakAnswer answer, const ViewOptions& options) {
   report.result["pause_ms"] = answer.longest_pause_ms;
   if (!answer.snapshots.empty())
     report.blocks.emplace_back(Paragraph{kept_snapshots_sentence(answer.snapshots.size(), answer.folder)});
+  if (answer.trace.empty()) return report;
+  report.result["trace"] = answer.trace;
+  report.hints.insert(
+      report.hints.begin(),
+      {"See which code allocated the growth.",
+       command_line({"diff", answer.snapshots.front(), answer.snapshots.back(), "--trace", answer.trace})});
   return report;
 }
 

@@ -74,6 +74,25 @@ struct GraphFigure {
   std::set<std::pair<uint32_t, uint32_t>> edges;
 };
 
-using Figure = std::variant<TreeFigure, ChartFigure, GraphFigure>;
+/// Things that took time, each from its own start and all to one scale.
+struct TimelineFigure {
+  struct Span {
+    /// An index of `kinds`.
+    size_t kind = 0;
+    /// It starts where the one before ends.
+    double end_ms = 0;
+  };
+  struct Lane {
+    std::string name;
+    std::vector<Span> spans;
+  };
+
+  std::string title;
+  /// At most eight.
+  std::vector<std::string> kinds;
+  std::vector<Lane> lanes;
+};
+
+using Figure = std::variant<TreeFigure, ChartFigure, GraphFigure, TimelineFigure>;
 
 }  // namespace heaproot

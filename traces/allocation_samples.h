@@ -23,11 +23,13 @@ struct Weight {
   }
 };
 
+using StackWeights = std::unordered_map<StackId, Weight>;
+
 class AllocationSamples {
  public:
   struct Type {
     Bytes large_object_bytes = 0;
-    std::unordered_map<StackId, Weight> stacks;
+    StackWeights stacks;
   };
   /// By the type's name in UTF-16, so that it is converted once and not for each event.
   using Types = std::unordered_map<std::string, Type>;
@@ -42,6 +44,7 @@ class AllocationSamples {
   bool is_randomized() const { return ticks_.empty() && !randomized_.empty(); }
   const Types& types() const { return is_randomized() ? randomized_ : ticks_; }
   const StackTable& stack_table() const { return table_; }
+  StackId stack_of(const Event& event) { return table_.intern(event); }
 
  private:
   /// The totals to which a sample was added.

@@ -50,7 +50,8 @@ enum class FieldType : uint8_t {
 };
 
 /// Where an array's length comes from.
-enum class Extent : uint8_t { Fixed, Prefixed, EarlierField };
+/// For the last two, the field says where in the payload the elements lie: after itself, or from the start.
+enum class Extent : uint8_t { Fixed, Prefixed, EarlierField, Relative, Absolute };
 
 /// A schema lists its fields in preorder: a struct is followed by its members, and an array by its element.
 struct Field {
@@ -90,6 +91,17 @@ enum class Meaning : uint8_t {
   Image,
   /// The readers take the names of processes from these.
   ProcessInfo,
+  GenerationRange,
+  SurvivingRanges,
+  MovedRanges,
+  ExceptionThrown,
+  ContentionStart,
+  ContentionStop,
+  WaitStart,
+  WaitStop,
+  /// A worker of the thread pool has started or stopped.
+  WorkerCount,
+  PoolAdjustment,
 };
 
 enum class Opcode : uint8_t { Other, Start, Stop };
@@ -148,6 +160,8 @@ class EventSink {
     bool ticks_in_order = true;
     /// The schemas that an ETW trace carries for other providers. They cost a pass over the file.
     bool foreign_schemas = false;
+    /// The kernel's samples and context switches in an ETW trace, as events of Meaning::ThreadSample. Another pass.
+    bool kernel_samples = false;
   };
 
   EventSink() = default;

@@ -33,11 +33,14 @@ class PayloadDecoder {
         decoded = cursor_.position();
         kept_tokens = payload_.tokens.size();
       }
-      if (level.next >= level.end && level.repeats > 0) {
+      if (level.next >= level.end && cursor_.position() < level.until) {
+        level.next = level.first;
+      } else if (level.next >= level.end && level.repeats > 0) {
         --level.repeats;
         level.next = level.first;
       }
       if (level.next >= level.end) {
+        if (level.resume != 0) cursor_.seek(level.resume);
         open_.pop_back();
         if (!open_.empty()) payload_.tokens.push_back({"", PayloadToken::Mark::Close});
         continue;
@@ -47,7 +50,7 @@ class PayloadDecoder {
       decode(position, std::min(level.next, level.end));
     }
     payload_.tokens.resize(kept_tokens);
-    payload_.undecoded = event_.payload.subspan(decoded);
+    payload_.undecoded = event_.payload.subspan(cursor_.ok() ? std::max(decoded, located_end_) : decoded);
     return cursor_.ok() && payload_.undecoded.empty();
   }
 
@@ -61,6 +64,9 @@ class PayloadDecoder {
     size_t next = 0;
     size_t end = 0;
     uint64_t repeats = 0;
+    /// For an array that lies elsewhere in the payload: where it ends, and where the next field is.
+    size_t until = 0;
+    size_t resume = 0;
   };
 
   void decode(size_t position, size_t end) {
@@ -83,6 +89,14 @@ class PayloadDecoder {
     uint64_t count = field.length;
     if (field.extent == Extent::EarlierField) count = field.length < numbers_.size() ? numbers_[field.length] : 0;
     if (field.extent == Extent::Prefixed) count = cursor_.u16();
+    size_t resume = 0;
+    if (field.extent == Extent::Relative || field.extent == Extent::Absolute) {
+      const uint32_t location = cursor_.u32();
+      resume = cursor_.position();
+      cursor_.seek((location & 0xFFFF) + (field.extent == Extent::Relative ? resume : 0));
+      count = (location >> 16) / (type == FieldType::Char16 ? 2 : 1);
+      located_end_ = std::max(located_end_, std::min(cursor_.position() + (location >> 16), event_.payload.size()));
+    }
     if (!cursor_.fits(count, 1)) return cursor_.invalidate();
     if (type == FieldType::RawByte) {
       payload_.tokens.push_back({field.name, format_hex(cursor_.take(count))});
@@ -94,8 +108,11 @@ class PayloadDecoder {
       token.value = text.substr(0, text.find('\0'));
     } else {
       payload_.tokens.push_back({field.name, PayloadToken::Mark::OpenArray});
-      open_.push_back({element, end, end, count});
+      open_.push_back(resume != 0 ? Level{element, end, end, 0, cursor_.position() + count, resume}
+                                  : Level{element, end, end, count});
+      return;
     }
+    if (resume != 0) cursor_.seek(resume);
   }
 
   static Value number(const Field& field, uint64_t value, uint64_t& remembered) {
@@ -152,6 +169,7 @@ class PayloadDecoder {
   /// The latest value of each integer field, for the arrays whose length it is.
   std::vector<uint64_t> numbers_;
   std::vector<Level> open_;
+  size_t located_end_ = 0;
   Payload payload_;
 };
 

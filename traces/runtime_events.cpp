@@ -93,9 +93,11 @@ const std::vector<RuntimeEvent>& gc_events() {
       {18, "GC/BulkNode", kBulk, "Values:[Count] { Address:ptr Size:u64 TypeID:x64 EdgeCount:u64 }"},
       {19, "GC/BulkEdge", kBulk, "Values:[Count] { Target:ptr ReferencingFieldID:u32 }"},
       {20, "GC/SampledObjectAllocation", kSampledObject},
-      {21, "GC/BulkSurvivingObjectRanges", kBulk, "Values:[Count] { RangeBase:ptr RangeLength:u64 }"},
-      {22, "GC/BulkMovedObjectRanges", kBulk, "Values:[Count] { OldRangeBase:ptr NewRangeBase:ptr RangeLength:u64 }"},
-      {23, "GC/GenerationRange", "Generation:u8 RangeStart:ptr RangeUsedLength:u64 RangeReservedLength:u64 @"},
+      {21, "GC/BulkSurvivingObjectRanges", kBulk, "Values:[Count] { RangeBase:ptr RangeLength:u64 }", SurvivingRanges},
+      {22, "GC/BulkMovedObjectRanges", kBulk, "Values:[Count] { OldRangeBase:ptr NewRangeBase:ptr RangeLength:u64 }",
+       MovedRanges},
+      {23, "GC/GenerationRange", "Generation:u8 RangeStart:ptr RangeUsedLength:u64 RangeReservedLength:u64 @", "",
+       GenerationRange},
       {25, "GC/MarkStackRoots", "HeapNum:u32 @"},
       {26, "GC/MarkFinalizeQueueRoots", "HeapNum:u32 @"},
       {27, "GC/MarkHandles", "HeapNum:u32 @"},
@@ -205,18 +207,19 @@ const std::vector<RuntimeEvent>& code_events() {
 }
 
 const std::vector<RuntimeEvent>& thread_events() {
+  using enum Meaning;
   static const std::vector<RuntimeEvent> kEvents = {
       {44, "IOThreadCreation/Start", kIoThreads},
       {45, "IOThreadCreation/Stop", kIoThreads},
       {46, "IOThreadRetirement/Start", kIoThreads},
       {47, "IOThreadRetirement/Stop", kIoThreads},
-      {50, "ThreadPoolWorkerThread/Start", kWorkers},
-      {51, "ThreadPoolWorkerThread/Stop", kWorkers},
+      {50, "ThreadPoolWorkerThread/Start", kWorkers, "", WorkerCount},
+      {51, "ThreadPoolWorkerThread/Stop", kWorkers, "", WorkerCount},
       {52, "ThreadPoolWorkerThreadRetirement/Start", kWorkers},
       {53, "ThreadPoolWorkerThreadRetirement/Stop", kWorkers},
       {54, "ThreadPoolWorkerThreadAdjustment/Sample", "Throughput:f64 @"},
-      {55, "ThreadPoolWorkerThreadAdjustment/Adjustment",
-       "AverageThroughput:f64 NewWorkerThreadCount:u32 Reason:u32 @"},
+      {55, "ThreadPoolWorkerThreadAdjustment/Adjustment", "AverageThroughput:f64 NewWorkerThreadCount:u32 Reason:u32 @",
+       "", PoolAdjustment},
       {56, "ThreadPoolWorkerThreadAdjustment/Stats",
        "Duration:f64 Throughput:f64 ThreadWave:f64 ThroughputWave:f64 ThroughputErrorEstimate:f64 "
        "AverageThroughputErrorEstimate:f64 ThroughputRatio:f64 Confidence:f64 NewControlSetting:f64 "
@@ -234,16 +237,16 @@ const std::vector<RuntimeEvent>& thread_events() {
       {70, "Thread/Creating", "ID:ptr @"},
       {71, "Thread/Running", "ID:ptr @"},
       {80, "Exception/Start", "ExceptionType:str ExceptionMessage:str ExceptionEIP:ptr ExceptionHRESULT:i32",
-       "ExceptionFlags:u16 @"},
+       "ExceptionFlags:u16 @", ExceptionThrown},
       {81, "Contention/Start", "ContentionFlags:u8=ContentionFlags @",
-       "LockID:ptr AssociatedObjectID:ptr LockOwnerThreadID:u64"},
+       "LockID:ptr AssociatedObjectID:ptr LockOwnerThreadID:u64", ContentionStart},
       {83, "AppDomainResourceManagement/MemAllocated", "AppDomainID:x64 Allocated:u64 @"},
       {84, "AppDomainResourceManagement/MemSurvived", "AppDomainID:x64 Survived:u64 ProcessSurvived:u64 @"},
       {85, "AppDomainResourceManagement/ThreadCreated", kThread},
       {86, "AppDomainResourceManagement/ThreadTerminated", "ManagedThreadID:x64 AppDomainID:x64 @"},
       {87, "AppDomainResourceManagement/DomainEnter", "ManagedThreadID:x64 AppDomainID:x64 @"},
       {90, "Contention/LockCreated", "LockID:ptr AssociatedObjectID:ptr @"},
-      {91, "Contention/Stop", "ContentionFlags:u8=ContentionFlags @ DurationNs:f64"},
+      {91, "Contention/Stop", "ContentionFlags:u8=ContentionFlags @ DurationNs:f64", "", ContentionStop},
       {250, "ExceptionCatch/Start", kHandler},
       {251, "ExceptionCatch/Stop", ""},
       {252, "ExceptionFinally/Start", kHandler},
@@ -251,8 +254,8 @@ const std::vector<RuntimeEvent>& thread_events() {
       {254, "ExceptionFilter/Start", kHandler},
       {255, "ExceptionFilter/Stop", ""},
       {256, "Exception/Stop", ""},
-      {301, "WaitHandleWait/Start", "WaitSource:u8 AssociatedObjectID:ptr @"},
-      {302, "WaitHandleWait/Stop", "@"}};
+      {301, "WaitHandleWait/Start", "WaitSource:u8 AssociatedObjectID:ptr @", "", WaitStart},
+      {302, "WaitHandleWait/Stop", "@", "", WaitStop}};
   return kEvents;
 }
 

@@ -27,6 +27,8 @@ std::optional<AllocationSample> read_allocation(const Event& event) {
     if (is_tick) sample.bytes = cursor.u64();
     sample.type_name = take_utf16(cursor.skip(event.pointer_size));
   }
+  if (!is_tick || event.type->version >= 3)
+    sample.address = Cursor(cursor).skip(is_tick ? 4 : 0).sized(event.pointer_size);
   if (!is_tick) sample.bytes = cursor.skip(event.pointer_size).u64();
   if (!cursor.ok() || sample.bytes > kLargestAllocation) return std::nullopt;
   if (!is_tick && sample.bytes > 0) {

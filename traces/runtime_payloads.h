@@ -14,6 +14,8 @@ struct AllocationSample {
   /// What the sample stands for: all that was allocated since the last tick, or a random sample's expected share.
   Bytes bytes = 0;
   bool large = false;
+  /// Of the object. 0 before .NET Framework 4.6.
+  Address address = 0;
 };
 std::optional<AllocationSample> read_allocation(const Event& event);
 

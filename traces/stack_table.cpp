@@ -102,7 +102,8 @@ std::vector<std::string_view> StackTable::frames(StackId stack) const {
     // A call that never returns may be a method's last instruction.
     if (code == nullptr) code = find_method(address - 1, time);
     if (code == nullptr) code = find_loaded(modules_, address, time);
-    names.push_back(code != nullptr ? code->name : std::string_view());
+    const bool is_kernel = code == nullptr && address >> 63 != 0;
+    names.push_back(code != nullptr ? std::string_view(code->name) : is_kernel ? "[kernel]" : std::string_view());
   }
   return names;
 }

@@ -1,4 +1,5 @@
-// Counts the samples that EventPipe's profiler takes of one process's threads, by thread and call stack.
+// Counts the samples that EventPipe's profiler or the Windows kernel takes of one process's threads, by thread and call
+// stack.
 #pragma once
 
 #include <map>
@@ -6,6 +7,16 @@
 #include "traces/stack_table.h"
 
 namespace heaproot::traces {
+
+/// EventPipe's kind of sample for a thread in managed code, and here also the kernel's for one on a processor.
+inline constexpr uint32_t kRunningSample = 2;
+
+/// EventPipe's payload ends after the first of these.
+struct KernelSamplePayload {
+  uint32_t kind = 0;
+  uint32_t count = 0;
+  Nanoseconds interval = 0;
+};
 
 class ThreadSamples {
  public:
@@ -34,6 +45,7 @@ class ThreadSamples {
 
   /// The time that one sample stands for. It is measured, because the profiler's own work lengthens its interval.
   double interval_ms() const;
+  bool is_from_kernel() const { return kernel_interval_ != 0; }
   /// By thread id.
   const std::map<uint64_t, Thread>& threads() const { return threads_; }
   const StackTable& stack_table() const { return table_; }
@@ -42,6 +54,7 @@ class ThreadSamples {
   StackTable table_;
   std::map<uint64_t, Thread> threads_;
   uint64_t count_ = 0;
+  Nanoseconds kernel_interval_ = 0;
 };
 
 }  // namespace heaproot::traces

@@ -23,7 +23,8 @@ std::optional<MemoryGrowth> growth_of(std::vector<std::optional<MemoryAccount>> 
 }  // namespace
 
 Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOptions wanted,
-                                 const AnalysisOptions& options, const HeapVisitor& visit) {
+                                 const AnalysisOptions& options, const HeapVisitor& visit,
+                                 const LastHeapVisitor& visit_last) {
   std::vector<Warnings> warnings(paths.size());
   std::vector<ProcessFacts> facts(paths.size());
   std::vector<std::optional<MemoryAccount>> accounts(paths.size());
@@ -51,6 +52,7 @@ Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOpti
   GrowthDiff diff = diff_ownership(assigned.tree, wanted);
   for (GrowthRoot& root : diff.growth | std::views::take(wanted.most_cuts))
     root.sites = sites ? sites->sites_of(root) : std::nullopt;
+  if (visit_last) visit_last(last, assigned.tree, diff);
   LoadedSeries series{std::move(assigned.tree), std::move(diff), options.rules};
   series.memory = growth_of(std::move(accounts), series.diff);
   warnings.push_back(series_warnings(paths, facts));

@@ -21,8 +21,12 @@ struct LoadedSeries {
 /// Gets each heap while it is loaded, with its position.
 using HeapVisitor = std::function<void(size_t, const LoadedHeap&)>;
 
+/// Gets the last heap with its owner paths, once the diff is made.
+using LastHeapVisitor = std::function<void(const AssignedHeap&, const OwnershipTree&, const GrowthDiff&)>;
+
 /// Each path is loaded once. A single one stands for both the first heap and the last.
 Result<LoadedSeries> load_series(const std::vector<std::string>& paths, DiffOptions wanted,
-                                 const AnalysisOptions& options, const HeapVisitor& visit = {});
+                                 const AnalysisOptions& options, const HeapVisitor& visit = {},
+                                 const LastHeapVisitor& visit_last = {});
 
 }  // namespace heaproot

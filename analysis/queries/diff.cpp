@@ -33,7 +33,7 @@ Result<DiffAnswer> diff_heaps(const DiffQuery& query, const AnalysisOptions& opt
                            .smallest_share = query.smallest ? 0 : kSmallestShareOfGrowth,
                            .most_cuts = kMostCutsInDiff,
                            .drops_uncertain = true};
-  HR_TRY(series, load_series(query.inputs, wanted, options));
+  HR_TRY(series, load_series(query.inputs, wanted, options, {}, query.visit_last));
   GrowthDiff& diff = series.diff;
   if (!diff.uncertain.empty()) series.warnings.push_back(uncertain_growth(diff.uncertain));
   for (std::vector<GrowthRoot>* list : {&diff.growth, &diff.shrinkage, &diff.look_alikes}) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis_options.h"
+#include "analysis/heaps/series.h"
 #include "analysis/page.h"
 #include "heapgraph/diff/growth_diff.h"
 #include "heapgraph/diff/memory_growth.h"
@@ -15,6 +16,8 @@ struct DiffQuery {
   std::optional<Bytes> smallest;
   /// Of each list of roots. Those that are not on it count in the remainder.
   Page page;
+  /// It sees the roots before the page too.
+  LastHeapVisitor visit_last;
 };
 
 struct DiffAnswer {

@@ -7,28 +7,20 @@
 #include "analysis/page.h"
 #include "analysis/traces/process_trace.h"
 #include "analysis/traces/stack_profile.h"
+#include "traces/survivor_history.h"
 
 namespace heaproot {
 
-struct AllocatingStack {
-  /// Outermost first, and never empty.
-  std::vector<FrameId> frames;
-  Weight weight;
-  /// The position in `frames` of the code to look at: the innermost method outside the framework, or else the
-  /// innermost method, or else the innermost frame.
-  size_t blamed = 0;
-};
-
-struct AllocatedType {
-  /// As a dump spells it.
-  std::string name;
+/// Its name is as a dump spells it.
+struct AllocatedType : ProfileGroup {
   /// As the events spell it.
   std::string event_name;
-  Weight weight;
   Bytes large_object_bytes = 0;
-  /// Heaviest first, and never empty.
-  std::vector<AllocatingStack> stacks;
 };
+
+/// Heaviest first. The keys are the events' names, in UTF-16.
+std::vector<AllocatedType> name_types(const std::map<std::string, traces::StackWeights>& sampled,
+                                      const traces::StackTable& table, FrameNames& names);
 
 struct Allocations {
   TraceSubject trace;
@@ -37,9 +29,16 @@ struct Allocations {
   FrameNames names;
   /// Heaviest first.
   std::vector<AllocatedType> types;
+  /// Set if `types` has only what survived: the bytes that no collection has looked at yet.
+  std::optional<Bytes> untested_bytes;
 };
 
 Result<Allocations> read_allocations(const TraceInput& input, const Work& work);
+Allocations all_allocations(TraceSubject subject, const traces::AllocationSamples& samples);
+/// Those that have survived a collection, and are not known to have died. `history` must follow its objects.
+Allocations surviving_allocations(TraceSubject subject, const traces::SurvivorHistory& history);
+std::vector<AllocatedType> types_of_objects(std::span<const traces::SampledObject> objects,
+                                            const traces::SurvivorHistory& history, FrameNames& names);
 
 struct AllocationQuery {
   /// Empty for every type.
@@ -47,6 +46,7 @@ struct AllocationQuery {
   Page types;
   /// Whether to fill `AllocationRanking::profile`, which copies every stack.
   bool with_profile = false;
+  bool survivors = false;
 };
 
 struct AllocationRanking {

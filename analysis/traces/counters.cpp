@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
+
 #include "analysis/traces/event_fields.h"
 #include "base/text.h"
+#include "traces/runtime_events.h"
 
 namespace heaproot {
 namespace {
@@ -48,7 +52,24 @@ class CounterFields {
   std::map<std::string_view, const traces::PayloadToken::Value*> members_;
 };
 
+/// Instruments publish their numbers as text.
+std::optional<traces::PayloadToken::Value> number_in(std::string_view text) {
+  double number = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
 }  // namespace
+
+std::vector<std::string> chosen_meters(const CounterChoice& choice) {
+  std::vector<std::string> meters;
+  for (const auto& [provider, names] : choice) {
+    const auto is_instrument = [](const std::string& name) { return name.starts_with("dotnet."); };
+    if (provider != "System.Runtime" || std::ranges::any_of(names, is_instrument)) meters.push_back(provider);
+  }
+  return meters;
+}
 
 Result<CounterChoice> parse_counter_choice(std::string_view text) {
   CounterChoice choice;
@@ -81,13 +102,57 @@ std::optional<double> CounterReading::number() const {
   return std::nullopt;
 }
 
+bool CounterReader::wants(const traces::EventType& type) {
+  return type.provider == traces::kMetricsProvider ? type.name.ends_with("ValuePublished")
+                                                   : type.name == "EventCounters";
+}
+
+bool CounterReader::is_chosen(const std::string& provider, const std::string& name) const {
+  const auto chosen = choice_.find(provider);
+  return chosen == choice_.end() || chosen->second.empty() || chosen->second.contains(name);
+}
+
+void CounterReader::on_instrument(const traces::Event& event) {
+  using enum CounterReading::Kind;
+  std::map<std::string_view, std::string> fields;
+  for (traces::PayloadToken& token : traces::decode_payload(event).tokens) {
+    if (auto* text = std::get_if<std::string>(&token.value)) fields[token.name] = std::move(*text);
+  }
+  CounterReading reading{.time = event.time,
+                         .provider = fields["meterName"],
+                         .name = fields["instrumentName"],
+                         .unit = fields["unit"],
+                         .tags = fields["tags"]};
+  // Other tools may share the session, and ask for other meters.
+  if (!choice_.contains(reading.provider) || !is_chosen(reading.provider, reading.name)) return;
+  const std::string& name = event.type->name;
+  if (!name.starts_with("Histogram")) {
+    reading.kind = name.starts_with("Counter") ? Sum : Last;
+    reading.value = number_in(fields[reading.kind == Sum ? "rate" : name.starts_with("Gauge") ? "lastValue" : "value"]);
+    if (reading.value) sink_(std::move(reading));
+    return;
+  }
+  // "0.5=3;0.95=8".
+  for (std::string_view rest = fields["quantiles"]; contains(rest, "=");) {
+    const std::string_view part = rest.substr(0, rest.find(';'));
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    const auto quantile = number_in(part.substr(0, part.find('=')));
+    if (!quantile) continue;
+    CounterReading percentile = reading;
+    percentile.kind = Percentile;
+    percentile.tags +=
+        fmt::format("{}percentile={:g}", reading.tags.empty() ? "" : ",", 100 * std::get<double>(*quantile));
+    percentile.value = number_in(part.substr(part.find('=') + 1));
+    sink_(std::move(percentile));
+  }
+}
+
 void CounterReader::on_event(const traces::Event& event) {
+  if (event.type->provider == traces::kMetricsProvider) return on_instrument(event);
   const EventFields all = read_event_fields(event, false);
   const CounterFields fields(all);
   const std::optional<std::string> name = fields.text("Name");
-  if (!name) return;
-  const auto chosen = choice_.find(event.type->provider);
-  if (chosen != choice_.end() && !chosen->second.empty() && !chosen->second.contains(*name)) return;
+  if (!name || !is_chosen(event.type->provider, *name)) return;
   const bool is_sum = fields.has("Increment");
   sink_({.time = event.time,
          .provider = event.type->provider,

@@ -1,5 +1,6 @@
 // EventCounters: figures such as the size of the heap, which an EventSource publishes as one event each at a fixed
-// interval. This picks their readings out of a stream of events.
+// interval; and the instruments of System.Diagnostics.Metrics, which one EventSource publishes for all meters.
+// This picks their readings out of a stream of events.
 #pragma once
 
 #include <deque>
@@ -21,9 +22,13 @@ using CounterChoice = std::map<std::string, std::set<std::string>>;
 /// "System.Runtime,Other.Source[one-counter,another]", as for dotnet-counters.
 Result<CounterChoice> parse_counter_choice(std::string_view text);
 
+/// The meters among them. System.Runtime is both kinds with the same figures, so its meter is taken only for names that
+/// start with "dotnet.".
+std::vector<std::string> chosen_meters(const CounterChoice& choice);
+
 struct CounterReading {
-  /// Whether the value is the mean over the interval, or what was added in it.
-  enum class Kind : uint8_t { Mean, Sum };
+  /// Whether the value is the mean over the interval, what was added in it, the latest, or a histogram's percentile.
+  enum class Kind : uint8_t { Mean, Sum, Last, Percentile };
 
   traces::Nanoseconds time = 0;
   std::string provider;
@@ -34,6 +39,8 @@ struct CounterReading {
   /// These two have the type that the event gave them, since any EventSource can write one. Nothing if it lacks them.
   std::optional<traces::PayloadToken::Value> value;
   std::optional<traces::PayloadToken::Value> interval_seconds;
+  /// Of an instrument: "http.route=/cart,http.response.status_code=200", and for a percentile ",percentile=95".
+  std::string tags;
 
   /// The value, if it is a number.
   std::optional<double> number() const;
@@ -47,10 +54,13 @@ class CounterReader final : public traces::EventSink {
 
   /// Sorting by time would hold each reading back until the next interval.
   Needs needs() const override { return {.time_order = false}; }
-  bool wants(const traces::EventType& type) override { return type.name == "EventCounters"; }
+  bool wants(const traces::EventType& type) override;
   void on_event(const traces::Event& event) override;
 
  private:
+  void on_instrument(const traces::Event& event);
+  bool is_chosen(const std::string& provider, const std::string& name) const;
+
   const CounterChoice& choice_;
   std::function<void(CounterReading)> sink_;
 };

@@ -50,12 +50,15 @@ struct ProcessTrace {
 };
 
 /// A History has `static bool wants(const EventType&)`, `add(const Event&)` and `count()`. One pass over the file.
+/// Each starts as a copy of `empty`.
 template <typename History>
 Result<ProcessTrace<History>> read_process_trace(const TraceInput& input, const Work& work,
-                                                 traces::EventSink::Needs needs = {}) {
+                                                 traces::EventSink::Needs needs = {},
+                                                 const History& empty = History()) {
   std::map<uint32_t, History> histories;
-  HR_TRY(facts, scan_trace(input.path, work, needs, History::wants,
-                           [&](const traces::Event& event) { histories[event.pid].add(event); }));
+  HR_TRY(facts, scan_trace(input.path, work, needs, History::wants, [&](const traces::Event& event) {
+           histories.try_emplace(event.pid, empty).first->second.add(event);
+         }));
   ProcessTrace<History> trace{{input.path, std::move(facts)}};
   for (const auto& [pid, history] : histories) {
     if (history.count() > 0) trace.subject.counts[pid] = history.count();

@@ -6,8 +6,37 @@
 
 #include "analysis/traces/event_names.h"
 #include "base/text.h"
+#include "heapgraph/framework/catalogue.h"
 
 namespace heaproot {
+namespace {
+
+size_t blamed_frame(const std::vector<FrameId>& frames, const FrameNames& names) {
+  std::optional<size_t> innermost_method;
+  for (size_t index = frames.size(); index-- > 0;) {
+    if (!names.is_method(frames[index])) continue;
+    if (!is_framework_name(names[frames[index]])) return index;
+    if (!innermost_method) innermost_method = index;
+  }
+  return innermost_method.value_or(frames.size() - 1);
+}
+
+}  // namespace
+
+ProfileGroup group_stacks(std::string name, const traces::StackWeights& weights, const traces::StackTable& table,
+                          FrameNames& names) {
+  ProfileGroup group{std::move(name)};
+  // In the order of their ids, so that the frames get the same numbers on every run.
+  const std::map<traces::StackId, Weight> ordered(weights.begin(), weights.end());
+  WeightedStacks merged;
+  for (const auto& [stack, weight] : ordered) {
+    merged[names.resolve(table, stack)] += weight;
+    group.weight += weight;
+  }
+  for (const auto& [frames, weight] : merged) group.stacks.push_back({frames, weight, blamed_frame(frames, names)});
+  sort_heaviest_first(group.stacks);
+  return group;
+}
 
 FrameId FrameNames::add(std::string_view name, FrameKind kind) {
   const auto [entry, is_new] = ids_.try_emplace(std::string(name), static_cast<FrameId>(names_.size()));

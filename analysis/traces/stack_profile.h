@@ -2,6 +2,7 @@
 // of threads both come to one.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -46,11 +47,45 @@ class FrameNames {
   std::unordered_map<const char*, FrameId> resolved_;
 };
 
+struct BlamedStack {
+  /// Outermost first, and never empty.
+  std::vector<FrameId> frames;
+  Weight weight;
+  /// The position in `frames` of the code to look at: the innermost method outside the framework, or else the
+  /// innermost method, or else the innermost frame.
+  size_t blamed = 0;
+};
+
+/// What some stacks have in common, such as a type or a lock.
+struct ProfileGroup {
+  std::string name;
+  Weight weight;
+  /// Heaviest first.
+  std::vector<BlamedStack> stacks;
+};
+
+ProfileGroup group_stacks(std::string name, const traces::StackWeights& weights, const traces::StackTable& table,
+                          FrameNames& names);
+
 /// By frames, outermost first.
 using WeightedStacks = std::map<std::vector<FrameId>, Weight>;
 
 /// A warning if most samples have no stack, or a stack without a single method's name.
 Warnings naming_warnings(const WeightedStacks& stacks, const FrameNames& names);
+
+template <typename Group>
+Warnings naming_warnings(const std::vector<Group>& groups, const FrameNames& names) {
+  WeightedStacks all;
+  for (const ProfileGroup& group : groups) {
+    for (const BlamedStack& stack : group.stacks) all[stack.frames] += stack.weight;
+  }
+  return naming_warnings(all, names);
+}
+
+template <typename Group>
+void sort_heaviest_first(std::vector<Group>& groups) {
+  std::ranges::stable_sort(groups, std::greater(), [](const Group& one) { return one.weight.amount; });
+}
 
 struct CallNode {
   /// An earlier node. The first is the top, which has no frame and is its own parent.

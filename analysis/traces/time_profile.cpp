@@ -43,7 +43,7 @@ std::vector<MethodSamples> rank_methods(const TimeProfile& profile) {
 }  // namespace
 
 Result<TimeProfile> profile_time(const TraceInput& input, const TimeProfileQuery& query, const Work& work) {
-  HR_TRY(trace, read_process_trace<traces::ThreadSamples>(input, work));
+  HR_TRY(trace, read_process_trace<traces::ThreadSamples>(input, work, {.kernel_samples = true}));
   const traces::ThreadSamples& samples = trace.history;
   if (query.thread && trace.subject.pid && !samples.threads().contains(*query.thread)) {
     return fail(ErrorCode::Usage, fmt::format("the trace has no samples of thread {}", *query.thread),
@@ -54,6 +54,13 @@ Result<TimeProfile> profile_time(const TraceInput& input, const TimeProfileQuery
     if (!query.thread || id == *query.thread) add_profiled_thread(id, thread, samples.stack_table(), profile);
   }
   std::ranges::move(naming_warnings(profile.stacks, profile.names), std::back_inserter(profile.trace.warnings));
+  if (query.wall_clock && samples.is_from_kernel() && profile.wall_samples == profile.cpu_samples) {
+    profile.trace.warnings.push_back(
+        {"no_context_switches",
+         "the trace has no context switches, so time spent waiting is missing",
+         true,
+         {{"Record with PerfView's /ThreadTime, or with this profile for WPR.", "heaproot generate wprp"}}});
+  }
   const std::vector<MethodSamples> ranked = rank_methods(profile);
   if (!ranked.empty()) profile.hottest = ranked.front();
   std::ranges::copy(query.methods.of(ranked), std::back_inserter(profile.methods));

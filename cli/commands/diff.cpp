@@ -7,16 +7,19 @@
 namespace heaproot {
 namespace {
 
-/// Only the types that the report lists, and that grew, are looked for in the trace.
-std::vector<Annotation> growth_root_sites(const std::vector<GrowthRoot>& roots, const AllocationIndex& trace) {
+using OwnSamples = std::vector<std::vector<SampledTypeMatch>>;
+
+/// For a root with no sample of its own, the types that the report lists, and that grew, are looked for in the trace.
+std::vector<Annotation> growth_root_sites(const std::vector<GrowthRoot>& roots, const AllocationIndex& trace,
+                                          OwnSamples own) {
   std::vector<Annotation> annotations;
-  for (const GrowthRoot& root : roots) {
+  for (size_t index = 0; index < roots.size(); ++index) {
     std::vector<std::string> grown;
-    for (const TypeChange& type : Page{.limit = kTypesInJson}.of(root.types)) {
+    for (const TypeChange& type : Page{.limit = kTypesInJson}.of(roots[index].types)) {
       if (type.bytes > 0) grown.push_back(type.name);
     }
-    annotations.push_back(
-        allocation_annotation(trace.allocations, match_sampled_types(trace, grown), !root.types.empty()));
+    if (own[index].empty()) own[index] = trace.match_types(grown);
+    annotations.push_back(allocation_annotation(trace, own[index], !roots[index].types.empty()));
   }
   return annotations;
 }
@@ -51,10 +54,14 @@ class DiffCommand final : public Command {
     }
     HR_TRY(smallest, parse_optional_size(smallest_));
     HR_TRY(trace, trace_.read(context.analysis.input.work));
-    HR_TRY(answer, diff_heaps({inputs_, smallest, {.limit = context.view.top}}, context.analysis));
+    OwnSamples own;
+    const auto find_samples = [&](const AssignedHeap& last, const OwnershipTree& tree, const GrowthDiff& diff) {
+      if (trace) own = trace->match_objects(last, tree, diff.growth);
+    };
+    HR_TRY(answer, diff_heaps({inputs_, smallest, {.limit = context.view.top}, find_samples}, context.analysis));
     if (!trace) return diff_report(answer, context.view);
-    Report report = diff_report(answer, context.view, growth_root_sites(answer.diff.growth, *trace));
-    report.add_warnings(allocation_site_warnings(trace->allocations));
+    Report report = diff_report(answer, context.view, growth_root_sites(answer.diff.growth, *trace, std::move(own)));
+    report.add_warnings(allocation_site_warnings(*trace));
     return report;
   }
 

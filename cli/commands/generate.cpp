@@ -3,6 +3,7 @@
 #include "cli/command_list.h"
 #include "cli/manual/manual.h"
 #include "cli/output.h"
+#include "traces/etl/wpr_profile.h"
 
 namespace heaproot {
 namespace {
@@ -11,23 +12,26 @@ class GenerateCommand final : public Command {
  public:
   Description describe() const override {
     return {.name = "generate",
-            .question = "Print the man page, or the completion for a shell",
+            .question = "Print the man page, the completion for a shell, or a profile for WPR",
             .examples = {"heaproot generate man | man -l -", "heaproot generate zsh -o _heaproot"},
             .own_output = "Write here instead of to stdout",
             .owns_stdout = true};
   }
 
-  std::vector<Option> options() override { return {{"what", "WHAT", "man, bash or zsh", &what_}}; }
+  std::vector<Option> options() override { return {{"what", "WHAT", "man, bash, zsh or wprp", &what_}}; }
   std::vector<std::string> inputs() const override { return {}; }
 
   Result<Report> run(const Context& context) override {
-    if (what_ != "man" && what_ != "bash" && what_ != "zsh")
-      return fail(ErrorCode::Usage, "generate takes man, bash or zsh, not '" + what_ + "'");
+    if (what_ != "man" && what_ != "bash" && what_ != "zsh" && what_ != "wprp")
+      return fail(ErrorCode::Usage, "generate takes man, bash, zsh or wprp, not '" + what_ + "'");
     SharedOptions shared;
     Manual manual{.shared = shared.options()};
     const std::vector<std::unique_ptr<Command>> commands = make_commands();
     for (const auto& command : commands) manual.commands.push_back({command->describe(), command->options()});
-    const std::string text = (what_ == "man" ? man_page : what_ == "bash" ? bash_completion : zsh_completion)(manual);
+    const std::string text = what_ == "wprp" ? std::string(traces::kWprProfile)
+                                             : (what_ == "man"    ? man_page
+                                                : what_ == "bash" ? bash_completion
+                                                                  : zsh_completion)(manual);
     if (!context.output.empty() && context.output != "-") {
       HR_CHECK(replace_file(context.output, as_bytes(text), static_cast<std::filesystem::perms>(0666)));
     } else {

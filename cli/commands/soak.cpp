@@ -34,6 +34,7 @@ class SoakCommand final : public Command {
          {"--timeout", "TIME", "For start-up, an action, or the next checkpoint (default: 10m)", &timeout_},
          {"--snapshots", "DIR", "Make the folder for the snapshots here (default: this one)", &query_.snapshot_parent},
          {"--keep-snapshots", "", "Keep them after a pass too", &query_.keep_snapshots},
+         {"--trace", "", "Also record which code allocates what survives, for diff --trace", &query_.trace},
          sample_option(sample_)});
     std::ranges::move(gate_.options(), std::back_inserter(all));
     return all;
@@ -44,6 +45,8 @@ class SoakCommand final : public Command {
   Result<Report> run(const Context& context) override {
     HR_CHECK(resolve_target());
     HR_CHECK(resolve_rounds());
+    if (query_.trace && query_.action.empty() && !interval_)
+      return fail(ErrorCode::Usage, "--trace needs --action or --interval");
     HR_TRY(gate, gate_.resolve());
     query_.gate = std::move(gate);
     catch_interrupts();

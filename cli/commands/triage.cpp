@@ -11,7 +11,7 @@ std::vector<Annotation> finding_sites(const Findings& findings, const Allocation
   for (const Finding& finding : findings) {
     std::vector<std::string> held;
     for (const HeldType& type : finding.types) held.push_back(type.name);
-    annotations.push_back(allocation_annotation(trace.allocations, match_sampled_types(trace, held), !held.empty()));
+    annotations.push_back(allocation_annotation(trace, trace.match_types(held), !held.empty()));
   }
   return annotations;
 }
@@ -39,7 +39,7 @@ class TriageCommand final : public SingleInputCommand {
     HR_TRY(answer, triage(input(), context.show_values, context.analysis));
     if (!trace) return triage_report(answer, context.view);
     Report report = triage_report(answer, context.view, finding_sites(answer.findings, *trace));
-    report.add_warnings(allocation_site_warnings(trace->allocations));
+    report.add_warnings(allocation_site_warnings(*trace));
     return report;
   }
 

@@ -179,6 +179,10 @@ void GrowthRootBuilder::add_shape(GrowthRoot& root, const Holder& holder, OwnerP
   root.is_known_holder = holder.known != nullptr;
   root.shape =
       root.is_known_holder ? &holder.known->shape : &recognise_shape(tree_, holder.source, accumulation, numerous);
+  // An EventSource describes its events when a session first asks for them.
+  static constexpr LeakShape kTracing{"tracing", "descriptions of events",          "",
+                                      "",        "Made once, when tracing starts.", ShapeClass::LookAlike};
+  if (root.field.declaring_type == "System.Diagnostics.Tracing.EventSource") root.shape = &kTracing;
   const bool entries_unrelated =
       !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > kManyObjectsBesideEntries;
   if (entries_unrelated && !root.shape->is_look_alike() && !root.is_known_holder) root.shape = &shapes::kObjects;

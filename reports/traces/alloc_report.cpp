@@ -16,8 +16,8 @@ constexpr size_t kStacksInText = 3;
 /// Without its stacks.
 Json allocated_type_row(const AllocatedType& type, const FrameNames& names, size_t listed_stacks) {
   Bytes unlisted = 0;
-  for (const AllocatingStack& stack : Page{.offset = listed_stacks}.of(type.stacks)) unlisted += stack.weight.amount;
-  const AllocatingStack& heaviest = type.stacks.front();
+  for (const BlamedStack& stack : Page{.offset = listed_stacks}.of(type.stacks)) unlisted += stack.weight.amount;
+  const BlamedStack& heaviest = type.stacks.front();
   return {{"name", type.name},
           {"event_name", type.event_name},
           {"bytes", type.weight.amount},
@@ -61,10 +61,16 @@ Report trace_alloc_report(const AllocationRanking& ranking, size_t stacks_per_ty
                         {"bytes", total.amount},
                         {"remainder_bytes", remainder},
                         {"remainder_types", other_types}});
+  if (listed.untested_bytes) report.result["untested_bytes"] = *listed.untested_bytes;
   report.result["types"] = std::move(types);
+  const bool survived = listed.untested_bytes.has_value();
+  const Paragraph untested{fmt::format("~{} more was allocated after the last collection, and may be alive or not.",
+                                       format_bytes(listed.untested_bytes.value_or(0)))};
 
   if (!ranking.has_samples) {
-    say_none_recorded("allocation samples", "alloc", report);
+    say_none_recorded(survived ? "sample that survived a collection" : "allocation samples",
+                      survived ? "survivors" : "alloc", report);
+    if (listed.untested_bytes > 0U) report.blocks.emplace_back(untested);
     return report;
   }
   if (ranking.type_count == 0) {
@@ -72,20 +78,21 @@ Report trace_alloc_report(const AllocationRanking& ranking, size_t stacks_per_ty
     report.blocks.emplace_back(Paragraph{report.summary});
     return report;
   }
-  report.summary =
-      fmt::format("About {} were allocated, going by {}; {} is {} of it.", format_bytes(total.amount),
-                  format_count(total.samples, "sample"), ranking.heaviest_type,
-                  format_share(static_cast<double>(ranking.heaviest_bytes), static_cast<double>(total.amount)));
+  report.summary = fmt::format(
+      "About {} {}, going by {}; {} is {} of it.", format_bytes(total.amount), survived ? "survived" : "were allocated",
+      format_count(total.samples, "sample"), ranking.heaviest_type,
+      format_share(static_cast<double>(ranking.heaviest_bytes), static_cast<double>(total.amount)));
   report.blocks.emplace_back(Paragraph{
-      fmt::format("Allocated  ~{} in {}, estimated from {}", format_bytes(total.amount),
+      fmt::format("{}  ~{} in {}, estimated from {}", survived ? "Survived" : "Allocated", format_bytes(total.amount),
                   format_ms(traces::to_ms(listed.trace.facts.duration)), format_count(total.samples, "sample"))});
   report.blocks.emplace_back(std::move(list));
   if (other_types > 0) {
     report.blocks.emplace_back(
         Paragraph{fmt::format("   ~{} in {}", format_bytes(remainder), format_count(other_types, "other type"))});
   }
-  report.hints.push_back(
-      {"See which of it stays alive.", command_line({"diff", "BEFORE", "AFTER", "--trace", listed.trace.path})});
+  if (listed.untested_bytes > 0U) report.blocks.emplace_back(untested);
+  report.hints.push_back({survived ? "See what holds it." : "See which of it stays alive.",
+                          command_line({"diff", "BEFORE", "AFTER", "--trace", listed.trace.path})});
   if (view.figures && !ranking.profile.empty()) {
     report.figures.emplace_back(
         flame_graph("Allocated bytes by call stack (sampled)", ranking.profile, listed.names, Unit::Size, 1));

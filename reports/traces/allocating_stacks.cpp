@@ -23,7 +23,7 @@ std::string short_frame_name(const FrameNames& names, FrameId frame) {
   return short_type_name(name.substr(0, dot)) + std::string(name.substr(dot));
 }
 
-std::string allocating_stack_line(const AllocatingStack& stack, const FrameNames& names) {
+std::string allocating_stack_line(const BlamedStack& stack, const FrameNames& names) {
   std::string line = names[stack.frames[stack.blamed]];
   for (size_t step = 1; step <= std::min(stack.blamed, kCallersInLine); ++step)
     line += " <- " + short_frame_name(names, stack.frames[stack.blamed - step]);
@@ -34,23 +34,24 @@ std::string allocating_stack_line(const AllocatingStack& stack, const FrameNames
 
 }  // namespace
 
-Json allocating_stacks_json(const AllocatedType& type, const FrameNames& names, size_t most) {
+Json allocating_stacks_json(const ProfileGroup& type, const FrameNames& names, size_t most, StackAmount amount) {
   Json stacks = Json::array();
-  for (const AllocatingStack& stack : Page{.limit = most}.of(type.stacks)) {
+  for (const BlamedStack& stack : Page{.limit = most}.of(type.stacks)) {
     Json frames = Json::array();
     for (size_t index = stack.frames.size(); index-- > 0;) frames.push_back(names[stack.frames[index]]);
-    stacks.push_back({{"method", names[stack.frames[stack.blamed]]},
-                      {"bytes", stack.weight.amount},
-                      {"samples", stack.weight.samples},
-                      {"frames", std::move(frames)}});
+    Json& row = stacks.emplace_back(Json{{"method", names[stack.frames[stack.blamed]]}});
+    if (amount == StackAmount::Size) row["bytes"] = stack.weight.amount;
+    if (amount == StackAmount::Time) row["total_ms"] = static_cast<double>(stack.weight.amount) / 1e6;
+    row[amount == StackAmount::Size ? "samples" : "count"] = stack.weight.samples;
+    row["frames"] = std::move(frames);
   }
   return stacks;
 }
 
-std::vector<std::string> allocating_stack_lines(const AllocatedType& type, const FrameNames& names, size_t most) {
+std::vector<std::string> allocating_stack_lines(const ProfileGroup& type, const FrameNames& names, size_t most) {
   // Writing a line is slow, so stacks that differ only in callers that a line leaves out are merged first.
-  std::map<std::vector<FrameId>, std::pair<const AllocatingStack*, Bytes>> alike;
-  for (const AllocatingStack& stack : type.stacks) {
+  std::map<std::vector<FrameId>, std::pair<const BlamedStack*, Bytes>> alike;
+  for (const BlamedStack& stack : type.stacks) {
     const auto outermost_shown = static_cast<ptrdiff_t>(stack.blamed - std::min(stack.blamed, kCallersInLine));
     auto& [example, bytes] = alike[{stack.frames.begin() + outermost_shown, stack.frames.end()}];
     example = &stack;

@@ -1,4 +1,4 @@
-// How the call stacks that allocate a type are shown, by `trace alloc` and beside the findings on a heap.
+// How the call stacks that allocate a type, throw it or wait for a lock are shown.
 #pragma once
 
 #include <string>
@@ -9,11 +9,17 @@
 
 namespace heaproot {
 
-/// An array of the heaviest `most` stacks, each with its frames innermost first.
-Json allocating_stacks_json(const AllocatedType& type, const FrameNames& names, size_t most);
+inline constexpr size_t kStacksOfGroupInJson = 10;
+inline constexpr size_t kStacksOfGroupInText = 3;
 
-/// The heaviest `most` lines, each a share of the type's bytes, the blamed method and a few of its callers. Stacks that
+enum class StackAmount : uint8_t { Size, Count, Time };
+
+/// An array of the heaviest `most` stacks, each with its frames innermost first.
+Json allocating_stacks_json(const ProfileGroup& type, const FrameNames& names, size_t most,
+                            StackAmount amount = StackAmount::Size);
+
+/// The heaviest `most` lines, each a share of the whole, the blamed method and a few of its callers. Stacks that
 /// read the same share a line.
-std::vector<std::string> allocating_stack_lines(const AllocatedType& type, const FrameNames& names, size_t most);
+std::vector<std::string> allocating_stack_lines(const ProfileGroup& type, const FrameNames& names, size_t most);
 
 }  // namespace heaproot

@@ -15,13 +15,24 @@ constexpr size_t kSiteStacksInJson = 5;
 constexpr size_t kSiteTypesInText = 2;
 constexpr size_t kSiteLinesInText = 2;
 
+struct EvidenceWords {
+  std::string_view code;
+  std::string_view text;
+};
+
+EvidenceWords words_for(SiteEvidence evidence) {
+  if (evidence == SiteEvidence::OwnObjects) return {"address", "its own objects"};
+  if (evidence == SiteEvidence::SurvivingType) return {"surviving_type", "survivors of that type"};
+  return {"type", "matched by type"};
+}
+
 Json sites_json(const Allocations& allocations, std::span<const SampledTypeMatch> matches) {
   Json sites = Json::array();
   for (const SampledTypeMatch& match : Page{.limit = kSiteTypesInJson}.of(matches)) {
-    const AllocatedType& type = allocations.types[match.type];
+    const AllocatedType& type = match.type;
     sites.push_back({{"type", match.name},
                      {"sampled", true},
-                     {"matched_by", "type"},
+                     {"matched_by", words_for(match.evidence).code},
                      {"bytes", type.weight.amount},
                      {"samples", type.weight.samples},
                      {"stacks", allocating_stacks_json(type, allocations.names, kSiteStacksInJson)}});
@@ -33,10 +44,10 @@ std::vector<std::string> site_lines(const Allocations& allocations, std::span<co
   if (matches.empty()) return {"the trace sampled no allocation of its types"};
   std::vector<std::string> lines;
   for (const SampledTypeMatch& match : Page{.limit = kSiteTypesInText}.of(matches)) {
-    const AllocatedType& type = allocations.types[match.type];
-    lines.push_back(
-        fmt::format("{} is allocated by (sampled, matched by type; ~{} in {}):", short_type_name(match.name),
-                    format_bytes(type.weight.amount), format_count(type.weight.samples, "sample")));
+    const AllocatedType& type = match.type;
+    lines.push_back(fmt::format("{} is allocated by (sampled, {}; ~{} in {}):", short_type_name(match.name),
+                                words_for(match.evidence).text, format_bytes(type.weight.amount),
+                                format_count(type.weight.samples, "sample")));
     for (const std::string& line : allocating_stack_lines(type, allocations.names, kSiteLinesInText))
       lines.push_back("  " + line);
   }
@@ -45,18 +56,19 @@ std::vector<std::string> site_lines(const Allocations& allocations, std::span<co
 
 }  // namespace
 
-Annotation allocation_annotation(const Allocations& allocations, std::span<const SampledTypeMatch> matches,
+Annotation allocation_annotation(const AllocationIndex& trace, std::span<const SampledTypeMatch> matches,
                                  bool lists_types) {
+  const Allocations& allocations = trace.allocations();
   Annotation annotation;
   annotation.members["allocations"] = sites_json(allocations, matches);
   // A trace without samples gets one warning, rather than a line for each finding.
-  if (lists_types && !allocations.types.empty()) annotation.lines = site_lines(allocations, matches);
+  if (lists_types && trace.has_samples()) annotation.lines = site_lines(allocations, matches);
   return annotation;
 }
 
-Warnings allocation_site_warnings(const Allocations& allocations) {
-  Warnings warnings = allocations.trace.all_warnings();
-  if (allocations.types.empty()) {
+Warnings allocation_site_warnings(const AllocationIndex& trace) {
+  Warnings warnings = trace.allocations().trace.all_warnings();
+  if (!trace.has_samples()) {
     warnings.push_back({"no_allocation_samples",
                         "the trace has no allocation samples",
                         false,

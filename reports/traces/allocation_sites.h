@@ -11,11 +11,11 @@ namespace heaproot {
 
 /// For one growth root or finding. `lists_types` is whether the report names any type that it holds: only then do the
 /// lines say so if nothing matches.
-Annotation allocation_annotation(const Allocations& allocations, std::span<const SampledTypeMatch> matches,
+Annotation allocation_annotation(const AllocationIndex& trace, std::span<const SampledTypeMatch> matches,
                                  bool lists_types);
 
 /// The trace's warnings, marked as being about `--trace`. None makes the answer partial, because what a trace lacks
 /// takes nothing from the figures on the heap.
-Warnings allocation_site_warnings(const Allocations& allocations);
+Warnings allocation_site_warnings(const AllocationIndex& trace);
 
 }  // namespace heaproot

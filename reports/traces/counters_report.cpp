@@ -15,6 +15,12 @@ namespace {
 /// A provider and a counter's name.
 using CounterKey = std::pair<std::string, std::string>;
 
+constexpr std::array kReadingKinds = {"mean", "sum", "last", "percentile"};
+
+std::string tagged_name(const CounterReading& reading) {
+  return reading.tags.empty() ? reading.name : fmt::format("{}[{}]", reading.name, reading.tags);
+}
+
 std::string format_reading(std::optional<double> number) {
   // Between these a reading is written whole: four digits would give it an exponent, and it fits in 64 bits.
   constexpr double kSmallestWhole = 1000;
@@ -30,9 +36,9 @@ std::map<CounterKey, ChartFigure> counter_charts(const std::deque<CounterReading
   for (const CounterReading& reading : readings) {
     const std::optional<double> number = reading.number();
     if (!number) continue;
-    ChartFigure& chart = charts[{reading.provider, reading.name}];
+    ChartFigure& chart = charts[{reading.provider, tagged_name(reading)}];
     if (chart.lines.empty()) {
-      chart = {reading.name + (reading.unit.empty() ? "" : " (" + reading.unit + ")"), "Time", Unit::Seconds,
+      chart = {tagged_name(reading) + (reading.unit.empty() ? "" : " (" + reading.unit + ")"), "Time", Unit::Seconds,
                Unit::Count};
       chart.lines.push_back({.name = reading.name});
     }
@@ -64,7 +70,7 @@ Warnings counter_warnings(const CounterHistory& history) {
 }  // namespace
 
 std::vector<std::string> counter_reading_columns() {
-  return {"time_ms", "provider", "name", "value", "unit", "kind", "interval_s", "display_name"};
+  return {"time_ms", "provider", "name", "value", "unit", "kind", "interval_s", "display_name", "tags"};
 }
 
 Json counter_reading_json(const CounterReading& reading) {
@@ -73,14 +79,15 @@ Json counter_reading_json(const CounterReading& reading) {
           {"name", reading.name},
           {"value", reading.value ? payload_value_json(*reading.value) : Json()},
           {"unit", reading.unit},
-          {"kind", reading.kind == CounterReading::Kind::Sum ? "sum" : "mean"},
+          {"kind", kReadingKinds[static_cast<size_t>(reading.kind)]},
           {"interval_s", reading.interval_seconds ? payload_value_json(*reading.interval_seconds) : Json()},
-          {"display_name", reading.display_name}};
+          {"display_name", reading.display_name},
+          {"tags", reading.tags}};
 }
 
 Report latest_readings_report(const std::deque<CounterReading>& readings) {
   std::map<CounterKey, const CounterReading*> latest;
-  for (const CounterReading& reading : readings) latest[{reading.provider, reading.name}] = &reading;
+  for (const CounterReading& reading : readings) latest[{reading.provider, tagged_name(reading)}] = &reading;
   Table table{{{fmt::format("At {:.1f} s", traces::to_seconds(readings.back().time)), Table::Content::Name},
                {""},
                {"", Table::Content::Text},
@@ -88,7 +95,7 @@ Report latest_readings_report(const std::deque<CounterReading>& readings) {
   for (const auto& [key, reading] : latest) {
     std::string unit = reading->unit;
     if (reading->kind == CounterReading::Kind::Sum) unit += unit.empty() ? "in the interval" : " in the interval";
-    table.rows.push_back({reading->name, format_reading(reading->number()), unit, reading->display_name});
+    table.rows.push_back({tagged_name(*reading), format_reading(reading->number()), unit, reading->display_name});
   }
   return {.command = "trace counters", .blocks = {std::move(table)}};
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "reports/traces/trace_report.h"
+#include "traces/runtime_events.h"
 
 namespace heaproot {
 namespace {
@@ -14,6 +15,12 @@ void add_trace_command_hints(const RecordedTrace& recorded, Report& report) {
   const auto suggest = [&](traces::Meaning needed, const char* reason, const char* command) {
     if (recorded.meanings.contains(needed)) report.hints.push_back({reason, command_line({"trace", command, path})});
   };
+  if (std::ranges::count(recorded.providers, traces::kHostingProvider, &traces::Provider::name) > 0)
+    report.hints.push_back({"See what the requests cost.", command_line({"trace", "requests", path})});
+  if (recorded.meanings.contains(traces::Meaning::GenerationRange))
+    report.hints.push_back({"See what survived.", command_line({"trace", "alloc", path, "--survivors"})});
+  suggest(traces::Meaning::ExceptionThrown, "See what is thrown.", "exceptions");
+  suggest(traces::Meaning::ContentionStart, "See which locks are waited for.", "contention");
   suggest(traces::Meaning::AllocationTick, "See which code allocates.", "alloc");
   suggest(traces::Meaning::GcStart, "See what collections cost.", "gc");
   suggest(traces::Meaning::ThreadSample, "See where the time goes.", "stacks");

@@ -12,6 +12,20 @@ namespace heaproot {
 TreeFigure flame_graph(std::string title, const WeightedStacks& stacks, const FrameNames& names, Unit unit,
                        double scale);
 
+/// The same for groups, each of which becomes a frame beneath its stacks.
+template <typename Group>
+TreeFigure flame_graph_of_groups(std::string title, const std::vector<Group>& groups, FrameNames names, Unit unit,
+                                 double scale) {
+  WeightedStacks stacks;
+  for (const ProfileGroup& group : groups) {
+    for (BlamedStack stack : group.stacks) {
+      stack.frames.push_back(names.add(group.name, FrameKind::AllocatedType));
+      stacks[std::move(stack.frames)] += stack.weight;
+    }
+  }
+  return flame_graph(std::move(title), stacks, names, unit, scale);
+}
+
 /// Files to write besides the report. An empty name writes none.
 struct StackExports {
   std::string speedscope;

@@ -56,12 +56,11 @@ TEST(CallTree, EachNodeIsItsOwnWeightAndItsChildren) {
 }
 
 TEST(AllocationSites, TheApplicationsSampledTypesComeFirstUnderTheHeapsNames) {
-  const AllocationIndex index =
-      index_allocations({.types = {{.name = "System.String"}, {.name = "Line"}, {.name = "Shop.Order"}}});
+  const AllocationIndex index({.types = {{{"System.String"}}, {{"Line"}}, {{"Shop.Order"}}}});
   const std::vector<std::string> held = {"System.String", "Shop.Order", "Shop.Unsampled", "Shop.Order+Line"};
-  using ::testing::FieldsAre;
-  EXPECT_THAT(match_sampled_types(index, held),
-              ElementsAre(FieldsAre("Shop.Order", 2), FieldsAre("Shop.Order+Line", 1), FieldsAre("System.String", 0)));
+  std::vector<std::string> pairs;
+  for (const SampledTypeMatch& match : index.match_types(held)) pairs.push_back(match.name + " = " + match.type.name);
+  EXPECT_THAT(pairs, ElementsAre("Shop.Order = Shop.Order", "Shop.Order+Line = Line", "System.String = System.String"));
 }
 
 TEST(ProcessChoice, TheBusiestIsTakenAndTheWarningNamesTheCallersOption) {

@@ -12,6 +12,7 @@ from pathlib import Path
 import bench_heaps
 from bench_explorer import explorer
 from bench_heaps import dump_pair
+from bench_trace_views import trace_views
 from bench_traces import traces
 from soak_tally import soak_tally
 from timing import RUNS, dotnet_dump, in_turns, ours
@@ -139,6 +140,7 @@ def main() -> None:
         "sites": sites,
         "soak": lambda _: soak_tally(),
         "traces": traces,
+        "trace-views": trace_views,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")

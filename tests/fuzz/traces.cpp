@@ -2,10 +2,13 @@
 #include <numeric>
 
 #include "reports/traces/alloc_report.h"
+#include "reports/traces/contention_report.h"
 #include "reports/traces/events_report.h"
+#include "reports/traces/exceptions_report.h"
 #include "reports/traces/gc_report.h"
 #include "reports/traces/jit_report.h"
 #include "reports/traces/payload_json.h"
+#include "reports/traces/requests_report.h"
 #include "reports/traces/stacks_report.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/built_traces.h"
@@ -16,7 +19,8 @@ namespace {
 using testing::TraceBytes;
 
 /// The GC's, the JIT's and the loader's. Their payloads are only long enough, for mutations to give them meaning.
-constexpr std::array<uint16_t, 16> kRuntimeEvents = {9, 1, 8, 10, 2, 4, 7, 3, 145, 143, 144, 152, 154, 303, 204, 205};
+constexpr std::array<uint16_t, 24> kRuntimeEvents = {80, 81, 91, 50, 55,  9,   1,   8,   10,  23,  21,  22,
+                                                     2,  4,  7,  3,  145, 143, 144, 152, 154, 303, 204, 205};
 
 TraceBytes any_payload(uint16_t id) {
   return TraceBytes().put(1, 4).put(2, 4).put(id, 8).put(1, 16).text("Shop").put(0, 96);
@@ -35,7 +39,21 @@ bool run_trace(ByteView input) {
   const size_t choice = std::accumulate(input.begin(), input.end(), size_t{0});
   const Page page{.limit = 20};
   const ViewOptions view{.figures = choice % 7 == 0};
-  switch (choice % 6) {
+  switch (choice % 10) {
+    case 6:
+      return draw(rank_allocations(trace, {.types = page, .survivors = true}, {}).map([&](const auto& ranking) {
+        return trace_alloc_report(ranking, page.limit, view);
+      }));
+    case 7:
+      return draw(summarize_requests(trace, {.most_slowest = 3}, {}).map([&](const auto& found) {
+        return trace_requests_report(found, true, view);
+      }));
+    case 8:
+      return draw(find_exceptions(trace, {}).map(
+          [&](const auto& found) { return trace_exceptions_report(found, true, view); }));
+    case 9:
+      return draw(
+          find_contention(trace, {}).map([&](const auto& found) { return trace_contention_report(found, view); }));
     case 0: return draw(summarize_gc(trace, page, {}).map([&](const auto& gc) { return trace_gc_report(gc, view); }));
     case 1:
       return draw(
@@ -74,7 +92,8 @@ std::vector<std::string> etl_seeds() {
   std::string events;
   for (const uint16_t id : kRuntimeEvents)
     events += testing::etw_event(testing::kRuntimeGuid, id, 2, 1, events.size(), any_payload(id));
-  return {testing::allocating_etl(), testing::described_etl(), testing::etl_of({testing::etw_buffer(events)})};
+  return {testing::allocating_etl(), testing::described_etl(), testing::switching_etl(),
+          testing::etl_of({testing::etw_buffer(events)})};
 }
 
 }  // namespace

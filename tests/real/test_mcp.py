@@ -15,6 +15,7 @@ from product import SAMPLE, envelope, result, run, warning_codes
 READING_TOOLS = {"diff", "check", "triage", "info", "types", "dominators", "paths", "object", "query", "threads"}
 READING_TOOLS |= {"items", "objects", "search"}
 READING_TOOLS |= {"trace_gc", "trace_alloc", "trace_stacks", "trace_jit"}
+READING_TOOLS |= {"trace_requests", "trace_exceptions", "trace_contention"}
 EVERYTHING = ("--allow-attach", "--allow-write", "--show-values")
 
 

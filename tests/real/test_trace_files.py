@@ -4,6 +4,7 @@ import gzip
 import re
 import struct
 import uuid
+import os
 import zipfile
 from pathlib import Path
 
@@ -131,7 +132,7 @@ def test_what_is_not_a_trace(tmp_path):
     assert "holds no events" in error("diff", *SAMPLE, "--trace", SAMPLE[0].with_name("shop-v1.hrsnap"))["message"]
 
 
-def version_6_trace() -> bytes:
+def version_6_trace(located: bool = False) -> bytes:
     """No runtime streams this version yet; it is what `dotnet-trace collect-linux` writes. Numbers stay below 128."""
 
     def text(value: str) -> bytes:
@@ -152,6 +153,11 @@ def version_6_trace() -> bytes:
 
     schema = fields(("count", b"\x15"), ("pair", b"\x16\x07\x02\x00"), ("items", b"\x13\x01" + fields(("id", b"\x09"))))
     payload = b"\x05" + struct.pack("<hhHii", -1, 2, 2, 10, 20)
+    labels = b"\x81" + uuid.UUID(int=0xABCDEF << 100).bytes_le
+    if located:
+        schema = fields(("sizes", b"\x18\x07"), ("name", b"\x19\x17"), ("last", b"\x06"))
+        payload = struct.pack("<HHHHB", 5, 4, 13, 4, 9) + struct.pack("<hh", -1, 2) + b"cart"
+        labels = b"\x07\x01\x8a\x03"  # The opcode Start, and version 3.
     events = struct.pack("<HHQQ", 20, 0, 10, 30) + row(1, 1, 30, 1, payload) + row(2, 1, 10, 0, payload)
     compressed = struct.pack("<HHQQ", 20, 1, 40, 40) + bytes([0x87, 1, 3, 2, 0, 2, 40, len(payload)]) + payload
     return b"".join(
@@ -160,13 +166,38 @@ def version_6_trace() -> bytes:
             block(1, struct.pack("<8HQQII", 2025, 1, 4, 2, 3, 4, 5, 0, 0, 1000, 8, 0)),
             block(3, sized(b"") + sized(b"\x01" + text("Shop") + b"\x07" + text("Sale") + schema + sized(b"\x08\x04"))),
             block(6, sized(bytes([1, 2, 50, 3, 51])) + sized(bytes([2, 2, 50, 3, 52]))),
-            block(8, struct.pack("<II", 1, 1) + b"\x81" + uuid.UUID(int=0xABCDEF << 100).bytes_le),
+            block(8, struct.pack("<II", 1, 1) + labels),
             block(2, events),
             block(2, compressed),
             block(4, struct.pack("<QII", 50, 0, 0)),
             block(0, b""),
         ]
     )
+
+
+def test_version_6_labels_override_metadata_and_located_arrays_have_values(tmp_path):
+    (tmp_path / "six").write_bytes(version_6_trace(located=True))
+    events = tracing.events_of(tmp_path / "six")
+    assert [event["name"] for event in events] == ["Sale", "Sale/Start", "Sale"]
+    assert events[0]["payload"] == {"sizes": [-1, 2], "name": "cart", "last": 9}
+
+
+PERFVIEW_INPUTS = Path(os.environ.get("HEAPROOT_PERFVIEW_INPUTS") or TRACES)
+
+
+@pytest.mark.parametrize("name", ["net.4.5.2.x64", "net.4.5.2.x86"])
+def test_kernel_samples_exceptions_and_waits_equal_the_baselines_of_trace_event(name):
+    trace = PERFVIEW_INPUTS / f"{name}.etl.zip"
+    if not trace.exists():
+        pytest.skip("HEAPROOT_PERFVIEW_INPUTS does not name the inputs of TraceEvent's tests")
+    baseline = (PERFVIEW_INPUTS / f"{name}.baseline.txt").read_text("utf-8-sig")
+    counts = {event: int(count) for event, count in re.findall(r"^COUNT [^/]*/(.*):(\d+)", baseline, re.MULTILINE)}
+    profile = envelope("trace", "stacks", trace)["result"]
+    assert sum(process["count"] for process in profile["processes"]) == counts["PerfInfo/Sample"]
+    assert "Test.Program.Main" in [node["name"] for node in profile["call_tree"]]
+    assert envelope("trace", "exceptions", trace)["result"]["count"] == counts["Exception/Start"]
+    assert envelope("trace", "contention", trace)["result"]["count"] == counts.get("Contention/Start", 0)
+    assert "no_context_switches" in warning_codes(envelope("trace", "stacks", trace, "--mode", "wall"))
 
 
 def test_version_6_equals_trace_event(tmp_path):

@@ -59,6 +59,34 @@ std::string allocating_etl() {
        etw_buffer(etw_method(143, 10, 0x1000, "Add") + etw_tick(1, 20, "Shop.Order"))});
 }
 
+std::string switching_etl() {
+  constexpr uint64_t kKernel = 0xFFFF'F800'0000'1000;
+  const auto kernel_event = [](uint16_t hook, uint64_t ticks, const TraceBytes& payload) {
+    return TraceBytes()
+        .put(2, 2)
+        .put(0xC011, 2)
+        .put(16 + payload.bytes.size(), 2)
+        .put(hook, 2)
+        .put(ticks, 8)
+        .raw(payload.bytes)
+        .pad(8)
+        .bytes;
+  };
+  const auto stack_of = [](uint64_t ticks) { return TraceBytes().put(ticks, 8).put(7, 4).put(5, 4); };
+  std::string records = kernel_event(0x0501, 1'000'010, TraceBytes().put(7, 4).put(5, 4)) +
+                        etw_method(143, 1'000'020, 0x1000, "Add") + etw_method(143, 1'000'030, 0x2000, "Save");
+  for (const uint64_t ticks : {1'001'000, 1'002'000}) {
+    records += kernel_event(0x0F2E, ticks, TraceBytes().put(kKernel, 8).put(5, 4).put(1, 4));
+    records += kernel_event(0x1820, ticks + 1, stack_of(ticks).put(kKernel, 8));
+  }
+  records += kernel_event(0x1826, 1'002'500, stack_of(1'002'000).put(0xAB, 8));
+  records += kernel_event(0x0524, 1'003'000, TraceBytes().put(0, 4).put(5, 4));
+  records += kernel_event(0x0524, 1'028'400, TraceBytes().put(5, 4).put(0, 4));
+  records += kernel_event(0x1820, 1'028'401, stack_of(1'028'400).put(kKernel, 8).put(0x2004, 8));
+  records += kernel_event(0x1824, 1'030'000, TraceBytes().put(0xAB, 8).put(0x1004, 8));
+  return etl_of({etw_buffer(records)});
+}
+
 std::string described_etl() {
   const auto chunk = [](uint16_t number, std::string_view xml) {
     return etw_event(kShopGuid, 0xFFFE, 1, 1, 50, TraceBytes().put(0, 4).put(2, 2).put(number, 2).raw(xml));

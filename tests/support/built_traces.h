@@ -16,6 +16,8 @@ std::string etl_of(const std::vector<std::string>& buffers, uint32_t lost_events
 /// Two processors, whose buffers are out of order. Thread 1 moves between an event and its stack, and the code at
 /// 0x1000 is replaced.
 std::string allocating_etl();
+/// A thread is sampled twice in the kernel before its stack in user mode comes, as a key. Then it waits for 25 ms.
+std::string switching_etl();
 /// With a manifest, and an event that describes itself.
 std::string described_etl();
 

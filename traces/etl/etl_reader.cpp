@@ -4,6 +4,7 @@
 
 #include "traces/encoding.h"
 #include "traces/etl/etl_types.h"
+#include "traces/etl/kernel_samples.h"
 #include "traces/etl/stack_joiner.h"
 
 namespace heaproot::traces {
@@ -24,12 +25,17 @@ class EtlReader {
         needs_schemas_(sink.needs().foreign_schemas),
         types_(sink),
         joiner_(sink),
-        queue_([this](StoredEvent& stored) { joiner_.add(std::move(stored)); }) {}
+        queue_([this](StoredEvent& stored) {
+          if (kernel_ && KernelSamples::concerns(*stored.event().type)) kernel_->add(stored.event(), clock_);
+          joiner_.add(std::move(stored));
+        }) {
+    if (sink.needs().kernel_samples) kernel_.emplace(sink);
+  }
 
   Result<TraceFacts> read() {
     HR_CHECK(read_log_header());
     HR_CHECK(index_buffers());
-    if (needs_schemas_) learn_schemas();
+    if (needs_schemas_ || kernel_) look_ahead();
     // Neither a circular file nor the buffers of different processors are in time order.
     std::ranges::stable_sort(buffers_, {}, &TimedBuffer::first_time);
     for (size_t index = 0; index < buffers_.size(); ++index) {
@@ -39,6 +45,7 @@ class EtlReader {
     }
     queue_.deliver_all();
     joiner_.finish();
+    if (kernel_) kernel_->finish();
     return facts_;
   }
 
@@ -117,11 +124,14 @@ class EtlReader {
     return any_compressed ? check_compression() : Status();
   }
 
-  void learn_schemas() {
+  void look_ahead() {
     for (size_t index = 0; index < buffers_.size(); ++index) {
-      work_.report("Reading schemas", static_cast<double>(index) / static_cast<double>(buffers_.size()));
+      work_.report("Looking through the trace", static_cast<double>(index) / static_cast<double>(buffers_.size()));
       const std::vector<uint8_t> bytes = read_buffer_records(file_, buffers_[index].buffer);
-      for (Cursor records(bytes); const std::optional<EtlRecord> record = read_record(records);) types_.learn(*record);
+      for (Cursor records(bytes); const std::optional<EtlRecord> record = read_record(records);) {
+        if (needs_schemas_) types_.learn(*record);
+        if (kernel_) kernel_->learn(*record, clock_);
+      }
     }
   }
 
@@ -152,7 +162,7 @@ class EtlReader {
     // The kernel logs these on behalf of the process that they name.
     if (type.meaning == Meaning::Image) event.pid = Cursor(event.payload, 2 * event.pointer_size).u32();
     if (type.meaning == Meaning::ProcessInfo) name_process(event);
-    if (type.wanted || StackJoiner::concerns(type)) queue_.push(event);
+    if (type.wanted || StackJoiner::concerns(type) || (kernel_ && KernelSamples::concerns(type))) queue_.push(event);
   }
 
   void name_process(Event& event) {
@@ -175,6 +185,7 @@ class EtlReader {
   bool needs_schemas_;
   EtlTypes types_;
   StackJoiner joiner_;
+  std::optional<KernelSamples> kernel_;
   EventQueue queue_;
   TraceFacts facts_{.format = "etl"};
   Clock clock_;

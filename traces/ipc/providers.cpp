@@ -12,7 +12,6 @@
 namespace heaproot::traces {
 namespace {
 
-constexpr std::string_view kTaskProvider = "System.Threading.Tasks.TplEventSource";
 constexpr uint64_t kFlowActivityIds = 0x80;
 constexpr uint32_t kInformational = 4;
 constexpr uint32_t kVerbose = 5;
@@ -63,6 +62,37 @@ Result<Provider> parse_provider(std::string_view text) {
   return provider;
 }
 
+constexpr uint64_t kGc = 0x1;
+/// These name the methods that are unloaded before the rundown.
+constexpr uint64_t kLoaderAndJit = 0x18;
+constexpr uint64_t kContention = 0x4000;
+constexpr uint64_t kExceptions = 0x8000;
+constexpr uint64_t kThreading = 0x10000;
+constexpr uint64_t kSurvivalAndMovement = 0x400000;
+constexpr uint64_t kWaitHandles = 0x400'0000'0000;
+constexpr uint64_t kRandomSamples = 0x800'0000'0000;
+
+std::vector<Provider> request_providers() {
+  constexpr uint64_t kThreadSwitches = 0x40000;
+  constexpr uint64_t kOnlyTheseEvents = 0x802;
+  std::string events =
+      "Microsoft.AspNetCore/Microsoft.AspNetCore.Routing.EndpointMatched:-Path=Request.Path.Value;"
+      "Values=Request.RouteValues.*Enumerate";
+  const std::string entity_framework =
+      "\nMicrosoft.EntityFrameworkCore/Microsoft.EntityFrameworkCore.Database.Command.Command";
+  const std::string sql_client = "\nSqlClientDiagnosticListener/Microsoft.Data.SqlClient.WriteCommand";
+  for (const std::string& start : {entity_framework + "Executing", sql_client + "Before"})
+    events += start + ":-Text=Command.CommandText";
+  for (const std::string& stop : {entity_framework + "Executed", entity_framework + "Error",
+                                  entity_framework + "Canceled", sql_client + "After", sql_client + "Error"})
+    events += stop + ":-";
+  return {{std::string(kRuntimeProvider), kGc | kLoaderAndJit | kContention | kWaitHandles, kVerbose},
+          {std::string(kHostingProvider), 0, kInformational},
+          {std::string(kHttpProvider), 1, kInformational},
+          {std::string(kTaskProvider), kFlowActivityIds | kThreadSwitches, kInformational},
+          {std::string(kBridgeProvider), kOnlyTheseEvents, kInformational, "FilterAndPayloadSpecs=\"" + events + '"'}};
+}
+
 }  // namespace
 
 Result<std::vector<Provider>> parse_providers(std::string_view text) {
@@ -75,9 +105,6 @@ Result<std::vector<Provider>> parse_providers(std::string_view text) {
 }
 
 Result<std::vector<Provider>> profile_providers(std::string_view names) {
-  constexpr uint64_t kGc = 0x1;
-  // These name the methods that are unloaded before the rundown.
-  constexpr uint64_t kLoaderAndJit = 0x18;
   const std::string runtime(kRuntimeProvider);
   std::vector<Provider> providers;
   do {
@@ -91,8 +118,18 @@ Result<std::vector<Provider>> profile_providers(std::string_view names) {
       providers.push_back({std::string(kSampleProvider), 0, kInformational});
     } else if (name == "jit") {
       providers.push_back({runtime, kLoaderAndJit, kVerbose});
+    } else if (name == "survivors") {
+      providers.push_back({runtime, kGc | kLoaderAndJit | kSurvivalAndMovement | kRandomSamples, kVerbose});
+    } else if (name == "exceptions" || name == "contention") {
+      providers.push_back(
+          {runtime, kLoaderAndJit | (name == "exceptions" ? kExceptions : kContention | kThreading), kInformational});
+    } else if (name == "requests") {
+      std::ranges::move(request_providers(), std::back_inserter(providers));
     } else {
-      return fail(ErrorCode::Usage, fmt::format("--profile takes gc, alloc, cpu or jit, not '{}'", name));
+      return fail(
+          ErrorCode::Usage,
+          fmt::format("--profile takes alloc, survivors, requests, exceptions, contention, gc, cpu or jit, not '{}'",
+                      name));
     }
   } while (!names.empty());
   return providers;

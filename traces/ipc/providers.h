@@ -17,7 +17,7 @@ struct Provider {
 /// "Name[:Keywords[:Level[:key=value;...]]],..." as for dotnet-trace. PerfView's "*Name" and "@option" are accepted.
 Result<std::vector<Provider>> parse_providers(std::string_view text);
 
-/// "gc", "alloc", "cpu" or "jit", or dotnet-trace's name for one, or several with commas.
+/// One such as "alloc" or "requests", or dotnet-trace's name for one, or several with commas.
 Result<std::vector<Provider>> profile_providers(std::string_view names);
 
 /// Merges providers of one name, since the runtime uses only one of them. If any is an EventSource, the provider that

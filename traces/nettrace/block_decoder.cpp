@@ -117,10 +117,25 @@ void BlockDecoder::read_metadata_rows(Cursor& cursor) {
 bool BlockDecoder::add_type(ByteView description) {
   std::optional<EventMetadata> metadata = read_event_metadata(description, is_version_6_);
   if (!metadata) return false;
-  EventType& type = all_types_.emplace_back(std::move(metadata->type));
-  type.wanted = sink_.wants(type);
-  types_[metadata->number] = &type;
+  types_[metadata->number] = {&keep(std::move(metadata->type)), std::string(is_version_6_ ? as_text(description) : "")};
   return true;
+}
+
+const EventType& BlockDecoder::keep(EventType type) {
+  EventType& kept = all_types_.emplace_back(std::move(type));
+  kept.wanted = sink_.wants(kept);
+  return kept;
+}
+
+const EventType& BlockDecoder::type_of(DescribedType& described, uint32_t labels) {
+  constexpr size_t kMostVariants = 64;
+  const auto overrides = overrides_.empty() ? overrides_.end() : overrides_.find(labels);
+  if (overrides == overrides_.end()) return *described.type;
+  if (const auto known = described.variants.find(overrides->second); known != described.variants.end())
+    return *known->second;
+  if (described.variants.size() == kMostVariants) return *described.type;
+  std::optional<EventMetadata> metadata = read_event_metadata(as_bytes(described.description), true, overrides->second);
+  return *(described.variants[overrides->second] = metadata ? &keep(std::move(metadata->type)) : described.type);
 }
 
 void BlockDecoder::advance(uint64_t capture_thread, uint32_t sequence, bool is_event) {
@@ -135,7 +150,7 @@ bool BlockDecoder::add_event(const Row& row, ByteView payload) {
   advance(row.capture_thread, row.sequence, true);
   const auto known = types_.find(row.type);
   if (known == types_.end()) return false;
-  const EventType& type = *known->second;
+  const EventType& type = type_of(known->second, row.labels);
   const Nanoseconds time = clock_.time_of(row.ticks);
   ++facts_.events;
   facts_.duration = std::max(facts_.duration, time);
@@ -179,6 +194,7 @@ void BlockDecoder::read_sequence_point(Cursor& cursor) {
   queue_.deliver_all();
   stacks_.clear();
   activities_.clear();
+  overrides_.clear();
   if ((flags & kForgetThreads) != 0) {
     threads_.clear();
     sequences_.clear();
@@ -224,9 +240,9 @@ void BlockDecoder::read_label_lists(Cursor& cursor) {
       case Keywords: cursor.skip(8); break;
       case Text: cursor.skip(read_varint(cursor)).skip(read_varint(cursor)); break;
       case Number: read_varint(cursor.skip(read_varint(cursor))); break;
-      case OpcodeOf:
-      case Level:
-      case Version: cursor.skip(1); break;
+      case OpcodeOf: overrides_[list].opcode = cursor.u8(); break;
+      case Version: overrides_[list].version = cursor.u8(); break;
+      case Level: cursor.skip(1); break;
       default: cursor.invalidate();
     }
     if (kind < 0x80) continue;

@@ -6,6 +6,7 @@
 
 #include "base/cursor.h"
 #include "traces/event_queue.h"
+#include "traces/nettrace/event_metadata.h"
 
 namespace heaproot::traces {
 
@@ -52,6 +53,12 @@ class BlockDecoder {
     uint32_t pid = 0;
     uint64_t id = 0;
   };
+  struct DescribedType {
+    const EventType* type = nullptr;
+    /// In version 6: its metadata, and the types that labels have made of that.
+    std::string description;
+    std::map<TypeOverrides, const EventType*> variants;
+  };
 
   void read_header(Cursor& cursor);
   void read_rows(Cursor& cursor, BlockKind kind);
@@ -65,6 +72,8 @@ class BlockDecoder {
   void read_label_lists(Cursor& cursor);
 
   bool add_type(ByteView description);
+  const EventType& keep(EventType type);
+  const EventType& type_of(DescribedType& described, uint32_t labels);
   bool add_event(const Row& row, ByteView payload);
   /// Counts the events between a thread's last number and `sequence` as lost.
   void advance(uint64_t capture_thread, uint32_t sequence, bool is_event);
@@ -80,12 +89,13 @@ class BlockDecoder {
   EventQueue queue_;
 
   std::deque<EventType> all_types_;
-  std::unordered_map<uint32_t, const EventType*> types_;
+  std::unordered_map<uint32_t, DescribedType> types_;
   std::unordered_map<uint64_t, uint32_t> sequences_;
   std::unordered_map<uint64_t, Thread> threads_;
-  // These two last until the next sequence point.
+  // These three last until the next sequence point.
   std::unordered_map<uint32_t, std::string> stacks_;
   std::unordered_map<uint32_t, Guid> activities_;
+  std::unordered_map<uint32_t, TypeOverrides> overrides_;
 };
 
 }  // namespace heaproot::traces

@@ -11,6 +11,8 @@ namespace {
 enum class FieldListing : uint8_t { First, Second, Version6 };
 
 constexpr uint32_t kFixedArrayCode = 22;
+constexpr uint32_t kRelativeArrayCode = 24;
+constexpr uint32_t kAbsoluteArrayCode = 25;
 
 /// The codes are System.TypeCode's, and more.
 FieldType type_of_code(uint32_t code, FieldListing listing) {
@@ -18,7 +20,7 @@ FieldType type_of_code(uint32_t code, FieldListing listing) {
   constexpr uint32_t kDateTime = 16;
   constexpr std::array kTypes = {Unknown, Struct, Unknown, Bool32,  Char16, Int8,   UInt8,   Int16,    UInt16,
                                  Int32,   UInt32, Int64,   UInt64,  Float,  Double, Unknown, FileTime, GuidValue,
-                                 Utf16,   Array,  VarInt,  VarUInt, Array,  Char8,  Unknown, Unknown,  Bool8};
+                                 Utf16,   Array,  VarInt,  VarUInt, Array,  Char8,  Array,   Array,    Bool8};
   if (code == kDateTime && listing == FieldListing::Version6) return SystemTime;
   return code < kTypes.size() ? kTypes[code] : Unknown;
 }
@@ -61,6 +63,8 @@ class FieldListReader {
     field.type = type_of_code(code, listing_);
     if (field.type == FieldType::Array && listing_ == FieldListing::First) field.type = FieldType::Unknown;
     if (code == kFixedArrayCode) field.extent = Extent::Fixed;
+    if (code == kRelativeArrayCode) field.extent = Extent::Relative;
+    if (code == kAbsoluteArrayCode) field.extent = Extent::Absolute;
     if (field.type == FieldType::Struct) open.children_left = read_count();
     if (field.type == FieldType::Array) open.children_left = 1;
     open_.push_back(open);
@@ -145,13 +149,14 @@ void unwrap_fields(Schema& fields) {
 
 }  // namespace
 
-std::optional<EventMetadata> read_event_metadata(ByteView description, bool is_version_6) {
+std::optional<EventMetadata> read_event_metadata(ByteView description, bool is_version_6, TypeOverrides overrides) {
   Cursor cursor(description);
   EventMetadata metadata;
   const auto naming = is_version_6 ? read_new_description(cursor, metadata) : read_old_description(cursor, metadata);
   if (!naming) return std::nullopt;
+  if (overrides.version) metadata.type.version = *overrides.version;
   if (!describe_runtime_event(metadata.type)) {
-    metadata.type.set_name(naming->task, naming->opcode);
+    metadata.type.set_name(naming->task, overrides.opcode.value_or(naming->opcode));
     unwrap_fields(metadata.type.fields);
   }
   return metadata;

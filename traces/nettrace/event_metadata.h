@@ -13,7 +13,15 @@ struct EventMetadata {
   EventType type;
 };
 
+/// What an event's labels say in place of its metadata.
+struct TypeOverrides {
+  std::optional<uint8_t> opcode;
+  std::optional<uint8_t> version;
+
+  auto operator<=>(const TypeOverrides&) const = default;
+};
+
 /// A type whose fields cannot be understood is left without any.
-std::optional<EventMetadata> read_event_metadata(ByteView description, bool is_version_6);
+std::optional<EventMetadata> read_event_metadata(ByteView description, bool is_version_6, TypeOverrides overrides = {});
 
 }  // namespace heaproot::traces

@@ -17,9 +17,11 @@ class TraceAllocCommand final : public TraceFileCommand {
 
   std::vector<Option> options() override {
     std::vector<Option> all = export_options(exports_);
-    all.insert(all.begin(),
-               {{"--type", "PATTERN", "Only these types; C# spellings and * are accepted", &query_.pattern},
-                {"--stacks", "N", "The most stacks for each type in JSON; 0 for all (default: 10)", &stacks_}});
+    all.insert(
+        all.begin(),
+        {{"--type", "PATTERN", "Only these types; C# spellings and * are accepted", &query_.pattern},
+         {"--survivors", "", "Only the objects that are still alive; needs the profile survivors", &query_.survivors},
+         {"--stacks", "N", "The most stacks for each type in JSON; 0 for all (default: 10)", &stacks_}});
     return trace_options(all);
   }
 

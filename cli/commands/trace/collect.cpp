@@ -23,8 +23,8 @@ class TraceCollectCommand final : public Command {
     std::vector<Option> all = process_.options();
     all.insert(
         all.end(),
-        {{"--profile", "NAMES", "gc, alloc, cpu or jit, with commas (default: alloc, unless --providers is given)",
-          &profiles_},
+        {{"--profile", "NAMES",
+          "alloc (default), survivors, requests, exceptions, contention, gc, cpu or jit; with commas", &profiles_},
          {"--providers", "LIST", "Name[:Keywords[:Level[:key=value]]],... as for dotnet-trace, or *Name", &providers_},
          {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
          {"--buffer-size", "SIZE", "The most that the process may hold of unsent events (default: 256 MiB)", &buffer_},

@@ -23,8 +23,8 @@ class TraceCountersCommand final : public Command {
     std::vector<Option> all = process_.options();
     all.insert(
         all.end(),
-        {{"--counters", "LIST", "Provider or Provider[counter,...], with commas (default: System.Runtime)",
-          &query_.counters},
+        {{"--counters", "LIST",
+          "An EventSource or a Meter, or Name[counter,...], with commas (default: System.Runtime)", &query_.counters},
          {"--interval", "TIME", "Between readings, in whole seconds (default: 1s)", &interval_},
          {"--duration", "TIME", "Such as 30s (default: until Ctrl-C, or until the process ends)", &duration_},
          {"--queue", "N", "Readings that may wait for slow output before some are dropped (default: 10000)", &queue_}});

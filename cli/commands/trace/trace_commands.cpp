@@ -11,8 +11,9 @@ namespace heaproot {
 std::vector<std::unique_ptr<Command>> make_trace_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make :
-       {make_trace_collect_command, make_trace_gc_command, make_trace_alloc_command, make_trace_stacks_command,
-        make_trace_jit_command, make_trace_events_command, make_trace_counters_command}) {
+       {make_trace_collect_command, make_trace_gc_command, make_trace_alloc_command, make_trace_requests_command,
+        make_trace_exceptions_command, make_trace_contention_command, make_trace_stacks_command, make_trace_jit_command,
+        make_trace_events_command, make_trace_counters_command}) {
     commands.push_back(make());
   }
   return commands;
@@ -50,8 +51,8 @@ std::vector<Option> TraceChoice::options() {
 
 Result<std::optional<AllocationIndex>> TraceChoice::read(const Work& work) const {
   if (!path) return std::nullopt;
-  HR_TRY(allocations, read_allocations({*path, process, "--trace-process"}, work));
-  return index_allocations(std::move(allocations));
+  HR_TRY(index, AllocationIndex::read({*path, process, "--trace-process"}, work));
+  return std::move(index);
 }
 
 std::vector<std::string> TraceChoice::with_trace(std::vector<std::string> others) const {

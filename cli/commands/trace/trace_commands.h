@@ -10,6 +10,9 @@ namespace heaproot {
 std::unique_ptr<Command> make_trace_collect_command();
 std::unique_ptr<Command> make_trace_gc_command();
 std::unique_ptr<Command> make_trace_alloc_command();
+std::unique_ptr<Command> make_trace_requests_command();
+std::unique_ptr<Command> make_trace_exceptions_command();
+std::unique_ptr<Command> make_trace_contention_command();
 std::unique_ptr<Command> make_trace_stacks_command();
 std::unique_ptr<Command> make_trace_jit_command();
 std::unique_ptr<Command> make_trace_events_command();

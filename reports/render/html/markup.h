@@ -31,6 +31,8 @@ std::string linked(std::string_view content, const Jumps& jumps, const Linker& l
 std::string jumps_markup(std::span<const Jump> jumps, const Linker& linker);
 
 std::string markup_of(const Paragraph& paragraph, const Linker& linker);
+/// Drawn without the script.
+std::string markup_of(const TimelineFigure& timeline, const Linker& linker);
 std::string markup_of(const Table& table, const Linker& linker);
 std::string markup_of(const ItemList& list, const Linker& linker);
 
