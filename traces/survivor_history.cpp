@@ -86,6 +86,7 @@ void SurvivorHistory::add_generation(const Event& event) {
 void SurvivorHistory::add_survivors(const Event& event) {
   std::optional<RunningCollection>& running = foreground_ ? foreground_ : background_;
   if (!running) return;
+  const size_t earlier = running->survivors.size();
   Cursor cursor(event.payload, 10);
   while (cursor.remaining() > 0) {
     const Address start = cursor.sized(event.pointer_size);
@@ -93,6 +94,21 @@ void SurvivorHistory::add_survivors(const Event& event) {
     const Address end = start + cursor.u64();
     if (cursor.ok()) running->survivors.push_back({start, end, new_start});
   }
+  if (!foreground_ && event.type->meaning == Meaning::SurvivingRanges)
+    drop_those_in_gaps(std::span(running->survivors).subspan(earlier));
+}
+
+/// A background collection also frees young objects, even ones that were made while it ran, and new ones take their
+/// place at once. Its ranges follow each other within a region, so a short gap between two holds nothing live.
+void SurvivorHistory::drop_those_in_gaps(std::span<const Survivors> ranges) {
+  constexpr Bytes kLongestGap = 256 * kKiB;
+  std::vector<AddressRange> gaps;
+  for (size_t next = 1; next < ranges.size(); ++next) {
+    const AddressRange gap{ranges[next - 1].end, ranges[next].start};
+    if (gap.start < gap.end && gap.size() <= kLongestGap) gaps.push_back(gap);
+  }
+  std::ranges::sort(gaps, {}, &AddressRange::start);
+  std::erase_if(objects_, [&](const SampledObject& object) { return range_with(gaps, object.address) != nullptr; });
 }
 
 void SurvivorHistory::end_collection(const Event& event) {

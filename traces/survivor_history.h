@@ -63,6 +63,7 @@ class SurvivorHistory {
   void start_collection(const Event& event);
   void add_generation(const Event& event);
   void add_survivors(const Event& event);
+  void drop_those_in_gaps(std::span<const Survivors> ranges);
   void end_collection(const Event& event);
   void sweep(RunningCollection& collection, bool is_background);
 

@@ -1,10 +1,10 @@
 """Traces that others wrote, against their baselines and TraceEvent."""
 
 import gzip
+import os
 import re
 import struct
 import uuid
-import os
 import zipfile
 from pathlib import Path
 

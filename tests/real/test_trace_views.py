@@ -59,7 +59,9 @@ def test_the_diff_names_the_method_that_made_the_leaked_strings(runtime, gc, dum
 
     assert by_method()["Format"] > 20 * by_method()["Audit"]
     survived = by_method("--survivors")
-    assert survived["Audit"] == pytest.approx(8000 * 2022, rel=0.4) and survived["Format"] < 500_000
+    assert survived["Audit"] == pytest.approx(8000 * 2022, rel=0.4)
+    # A dead object whose place is taken during a background collection can pass for the new one.
+    assert survived["Format"] < by_method()["Format"] / 200
 
 
 def test_weaker_evidence_is_named_as_such(dumps):
@@ -81,7 +83,9 @@ def test_weaker_evidence_is_named_as_such(dumps):
 def test_soak_records_up_to_its_last_snapshot(dumps):
     with harness.start("Traced", "strings") as app:
         action = f"echo round >/proc/{app.pid}/fd/0"
-        found = soak(dumps, "-p", app.pid, "--action", action, "--interval", "1s", "--rounds", 3, "--max-rounds", 3, "--trace")
+        found = soak(
+            dumps, "-p", app.pid, "--action", action, "--interval", "1s", "--rounds", 3, "--max-rounds", 3, "--trace"
+        )
     (command,) = (hint["command"].split() for hint in found["hints"] if "--trace" in hint["command"])
     diff = json.loads(run(*command[1:], "--format", "json", cwd=dumps).stdout)["result"]
     assert methods_by_root(diff)["s_audit"] == ("address", {"Traced.Strings.Audit"})
@@ -117,7 +121,10 @@ def test_each_cost_shows_under_its_route(served):
     sent = {name: len(lines) for name, lines in SENT.items()} | {"GET /rates": 25}
     assert {name: route["count"] for name, route in routes.items()} == sent
     theirs = ask_trace_event(served, "requests")["requests"]
-    assert (answer["count"], sum(route["total_ms"] for route in routes.values())) == (theirs["count"], pytest.approx(theirs["ms"]))
+    assert (answer["count"], sum(route["total_ms"] for route in routes.values())) == (
+        theirs["count"],
+        pytest.approx(theirs["ms"]),
+    )
     for route in routes.values():
         assert sum(route["time"].values()) == pytest.approx(route["total_ms"])
         assert route["p50_ms"] <= route["p90_ms"] <= route["p99_ms"] <= route["max_ms"]
@@ -134,7 +141,9 @@ def test_each_cost_shows_under_its_route(served):
     reports = routes["GET /reports/{year}/{name}{format}"]
     assert reports["allocated_bytes"] == pytest.approx(30 * 100 * 40_024, rel=0.25)
     assert reports["allocations"][0]["type"] == "System.Decimal[]"
-    assert all(route["allocated_bytes"] < reports["allocated_bytes"] / 4 for route in routes.values() if route is not reports)
+    assert all(
+        route["allocated_bytes"] < reports["allocated_bytes"] / 4 for route in routes.values() if route is not reports
+    )
 
 
 def test_urls_and_sql_are_values(served):
@@ -151,7 +160,10 @@ def test_one_request_and_its_timeline(served):
     assert slowest["routes"][0]["p50_ms"] == pytest.approx(durations[12], rel=0.011)
     alone = result("trace", "requests", served, "--activity", slowest["requests"][0]["id"])
     assert alone["requests"] == slowest["requests"][:1] and alone["count"] == 1
-    assert "ms in HTTP calls</title></rect>" in run("trace", "requests", served, "--route", "/quotes", "--format", "html").stdout
+    assert (
+        "ms in HTTP calls</title></rect>"
+        in run("trace", "requests", served, "--route", "/quotes", "--format", "html").stdout
+    )
 
 
 def test_a_cut_off_trace_gives_the_requests_that_it_holds(served, dumps):
@@ -163,7 +175,10 @@ def test_a_cut_off_trace_gives_the_requests_that_it_holds(served, dumps):
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_exceptions_and_contention_equal_trace_events(runtime, dumps):
     trace = dumps / "trouble.nettrace"
-    with harness.start("Traced", "trouble", runtime=runtime) as app, recording(app.pid, trace, "--profile", "exceptions,contention"):
+    with (
+        harness.start("Traced", "trouble", runtime=runtime) as app,
+        recording(app.pid, trace, "--profile", "exceptions,contention"),
+    ):
         app.round(2)
     theirs = ask_trace_event(trace, "exceptions", "contention")
     thrown = result("trace", "exceptions", trace)
@@ -178,7 +193,10 @@ def test_exceptions_and_contention_equal_trace_events(runtime, dumps):
     for row in theirs["exceptions"]:
         expected[row["type"], named_frames(row["frames"])] += row["count"]
     assert ours == expected
-    assert "4111" not in json.dumps(thrown["types"]) and "card 4111" in run("trace", "exceptions", trace, "--show-values").stdout
+    assert (
+        "4111" not in json.dumps(thrown["types"])
+        and "card 4111" in run("trace", "exceptions", trace, "--show-values").stdout
+    )
 
     waits = result("trace", "contention", trace)
     assert waits["count"] == sum(row["count"] for row in theirs["contention"]) >= 10
@@ -198,7 +216,11 @@ def test_a_starved_thread_pool(dumps):
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_instruments_are_read(runtime):
-    wanted = {("orders", "sum", "shop=north", 7), ("stock", "last", "", 42), ("price", "percentile", "percentile=95", 8)}
+    wanted = {
+        ("orders", "sum", "shop=north", 7),
+        ("stock", "last", "", 42),
+        ("price", "percentile", "percentile=95", 8),
+    }
     with harness.start("Traced", "trouble", runtime=runtime) as app:
         app.round()
         command = [HEAPROOT, "trace", "counters", "-p", str(app.pid), "--counters", "Traced.Shop", "--duration", "60s"]

@@ -52,7 +52,7 @@ COMMANDS = (
 case("help-main", "--help", "--version", "")
 for command in [*COMMANDS.split(), "generate", "layout", "layout show", "layout derive", "trace"]:
     case(f"help-{command.replace(' ', '-')}", f"{command} --help")
-for command in ["collect", "gc", "alloc", "stacks", "jit", "events", "counters"]:
+for command in ["collect", "gc", "alloc", "stacks", "jit", "events", "counters", "requests", "exceptions", "contention"]:
     case(f"help-trace-{command}", f"trace {command} --help")
 for what in ["man", "bash", "zsh"]:
     case(f"generate-{what}", f"generate {what}")
@@ -254,6 +254,8 @@ case(
     f"trace events {TRACE} --name Absent",
 )
 case("trace-events-values", *(f"trace events {TRACE} --name ProcessInfo{flag}" for flag in ["", " --show-values"]))
+for view in ["requests", "exceptions", "contention"]:
+    case(f"trace-{view}-default", f"trace {view} {TRACE} {JSON}")
 case("trace-cut-off", *(f"trace {what} cut.nettrace --top 2" for what in ["gc", "alloc", "stacks", "jit"]))
 case(
     "trace-mistakes",
