@@ -3,8 +3,10 @@
 using System;
 using System.Collections.Generic;
 using System.Collections.Immutable;
+using System.Diagnostics;
 using System.IO;
 using System.Runtime.CompilerServices;
+using System.Text.RegularExpressions;
 using System.Threading;
 
 namespace Heaproot
@@ -23,11 +25,11 @@ namespace Heaproot
         /// Checkpoints of one name are compared with each other. By default, the caller's, and each row of a theory
         /// has a series of its own.
         /// </param>
-        /// <param name="caller">Filled in by the compiler.</param>
-        public static void Take([CallerMemberName] string series = "", [CallerMemberName] string caller = "")
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public static void Take([CallerMemberName] string series = "")
         {
             if (!Directory.Exists(s_folder)) return;
-            if (series == caller) series = NameOfRow(caller);
+            series = NameOfRow(series, new StackTrace(new StackFrame(1)).ToString());
 
             // On a thread of its own, because a finalizer that is blocked must not block the checkpoint.
             GC.Collect();
@@ -45,10 +47,13 @@ namespace Heaproot
 
         // A test framework runs each row in an async flow of its own. So does an async helper that is called once a
         // round, but that never takes two checkpoints in one flow.
-        private static string NameOfRow(string method)
+        private static string NameOfRow(string method, string caller)
         {
             lock (s_latestRows)
             {
+                // A name of the user's choice is one series. The JIT may inline a caller that it did not at first.
+                bool isDefault = Regex.IsMatch(caller, $@"[.<]{Regex.Escape(method)}[(\[>]");
+                if (!isDefault && !s_latestRows.ContainsKey(method)) return method;
                 var own = s_rowsOfThisFlow.Value ?? ImmutableDictionary<string, Row>.Empty;
                 if (own.TryGetValue(method, out Row? row))
                 {

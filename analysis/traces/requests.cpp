@@ -1,7 +1,5 @@
 #include "analysis/traces/requests.h"
 
-#include <numeric>
-
 namespace heaproot {
 
 Result<RequestSummary> summarize_requests(const TraceInput& input, const traces::RequestChoice& choice,
@@ -13,9 +11,10 @@ Result<RequestSummary> summarize_requests(const TraceInput& input, const traces:
                        .unfinished = history.unfinished(),
                        .slowest = history.slowest()};
   for (const auto& [route, totals] : history.routes()) {
-    const auto& time = totals.costs.time;
-    found.routes.push_back({route, totals,
-                            static_cast<traces::Nanoseconds>(std::accumulate(time.begin(), time.end(), uint64_t{0})),
+    // Unsigned, since the times of a damaged trace can overflow.
+    uint64_t total = 0;
+    for (const traces::Nanoseconds time : totals.costs.time) total += static_cast<uint64_t>(time);
+    found.routes.push_back({route, totals, static_cast<traces::Nanoseconds>(total),
                             name_types(totals.costs.allocations, history.stack_table(), found.names),
                             group_stacks("", totals.costs.lock_waits, history.stack_table(), found.names)});
   }

@@ -99,7 +99,7 @@ class ProgramMetadataReader {
       MetadataRecord type(bytes_, next);
       names.push_back((names.empty() && !name_space.empty() ? name_space + "." : "") + type.skip(3).name());
       size_t size = 0;
-      for (const std::string& name : names) size += name.size() + sizeof name;
+      for (const std::string& name : names) size += name.size() + sizeof(std::string);
       for (const uint32_t inner : list_in(type.skip(3))) {
         if (afford(size)) waiting.emplace_back(inner, names);
       }

@@ -98,8 +98,8 @@ std::vector<std::string> CoreClrHeap::names_of_generated_assemblies() {
   for (const Address module : runtime.modules) {
     if (!assemblies.path_of(module).empty() || (is_single_file && !assemblies.of(module).is_emitted)) continue;
     // An emitted assembly need have no metadata in the dump.
-    std::string name = position ? memory.c_string(memory.element(module, *position), kLongestAssemblyName) : "";
-    names.push_back(name.empty() ? assemblies.of(module).name : std::move(name));
+    const std::string name = position ? memory.c_string(memory.element(module, *position), kLongestAssemblyName) : "";
+    names.push_back(name.empty() ? assemblies.of(module).name : name);
   }
   return names;
 }

@@ -24,6 +24,26 @@ std::string_view advice_by_shape(const GrowthRoot& root) {
   return root.in_application || root.is_known_holder || !shape.is_plain_container() ? shape.advice : "";
 }
 
+// A diff with the size of each heap, and no roots yet.
+GrowthDiff totals_of(const OwnershipTree& tree) {
+  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count)};
+  std::vector<bool> is_unknown(tree.paths.size());
+  for (const OwnerPathId root : tree.paths[kTopPath].children) {
+    if (tree.root_of(root).role != StepRole::LostRoots) continue;
+    for (const OwnerPathId path : tree.subtree(root)) is_unknown[path] = true;
+  }
+  for (OwnerPathId path = 0; path < tree.paths.size(); ++path) {
+    const std::vector<Measure>& measures = tree.paths[path].measures;
+    for (size_t heap = 0; heap < measures.size(); ++heap) {
+      (is_unknown[path] ? diff.unknown_bytes : diff.live_bytes)[heap] += measures[heap].bytes;
+      if (is_unknown[path]) continue;
+      diff.live_objects[heap] += measures[heap].objects;
+      diff.pooled_bytes[heap] += tree.paths[path].pool != nullptr ? measures[heap].bytes : 0;
+    }
+  }
+  return diff;
+}
+
 }  // namespace
 
 Series GrowthRoot::weight() const {
@@ -65,22 +85,10 @@ Result<AssignedSeries> assign_owners(size_t count, const GraphLoader& load, cons
 
 GrowthDiff diff_ownership(const OwnershipTree& tree, const DiffOptions& options) {
   const Blame blame = assign_blame(tree, options.rules);
-  GrowthDiff diff{Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count), Series(tree.heap_count)};
-  std::vector<bool> is_unknown(tree.paths.size());
-  for (const OwnerPathId root : tree.paths[kTopPath].children) {
-    if (tree.root_of(root).role != StepRole::LostRoots) continue;
-    for (const OwnerPathId path : tree.subtree(root)) is_unknown[path] = true;
-  }
+  GrowthDiff diff = totals_of(tree);
   std::vector<int64_t> changes(tree.paths.size());
   std::vector<int64_t> managed_changes(tree.paths.size());
   for (OwnerPathId path = 0; path < tree.paths.size(); ++path) {
-    const std::vector<Measure>& measures = tree.paths[path].measures;
-    for (size_t heap = 0; heap < measures.size(); ++heap) {
-      (is_unknown[path] ? diff.unknown_bytes : diff.live_bytes)[heap] += measures[heap].bytes;
-      if (is_unknown[path]) continue;
-      diff.live_objects[heap] += measures[heap].objects;
-      diff.pooled_bytes[heap] += tree.paths[path].pool != nullptr ? measures[heap].bytes : 0;
-    }
     changes[blame.blamed[path]] += change_of(weight_of(tree.paths[path]));
     managed_changes[blame.blamed[path]] += change_of(ends_of(tree.paths[path], &Measure::bytes));
   }

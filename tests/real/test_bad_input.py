@@ -15,7 +15,9 @@ def assert_refused(path, code, words):
     refusal = error("types", path)
     assert refusal["code"] == code
     assert words in refusal["message"] and str(path) in refusal["message"]
-    assert any(hint["command"].startswith("dotnet-dump") for hint in refusal["hints"])
+    # A file that breaks off before its content says nothing about how the dump was collected.
+    advises_collecting = any(hint["command"].startswith("dotnet-dump") for hint in refusal["hints"])
+    assert refusal["hints"] and advises_collecting == ("before any content" not in refusal["message"])
     text = run("diff", path, SAMPLE[0])
     assert (text.returncode, text.stdout) == (3, "") and words in text.stderr
 

@@ -36,7 +36,7 @@ def test_man_page_has_every_command_and_option(dumps):
     ("line", "offered"),
     [
         ("do", "dominators"),
-        ("trace c", "collect counters"),
+        ("trace c", "collect contention counters"),
         ("trace alloc app.nettrace --sp", "--speedscope"),
         ("check a b --format s", "sarif"),
         ("diff a b --format s", ""),

@@ -16,7 +16,8 @@ import harness
 from product import HEAPROOT, SAMPLE, result, run
 
 MB = 10**6
-ELF = b"\x7fELF".ljust(64, b"\0")
+# The start of a 64-bit core. Anything else is refused by its first bytes, before any limit is reached.
+ELF = struct.pack("<4sBBB9xHH", b"\x7fELF", 2, 1, 1, 4, 62).ljust(64, b"\0")
 
 
 def capped(*arguments, memory=500 * MB, file_size=resource.RLIM_INFINITY, **options):

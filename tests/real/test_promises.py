@@ -36,6 +36,8 @@ def observe(inputs):
 CORRECTED = {
     # A static holds the same objects, and now gets them. test_leaks.py has a leak with this code.
     "triage with a trace: result.holders[].shape = thread_static",
+    # That was what tracing itself allocates, which is now a look-alike. Plain "diff" has a root with this code.
+    "diff with a trace: result.growth_roots[].shape = dictionary",
 }
 
 

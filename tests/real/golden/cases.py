@@ -52,7 +52,8 @@ COMMANDS = (
 case("help-main", "--help", "--version", "")
 for command in [*COMMANDS.split(), "generate", "layout", "layout show", "layout derive", "trace"]:
     case(f"help-{command.replace(' ', '-')}", f"{command} --help")
-for command in ["collect", "gc", "alloc", "stacks", "jit", "events", "counters", "requests", "exceptions", "contention"]:
+TRACE_COMMANDS = "collect gc alloc stacks jit events counters requests exceptions contention"
+for command in TRACE_COMMANDS.split():
     case(f"help-trace-{command}", f"trace {command} --help")
 for what in ["man", "bash", "zsh"]:
     case(f"generate-{what}", f"generate {what}")
