@@ -29,7 +29,8 @@ std::optional<AllocationSample> read_allocation(const Event& event) {
   }
   if (!is_tick || event.type->version >= 3)
     sample.address = Cursor(cursor).skip(is_tick ? 4 : 0).sized(event.pointer_size);
-  if (!is_tick) sample.bytes = cursor.skip(event.pointer_size).u64();
+  if (is_tick && event.type->version >= 4) sample.object_size = Cursor(cursor).skip(4 + event.pointer_size).u64();
+  if (!is_tick) sample.bytes = sample.object_size = cursor.skip(event.pointer_size).u64();
   if (!cursor.ok() || sample.bytes > kLargestAllocation) return std::nullopt;
   if (!is_tick && sample.bytes > 0) {
     const auto size = static_cast<double>(sample.bytes);

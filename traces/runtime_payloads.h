@@ -16,6 +16,8 @@ struct AllocationSample {
   bool large = false;
   /// Of the object. 0 before .NET Framework 4.6.
   Address address = 0;
+  /// With its padding. 0 in ticks before version 4.
+  Bytes object_size = 0;
 };
 std::optional<AllocationSample> read_allocation(const Event& event);
 

@@ -52,6 +52,7 @@ void SurvivorHistory::add_sample(const Event& event) {
       type_ids_.try_emplace(std::string(as_text(sample->type_name)), static_cast<uint32_t>(type_names_.size()));
   if (is_new) type_names_.push_back(type->first);
   objects_.push_back({sample->address, sample->bytes, type->second, samples_.stack_of(event), is_random});
+  if (!sample->large) objects_.back().size = static_cast<uint32_t>(sample->object_size);
 }
 
 void SurvivorHistory::start_collection(const Event& event) {

@@ -18,6 +18,8 @@ struct SampledObject {
   bool is_random = false;
   /// Whether a collection could have freed it.
   bool has_survived = false;
+  /// Of a small object, with its padding. 0 if it is not known.
+  uint32_t size = 0;
 };
 
 class SurvivorHistory {

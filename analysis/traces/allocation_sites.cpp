@@ -12,8 +12,14 @@ namespace {
 
 using FoundObjects = std::vector<std::pair<traces::SampledObject, NodeId>>;
 
-/// Of the moments, the one at which most samples lie where the heap has an object of their type. Empty unless that is
-/// most of its samples, since a string may lie anywhere by chance.
+/// Tells a sample that has died from an object of its type that took its place.
+bool has_size(const traces::SampledObject& object, Bytes size) {
+  constexpr Bytes kMostPadding = 15;
+  return object.size == 0 || (size <= object.size && object.size - size <= kMostPadding);
+}
+
+/// Of the moments, the one at which most samples lie where the heap has an object of their type and size. Empty unless
+/// that is most of its samples, since a string may lie anywhere by chance.
 FoundObjects find_in_heap(const traces::SurvivorHistory& history, const HeapGraph& graph) {
   std::map<std::pair<uint32_t, TypeId>, bool> same_types;
   const auto is_same_type = [&](uint32_t sampled, NodeId node) {
@@ -31,7 +37,8 @@ FoundObjects find_in_heap(const traces::SurvivorHistory& history, const HeapGrap
     size_t misses_before_last_find = 0;
     for (const traces::SampledObject& object : moment) {
       const NodeId node = graph.node_at(object.address);
-      if (node == kNoNode || graph.address_of(node) != object.address || !is_same_type(object.type, node)) {
+      if (node == kNoNode || graph.address_of(node) != object.address || !is_same_type(object.type, node) ||
+          !has_size(object, graph.sizes[node])) {
         ++misses;
         continue;
       }
