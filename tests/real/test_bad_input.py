@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import harness
+from harness.toolchain import fixture_dll
 from product import HEAPROOT, PUBLIC_FILES, SAMPLE, envelope, error, result, run, warning_codes
 
 
@@ -30,7 +31,10 @@ def test_files_that_are_no_dumps(dumps):
     assert_refused(dumps / "log", "unknown_format", "text file")
     assert_refused(dumps, "unknown_format", "folder")
     assert_refused(HEAPROOT, "unknown_format", "program")
-    assert_refused(harness.REPO / "build/fixtures/bin/Zoo/Zoo.dll", "unknown_format", "assembly")
+
+
+def test_assembly_is_no_dump():
+    assert_refused(fixture_dll("Zoo"), "unknown_format", "assembly")
 
 
 def test_process_without_dotnet(dumps):

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 import harness
+from harness.toolchain import fixture_dll
 from product import HEAPROOT, SAMPLE, envelope, error, listing, result, type_table, warning_codes
 
 METHODS = ["full", "dotnet-dump-heap", "dotnet-dump-full", "gcore", "kernel"]
@@ -75,7 +76,7 @@ def test_compressed_dumps_are_told_by_content(dumps):
 @pytest.mark.parametrize(("runtime", "method"), [(6, "heap"), (8, "gcore")])
 def test_missing_metadata_comes_from_the_same_build_only(runtime, method, dumps):
     host = harness.RUNTIMES[runtime]
-    deployed = shutil.copytree(harness.REPO / "build/fixtures/bin/Shop", dumps / "deployed")
+    deployed = shutil.copytree(fixture_dll("Shop").parent, dumps / "deployed")
     env = harness.environment(runtime) | harness.SMALL_ADDRESS_SPACE
     with harness.Fixture([host.dotnet, deployed / "Shop.dll"], env, host.folder / "createdump") as app:
         dump = app.dump(dumps / "shop.core", method)
@@ -87,7 +88,7 @@ def test_missing_metadata_comes_from_the_same_build_only(runtime, method, dumps)
     assert result("dominators", dump, "--binaries", dumps / "elsewhere") == expected
 
     deployed.mkdir()
-    shutil.copy(harness.REPO / "build/fixtures/bin/Zoo/Zoo.dll", deployed / "Shop.dll")
+    shutil.copy(fixture_dll("Zoo"), deployed / "Shop.dll")
     answer = envelope("dominators", dump)
     assert "Zoo" not in str(answer["result"])
     assert answer["result"]["live_bytes"] == expected["live_bytes"]

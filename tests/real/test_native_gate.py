@@ -20,7 +20,7 @@ def series():
 
         @functools.cache
         def take(case: str) -> list:
-            (folder / case).mkdir()
+            (folder / case).mkdir(exist_ok=True)
             with natives.start(case, env={"DOTNET_GCgen0size": "10000000"}) as app:
                 return app.series(folder / case, 4)
 

@@ -16,7 +16,7 @@ from product import run
 
 from . import powershell
 from .fixture import Fixture
-from .toolchain import REPO, RUNTIMES, HarnessError, environment, fixture_dll
+from .toolchain import REPO, RUNTIMES, HarnessError, environment, fixture_dll, sdk
 
 SOUND = "none"
 # Enough to fill the bounded caches and pools, but not the fixed telemetry buffer.
@@ -102,6 +102,7 @@ def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | 
     if app == "Script":
         script = _SOURCES / "Script/Watch-Inventory.ps1"
         return Application(powershell.command("-File", script, leak), powershell.ENVIRONMENT, powershell.CREATEDUMP)
+    sdk()
     dll = fixture_dll(app) if app == GALLERY else REPO / "build/corpus/bin" / app / f"{_ASSEMBLIES[app]}.dll"
     if not dll.exists():
         raise HarnessError(f"{dll} is missing; run scripts/install-dotnet and scripts/build-corpus")

@@ -38,7 +38,12 @@ def sdk() -> Path:
 @dataclass(frozen=True)
 class Runtime:
     version: str
-    root: Path
+    installed_at: Path
+
+    @property
+    def root(self) -> Path:
+        sdk()
+        return self.installed_at
 
     @property
     def dotnet(self) -> Path:
