@@ -136,7 +136,7 @@ def test_each_cause_is_named_and_explained(case, cause, words, dumps):
 @slow
 @pytest.mark.parametrize(("case", "cause", "words"), CAUSES)
 def test_each_cause_is_named_inside_a_service(case, cause, words, dumps):
-    with corpus.start(corpus.GALLERY, case) as app:
+    with corpus.start(corpus.GALLERY, case, env=LARGE_GEN0 if case == "garbage" else None) as app:
         app.round(2)
         first = collect(app, dumps / "0.hrsnap")
         rounds = app.work if case in ("undisposed", "garbage") else app.round  # The latter also collects.

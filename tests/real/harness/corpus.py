@@ -97,7 +97,9 @@ class Application(Fixture):
             return response.read()
 
 
-def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | None = None) -> Application:
+def start(
+    app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | None = None, env: dict[str, str] | None = None
+) -> Application:
     """Starts an application with that leak, and waits until it is ready. PowerShell keeps its GC mode and its place."""
     if app == "Script":
         script = _SOURCES / "Script/Watch-Inventory.ps1"
@@ -109,7 +111,7 @@ def start(app: str, leak: str = SOUND, gc: str = "workstation", copy_to: Path | 
     if copy_to:
         dll = shutil.copytree(dll.parent, copy_to) / dll.name
     host = RUNTIMES[10]
-    return Application([host.dotnet, dll, leak], environment(10, gc), host.folder / "createdump")
+    return Application([host.dotnet, dll, leak], environment(10, gc) | (env or {}), host.folder / "createdump")
 
 
 def start_compiler(projects: int) -> Fixture:
