@@ -42,8 +42,18 @@ std::optional<MethodTable> MethodTables::read(Address address) const {
   MethodTable type{address, *flags, *base_size, *flags2 >> at.row_shift, *parent, canonical, *ee_class};
   type.is_continuation = type.type_def_row == 0 && !type.has_components() && is_continuation(address, *parent);
   // A heap dump of .NET 7 now and then lacks the page of an EEClass. That costs only the names of the type's fields.
+  // Its ancestors' may be on the same page.
+  const auto has_confirmed_ancestor = [&] {
+    constexpr int kMostAncestors = 8;
+    MaybeAddress ancestor = parent;
+    for (int step = 0; step < kMostAncestors && is_set(ancestor); ++step) {
+      if (is_confirmed(*ancestor)) return true;
+      ancestor = memory_.pointer(ancestor, at.parent);
+    }
+    return false;
+  };
   const bool is_sound =
-      owner ? *owner == canonical : is_confirmed(*parent) && is_set(memory_.pointer(address, at.module));
+      owner ? *owner == canonical : has_confirmed_ancestor() && is_set(memory_.pointer(address, at.module));
   if (!is_sound && !type.is_continuation) return std::nullopt;
   if (at.auxiliary_data == kAbsent && type.type_def_row == kRowOverflow) type.type_def_row = overflowed_row(type);
   return type;
