@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dumpreader/native/jit_slabs.h"
 
 namespace heaproot {
 namespace {
@@ -34,6 +35,7 @@ NativeRoots read_native_roots(const ManagedHeap& heap, const MemoryMap& map, con
   if (map.malloc) anonymous = anonymous | map.malloc->unreadable;
   if (target.residency && target.residency->swapped == 0) anonymous = anonymous & target.residency->pages;
   roots.anonymous = pointers_in(memory, anonymous, index);
+  std::ranges::copy(find_jit_slabs(memory, index, heap.runtime.threads), std::back_inserter(roots.anonymous));
   roots.stacks = pointers_in(memory, RangeSet(map.used_stacks), index);
   return roots;
 }

@@ -211,6 +211,13 @@ def test_one_heap_shows_the_native_weight_everywhere(bitmaps):
     assert "does not say which pages were resident" in run("triage", dump).stdout
 
 
+def test_the_jits_cache_is_neither_lost_nor_held_in_a_heap_dump(bitmaps):
+    for dump, count in zip(bitmaps, (60, 90), strict=True):
+        memory = result("triage", dump)["memory"]
+        assert 65536 not in [group["block_size"] for group in memory["lost"]]
+        assert memory["malloc"]["held_bytes"] == pytest.approx(count * 256 * 200 * 4, rel=0.015)
+
+
 @pytest.mark.parametrize("options", [[], ["--sample", "100"]])
 def test_snapshots_and_samples_keep_the_account(options, bitmaps, dumps):
     snapshots = [dumps / "0.hrsnap", dumps / "1.hrsnap"]
