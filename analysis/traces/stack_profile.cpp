@@ -11,7 +11,13 @@
 namespace heaproot {
 namespace {
 
-size_t blamed_frame(const std::vector<FrameId>& frames, const FrameNames& names) {
+size_t acting_frame(const std::vector<FrameId>& frames, const FrameNames& names) {
+  size_t acting = frames.size() - 1;
+  while (acting > 0 && names[frames[acting]].starts_with(well_known::kExceptionDispatcher)) --acting;
+  return acting;
+}
+
+size_t blamed_frame(std::span<const FrameId> frames, const FrameNames& names) {
   std::optional<size_t> innermost_method;
   for (size_t index = frames.size(); index-- > 0;) {
     if (!names.is_method(frames[index])) continue;
@@ -33,7 +39,10 @@ ProfileGroup group_stacks(std::string name, const traces::StackWeights& weights,
     merged[names.resolve(table, stack)] += weight;
     group.weight += weight;
   }
-  for (const auto& [frames, weight] : merged) group.stacks.push_back({frames, weight, blamed_frame(frames, names)});
+  for (const auto& [frames, weight] : merged) {
+    const size_t acting = acting_frame(frames, names);
+    group.stacks.push_back({frames, weight, acting, blamed_frame(std::span(frames).first(acting + 1), names)});
+  }
   sort_heaviest_first(group.stacks);
   return group;
 }

@@ -51,8 +51,10 @@ struct BlamedStack {
   /// Outermost first, and never empty.
   std::vector<FrameId> frames;
   Weight weight;
-  /// The position in `frames` of the code to look at: the innermost method outside the framework, or else the
-  /// innermost method, or else the innermost frame.
+  /// The position in `frames` of the code that did it: the innermost frame, but for the runtime's handling of a throw.
+  size_t acting = 0;
+  /// Of the code to look at. From `acting` outwards, the first method outside the framework, or else the first method,
+  /// or else `acting`.
   size_t blamed = 0;
 };
 

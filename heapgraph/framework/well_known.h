@@ -40,6 +40,9 @@ inline constexpr Name kWorkerQueue = "System.Threading.ThreadPoolWorkQueue+WorkS
 inline constexpr Name kWorkerThreadStart = "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
 inline constexpr Name kDispatchWorkItems = "System.Threading.ThreadPoolWorkQueue.Dispatch";
 
+/// From .NET 9 on, its methods are the innermost frames of every throw.
+inline constexpr Name kExceptionDispatcher = "System.Runtime.EH.";
+
 inline constexpr Name kInterlocked = "System.Threading.Interlocked";
 inline constexpr Name kVolatile = "System.Threading.Volatile";
 inline constexpr Name kMonitor = "System.Threading.Monitor";

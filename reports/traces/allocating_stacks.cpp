@@ -27,8 +27,8 @@ std::string allocating_stack_line(const BlamedStack& stack, const FrameNames& na
   std::string line = names[stack.frames[stack.blamed]];
   for (size_t step = 1; step <= std::min(stack.blamed, kCallersInLine); ++step)
     line += " <- " + short_frame_name(names, stack.frames[stack.blamed - step]);
-  if (stack.blamed + 1 < stack.frames.size() && names.is_method(stack.frames.back()))
-    line += " (in " + short_frame_name(names, stack.frames.back()) + ')';
+  if (stack.blamed < stack.acting && names.is_method(stack.frames[stack.acting]))
+    line += " (in " + short_frame_name(names, stack.frames[stack.acting]) + ')';
   return line;
 }
 
