@@ -14,23 +14,31 @@ constexpr Bytes kLargestAllocation = Bytes{1} << 48;
 /// .NET 10 picks each byte with this chance, so an object is sampled with 1 - exp(-size * chance).
 constexpr double kChancePerByte = 1.0 / (100 * 1024);
 
+/// Each version adds fields at the end.
+AllocationSample read_tick(Cursor& cursor, const Event& event) {
+  AllocationSample sample{.bytes = cursor.u32(), .large = cursor.u32() == kLargeAllocationKind};
+  if (event.type->version < 2) return sample;
+  sample.bytes = cursor.skip(2).u64();
+  sample.type_name = take_utf16(cursor.skip(event.pointer_size));
+  if (event.type->version >= 3) sample.address = cursor.skip(4).sized(event.pointer_size);
+  if (event.type->version >= 4) sample.object_size = cursor.u64();
+  return sample;
+}
+
+AllocationSample read_random_sample(Cursor& cursor, const Event& event) {
+  AllocationSample sample{.large = cursor.u32() == kLargeAllocationKind};
+  sample.type_name = take_utf16(cursor.skip(2 + event.pointer_size));
+  sample.address = cursor.sized(event.pointer_size);
+  sample.bytes = sample.object_size = cursor.u64();
+  return sample;
+}
+
 }  // namespace
 
 std::optional<AllocationSample> read_allocation(const Event& event) {
   Cursor cursor(event.payload);
-  AllocationSample sample;
   const bool is_tick = event.type->meaning == Meaning::AllocationTick;
-  if (is_tick) sample.bytes = cursor.u32();
-  sample.large = cursor.u32() == kLargeAllocationKind;
-  if (!is_tick || event.type->version >= 2) {
-    cursor.skip(2);
-    if (is_tick) sample.bytes = cursor.u64();
-    sample.type_name = take_utf16(cursor.skip(event.pointer_size));
-  }
-  if (!is_tick || event.type->version >= 3)
-    sample.address = Cursor(cursor).skip(is_tick ? 4 : 0).sized(event.pointer_size);
-  if (is_tick && event.type->version >= 4) sample.object_size = Cursor(cursor).skip(4 + event.pointer_size).u64();
-  if (!is_tick) sample.bytes = sample.object_size = cursor.skip(event.pointer_size).u64();
+  AllocationSample sample = is_tick ? read_tick(cursor, event) : read_random_sample(cursor, event);
   if (!cursor.ok() || sample.bytes > kLargestAllocation) return std::nullopt;
   if (!is_tick && sample.bytes > 0) {
     const auto size = static_cast<double>(sample.bytes);
