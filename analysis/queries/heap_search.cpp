@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/type_pattern.h"
+#include "analysis/values/value.h"
 #include "base/text.h"
 #include "base/typed_values.h"
 #include "heapgraph/diff/subtree_sizes.h"

@@ -150,8 +150,4 @@ class ExpressionParser {
 Result<Operand> parse_operand(std::string_view text) { return ExpressionParser("--group-by", text).only_operand(); }
 Result<Filter> parse_filter(std::string_view text) { return ExpressionParser("--where", text).filter(); }
 
-std::string quoted_literal(std::string_view literal) {
-  return nlohmann::json(literal).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 }  // namespace heaproot

@@ -48,7 +48,4 @@ using Filter = std::vector<std::vector<Condition>>;
 Result<Operand> parse_operand(std::string_view text);
 Result<Filter> parse_filter(std::string_view text);
 
-/// `literal` in quotes, so that `parse_filter` reads it back.
-std::string quoted_literal(std::string_view literal);
-
 }  // namespace heaproot

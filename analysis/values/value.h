@@ -44,7 +44,9 @@ struct Value {
   bool is_character() const { return kind == Kind::Word && type != nullptr && type->primitive == "Char" && !is_enum(); }
 };
 
-/// With the quotes and escapes that show where a string ends.
+/// With the quotes and escapes that show where a string ends. A filter reads it back.
+std::string quoted_literal(std::string_view text);
+/// Strings and characters are quoted.
 std::string literal_of(const Value& value);
 /// For JSON and SQL: a number as one, and nothing for null and for what cannot be read.
 std::optional<PortableValue> portable(const Value& value);

@@ -1,3 +1,4 @@
+#include "analysis/values/value.h"
 #include "cli/command_list.h"
 #include "reports/queries/objects_view.h"
 
