@@ -182,8 +182,9 @@ def test_filling_buffer_is_not_sustained_growth_but_fails_a_limit_on_growth(dump
         app.work(corpus.WARM_UP_ROUNDS)
         snapshots, _ = record(app, dumps, 3)
     diff = result("diff", *snapshots, "--min-size", "1")
-    buffer = next(root for root in diff["look_alikes"] if root["shape"] == "fixed_buffer")
-    assert buffer["entries_before"] < buffer["entries_after"] < buffer["capacity"] == 1024
+    # The default processor's buffer of 2,048 is listed too, if a snapshot falls between two of its exports.
+    (buffer,) = [root for root in diff["look_alikes"] if root["shape"] == "fixed_buffer" and root["capacity"] == 1024]
+    assert buffer["entries_before"] < buffer["entries_after"] < 1024
     default = check(snapshots)
     assert buffer["name"] not in [found["root"] for found in default["violations"] + default["doubts"]]
 
