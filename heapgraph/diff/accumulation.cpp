@@ -44,7 +44,9 @@ Series AccumulationFinder::entries_of(OwnerPathId id) const {
   const bool is_uncounted = (family == Family::Channel || known_family(family).is_building_block) &&
                             tree_.step_of(elements).kind == StepKind::Content;
   if (family != Family::Array && !is_uncounted) return {};
-  return series_of(tree_.paths[elements], &Measure::references);
+  // Where each slot starts a chain, as in a hash table, the entries are the links.
+  const OwnerPath& held = tree_.paths[elements];
+  return series_of(held, held.chain_step == 0 ? &Measure::references : &Measure::direct_objects);
 }
 
 OwnerPathId AccumulationFinder::heaviest_child(OwnerPathId path) const {

@@ -174,15 +174,26 @@ Bytes GrowthRootBuilder::error_of(const GrowthRoot& root, OwnerPathId blamed) co
   return static_cast<Bytes>(std::ceil(error));
 }
 
+/// Empty if there are none.
+Series GrowthRootBuilder::objects_of_type(std::string_view pattern, OwnerPathId blamed) const {
+  Series objects;
+  for (const OwnerPathId member : members_[blamed]) {
+    const OwnerPath& path = tree_.paths[member];
+    const NameId type = path.main_type();
+    if (type == kNoName || !matches_name(pattern, tree_.types[type].source_name)) continue;
+    objects.resize(tree_.heap_count);
+    for (size_t heap = 0; heap < tree_.heap_count; ++heap) objects[heap] += path.measures[heap].direct_objects;
+  }
+  return objects;
+}
+
 void GrowthRootBuilder::add_shape(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const {
   const std::vector<NameId> numerous = add_types(root, root.blamed);
   root.is_known_holder = holder.known != nullptr;
   root.shape =
       root.is_known_holder ? &holder.known->shape : &recognise_shape(tree_, holder.source, accumulation, numerous);
-  // An EventSource describes its events when a session first asks for them.
-  static constexpr LeakShape kTracing{"tracing", "descriptions of events",          "",
-                                      "",        "Made once, when tracing starts.", ShapeClass::LookAlike};
-  if (root.field.declaring_type == "System.Diagnostics.Tracing.EventSource") root.shape = &kTracing;
+  if (root.is_known_holder && !holder.known->entry_type.empty())
+    root.entries = objects_of_type(holder.known->entry_type, root.blamed);
   const bool entries_unrelated =
       !root.entries.empty() && change_of(root.entries) == 0 && change_of(root.objects) > kManyObjectsBesideEntries;
   if (entries_unrelated && !root.shape->is_look_alike() && !root.is_known_holder) root.shape = &shapes::kObjects;

@@ -22,6 +22,7 @@ class GrowthRootBuilder {
   OwnerPathId path_of_application_type(OwnerPathId accumulation) const;
   OwnerPathId end_of_path(OwnerPathId accumulation) const;
   void add_path(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const;
+  Series objects_of_type(std::string_view pattern, OwnerPathId blamed) const;
   void add_shape(GrowthRoot& root, const Holder& holder, OwnerPathId accumulation) const;
   std::vector<NameId> add_types(GrowthRoot& root, OwnerPathId blamed) const;
 

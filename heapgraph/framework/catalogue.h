@@ -86,6 +86,8 @@ struct KnownContainer {
   CountFields count;
   std::vector<NestedType> nested;
   bool nested_types_are_parts = true;
+  /// Whether it has each entry in a list, and again in a dictionary.
+  bool has_index = false;
 };
 
 /// For the containers that have no row.

@@ -14,7 +14,8 @@ constexpr std::string_view kComparerWord = "Comparer";
 std::optional<ContainerKind> container_named(std::string_view name) {
   if (const KnownContainer* known = find_container(name)) {
     using enum ContainerRole;
-    return ContainerKind{known->family, known->role != Whole, known->role == Entry, known->role == Leaf};
+    return ContainerKind{known->family, known->role != Whole, known->role == Entry, known->role == Leaf,
+                         known->has_index};
   }
   const size_t plus = name.find('+');
   const KnownContainer* outer = find_container(name.substr(0, plus));

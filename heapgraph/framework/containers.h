@@ -15,6 +15,7 @@ struct ContainerKind {
   bool is_part = false;
   bool is_entry = false;
   bool is_leaf = false;
+  bool has_index = false;
 };
 
 ContainerKind container_kind_of(const TypeInfo& type);

@@ -212,6 +212,40 @@ constexpr LeakShape kGroups{
     "with one."};
 constexpr LeakShape kScriptVariable{"script_variable", "PowerShell variable", "entry", "entries",
                                     "A variable of the script keeps growing. Clear or trim it."};
+constexpr LeakShape kDataTable{"data_table", "DataTable", "row", "rows",
+                               "A table keeps each row until it is removed, and a deleted one until AcceptChanges. "
+                               "Call Rows.Remove or Clear, or use a new table for each batch."};
+constexpr LeakShape kXmlNames{"xml_names", "XML name table", "name", "names",
+                              "A NameTable never forgets a name. Do not share one between documents whose names vary."};
+constexpr LeakShape kPipe{"pipe", "Pipe", "segment", "segments",
+                          "It keeps what is written until the reader calls AdvanceTo past it. Check that the reader "
+                          "still runs, and await FlushAsync so that the writer waits for it."};
+constexpr LeakShape kActivityData{
+    "activity_data",
+    "Activity",
+    "entry",
+    "entries",
+    "An Activity keeps its events, tags and links. Start one for each unit of work, rather than one that lives long.",
+    kRarelyMeant};
+constexpr LeakShape kCookies{
+    "cookies", "CookieContainer", "domain", "domains",
+    "It keeps each cookie until that expires. Lower its Capacity, or set UseCookies to false on the handler."};
+constexpr LeakShape kTraceListeners{kListeners.code,
+                                    kListeners.noun,
+                                    kListeners.entry,
+                                    kListeners.entries,
+                                    "A listener stays in Trace.Listeners until it is removed. Add it once.",
+                                    kRarelyMeant};
+constexpr LeakShape kValueChanged{
+    "value_changed_handlers",
+    "property descriptor",
+    "watched object",
+    "watched objects",
+    "AddValueChanged keeps the object and the handler for good. Call RemoveValueChanged when the object is done with.",
+    kRarelyMeant};
+/// An EventSource describes its events when a session first asks for them.
+constexpr LeakShape kTracing{"tracing", "descriptions of events",          "",
+                             "",        "Made once, when tracing starts.", ShapeClass::LookAlike};
 
 std::vector<KnownHolder> holder_rows() {
   constexpr std::string_view kMemoryCache = "Microsoft.Extensions.Caching.Memory.MemoryCache";
@@ -242,6 +276,13 @@ std::vector<KnownHolder> holder_rows() {
       by_field("System.Diagnostics.ActivitySource.s_activeSources", kItself, kSources),
       by_field("System.Diagnostics.DiagnosticListener.s_allListeners", kItself, kSources),
       by_field("System.Diagnostics.DiagnosticListener*._subscriptions", kItself, kListeners),
+      by_field("System.Diagnostics.Tracing.EventListener.s_Listeners", kItself, kListeners),
+      by_field("System.Diagnostics.TraceListenerCollection._list", kItself, kTraceListeners),
+      by_type("System.Diagnostics.DiagNode", kUser, kActivityData),
+      by_field("System.Diagnostics.Tracing.EventSource.m_eventData", kItself, kTracing),
+      by_field("System.Diagnostics.Tracing.EventSource.m_eventHandleTable", kItself, kTracing),
+      by_field("System.Diagnostics.Tracing.EventSource.m_rawManifest", kItself, kTracing),
+      by_field("System.Diagnostics.Tracing.EventSource.m_*Provider", kItself, kTracing),
       by_field("Prometheus.Collector._children", kUser, kMetricLabels),
       by_field("Prometheus.Collector._labelledMetrics", kUser, kMetricLabels),
       by_field("OpenTelemetry.Metrics.AggregatorStore.*", kUser, kMetricLabels),
@@ -264,6 +305,25 @@ std::vector<KnownHolder> holder_rows() {
       by_field("*ConnectionFactory._connectionPoolGroups", kItself, kDatabasePools),
       by_field("Npgsql.PoolManager.*", kItself, kDatabasePools),
       by_field("MySqlConnector.Core.ConnectionPool.s_pools", kItself, kDatabasePools),
+
+      by_field("System.Net.CookieContainer.m_domainTable", kUser, kCookies),
+      by_field("System.IO.Pipelines.Pipe._*Head", kOwner, kPipe),
+
+      // Most of a table's growth may be in the values of one column. A typed DataSet names its rows after their table.
+      {.field = "System.Data.DataTable._*",
+       .holds = "*Row",
+       .naming = kUser,
+       .shape = kDataTable,
+       .entry_type = "*Row"},
+      {.type = "*DataTable",
+       .holds = "System.Data.DataRow",
+       .naming = kUser,
+       .shape = kDataTable,
+       .entry_type = "*Row"},
+      {.field = "System.Data.DataColumn._storage", .naming = kUser, .shape = kDataTable, .entry_type = "*Row"},
+      {.field = "System.Data.DataColumnCollection._list", .naming = kUser, .shape = kDataTable, .entry_type = "*Row"},
+      by_field("System.Xml.NameTable._entries", kUser, kXmlNames),
+      by_field("System.ComponentModel.PropertyDescriptor._valueChangedHandlers", kItself, kValueChanged),
 
       by_field("Serilog.*Sink._queue", kItself, kLogQueue),
       by_field("NLog.Targets.Wrappers.*._logEventInfoQueue", kItself, kLogQueue),

@@ -31,6 +31,8 @@ struct KnownHolder {
   std::string_view holds;
   HolderNaming naming = HolderNaming::Owner;
   LeakShape shape;
+  /// The type of which there is one object for each entry, where the collection that grew most counts something else.
+  std::string_view entry_type;
 };
 
 /// Whether a pattern of a KnownHolder matches a name, or the name without some of its namespace.

@@ -113,7 +113,8 @@ inline void OwnerAssigner::enqueue(ReferenceRun& run, NodeId node, TypeId type, 
 }
 
 [[gnu::noinline]] void OwnerAssigner::flush(ReferenceRun& run) {
-  count_references(run.route.path, std::exchange(run.references, 0));
+  const uint64_t references = std::exchange(run.references, 0);
+  if (!run.route.is_among_elements) count_references(run.route.path, references);
   flush_shared(run);
 }
 
@@ -144,9 +145,7 @@ inline void OwnerAssigner::assign(NodeId node, TypeId id) {
   type.largest = std::max(type.largest, count == 1 ? size : size / std::max(count, 1U));
   const auto bytes = static_cast<double>(static_cast<int64_t>(size));
   type.squared_sizes += count == 1 ? bytes * bytes : graph_.squared_sizes_of(node);
-  if (type.is_entry || type.may_have_count || type.family == Family::Delegate) {
-    entries_in_batch_ = entries_in_batch_.value_or(0) + entries_of(node);
-  }
+  if (type.has_entries()) type.entries += entries_of(node);
 }
 
 [[gnu::noinline]] uint64_t OwnerAssigner::entries_of(NodeId node) {
@@ -325,6 +324,17 @@ void OwnerAssigner::add_type_shares(OwnerPath& owner) {
   owner.add_shares(std::move(names));
 }
 
+void OwnerAssigner::add_entries(OwnerPath& owner) {
+  const bool has_index =
+      std::ranges::any_of(types_in_batch_, [&](TypeId id) { return tree_.types[types_[id].name].container.has_index; });
+  for (const TypeId id : types_in_batch_) {
+    TypeState& type = types_[id];
+    const uint64_t entries = std::exchange(type.entries, 0);
+    owner.has_entries = owner.has_entries || type.has_entries();
+    if (!has_index || type.family != Family::Dictionary) owner.measures[position_].entries += entries;
+  }
+}
+
 void OwnerAssigner::close_batch() {
   const OwnerPathId path = batch_.route.path;
   flush(batch_.late);
@@ -339,6 +349,7 @@ void OwnerAssigner::close_batch() {
   runs_in_batch_.clear();
   OwnerPath& owner = tree_.paths[path];
   if (end_) add_type_shares(owner);
+  add_entries(owner);
   Measure& measure = owner.measures[position_];
   measure.doubtful_objects += std::exchange(batch_, {}).doubtful_objects;
   for (const TypeId id : types_in_batch_) {
@@ -359,8 +370,6 @@ void OwnerAssigner::close_batch() {
     type.example = kNoNode;
   }
   types_in_batch_.clear();
-  owner.has_entries = owner.has_entries || entries_in_batch_.has_value();
-  measure.entries += std::exchange(entries_in_batch_, std::nullopt).value_or(0);
 }
 
 }  // namespace heaproot

@@ -60,10 +60,13 @@ class alignas(64) OwnerAssigner {
     /// In the current batch.
     uint64_t count = 0;
     uint64_t direct_objects = 0;
+    uint64_t entries = 0;
     Bytes bytes = 0;
     double squared_sizes = 0;
     Bytes largest = 0;
     NodeId example = kNoNode;
+
+    bool has_entries() const { return is_entry || may_have_count || family == Family::Delegate; }
   };
 
   struct RouteKey {
@@ -121,6 +124,7 @@ class alignas(64) OwnerAssigner {
   void follow_structure(Family context);
   void start_run(ReferenceRun& run, const RouteKey& key, NodeId holder, EdgeId edge);
   void add_type_shares(OwnerPath& owner);
+  void add_entries(OwnerPath& owner);
   uint64_t entries_of(NodeId node);
   void close_batch();
 
@@ -146,7 +150,6 @@ class alignas(64) OwnerAssigner {
   std::unordered_map<RouteKey, Route, RouteKeyHash> routes_;
   BulkVector<NodeId> structure_;
   std::vector<TypeId> types_in_batch_;
-  std::optional<uint64_t> entries_in_batch_;
   /// By path: the field of the first chain that led to it.
   std::unordered_map<OwnerPathId, StepId> chains_;
   uint64_t assigned_ = 0;

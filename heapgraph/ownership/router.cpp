@@ -138,6 +138,7 @@ Route Router::route_singleton(StepRole role, NameId type) {
 Route Router::route(OwnerPathId from, Family context, NameId holder, const Link& link, NameId target) {
   Route found = route_by_kind(from, context, holder, link, target);
   if (found.path != from && found.chain_step == 0) note_pool(from, holder, target, found);
+  found.is_among_elements = found.chain_step != 0 && tree_.step_of(found.path).kind == StepKind::Content;
   return found;
 }
 

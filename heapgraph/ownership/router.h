@@ -25,6 +25,8 @@ struct Route {
   Access access = Access::Inside;
   /// The field that continues a chain, or 0.
   StepId chain_step = 0;
+  /// It leads from what an element holds to another element, or back to that one, so it is no entry of their container.
+  bool is_among_elements = false;
 };
 
 class Router {

@@ -4,7 +4,7 @@ import pytest
 
 import harness
 from harness.findings import check, collect, first_root, names
-from product import result
+from product import Dumps, result
 
 
 def record(shape, folder, warm_up=1, count=3):
@@ -80,3 +80,34 @@ def test_triage_reports_many_registrations_though_they_are_small(dumps):
         found["count"] for found in triage["findings"] if names(found["subject"], "SmallRegistrations.s_shutdown")
     ]
     assert 12_000 in counts, triage["findings"]
+
+
+@pytest.fixture(scope="module")
+def base_library():
+    with Dumps() as folder:
+        yield result("diff", *record("base-library", folder), "--top", 50)["growth_roots"]
+
+
+@pytest.mark.parametrize(
+    ("field", "shape", "entries"),
+    [
+        ("s_numbers", "data_table", 4000),
+        ("s_texts", "data_table", 4000),
+        ("s_set", "data_table", 4000),
+        ("s_watched", "event", 4000),
+        ("s_keyed", "list", 4000),
+        ("s_ordered", "collection", 4000),
+        ("s_settings", "collection", 4000),
+        ("s_components", "array", 4000),
+        ("s_names", "xml_names", 4000),
+        ("s_cookies", "cookies", 4000),
+        ("s_activity", "activity_data", pytest.approx(4000, abs=1)),
+        ("s_pipe", "pipe", pytest.approx(4000, abs=1)),
+        ("TraceListenerCollection._list", "diagnostic_listeners", 4001),
+        ("EventListener.s_Listeners", "diagnostic_listeners", 400),
+        ("PropertyDescriptor._valueChangedHandlers", "value_changed_handlers", 4000),
+    ],
+)
+def test_holders_of_the_base_library_count_what_the_program_added(field, shape, entries, base_library):
+    (root,) = [root for root in base_library if names(root["name"], field)]
+    assert (root["shape"], root["entries_after"]) == (shape, entries)

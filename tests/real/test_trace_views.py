@@ -49,6 +49,7 @@ def test_the_diff_names_the_method_that_made_the_leaked_strings(runtime, gc, dum
         "s_names": ("address", {"Traced.Strings.Name"}),
     }
     assert not [root["name"] for root in diff["growth_roots"] if "EventSource." in root["name"]]
+    assert "tracing" in [root["shape"] for root in diff["look_alikes"]]
 
     def by_method(*options):
         (row,) = result("trace", "alloc", trace, "--type", "string", "--stacks", 0, *options)["types"]
@@ -186,6 +187,7 @@ def test_exceptions_and_contention_equal_trace_events(runtime, dumps):
         ("System.FormatException", 400, "Traced.Trouble.Parse"),
         ("System.InvalidOperationException", 200, "Traced.Trouble.Reject"),
     ]
+    assert "EH." not in run("trace", "exceptions", trace).stdout
     ours, expected = Counter(), Counter()
     for row in thrown["types"]:
         for stack in row["stacks"]:
