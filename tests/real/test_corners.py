@@ -21,7 +21,7 @@ def counts(answer):
 
 def dump_while_sweeping(runtime, gc, path):
     """Returns what the fixture declared. The moment is a race, which is run again if it was lost."""
-    for _ in range(10):
+    for _ in range(30):
         with harness.start("Corners", "sweep", runtime=runtime, gc=gc) as app:
             app.write_line("round")
             while status(app.pid, "State") != "T":

@@ -28,11 +28,11 @@ def shop():
         yield snapshots
 
 
-def record(app, folder, count):
-    """A snapshot after each round, and what the runtime says that the heap gained from the first to the last."""
+def record(app, folder, count, rounds=1):
+    """A snapshot after each `rounds`, and what the runtime says that the heap gained from the first to the last."""
     snapshots, sizes = [], []
     for number in range(count):
-        sizes.append(app.round())
+        sizes.append(app.round(rounds))
         snapshots.append(collect(app, folder / f"{number}.hrsnap"))
     return snapshots, sizes[-1] - sizes[0]
 
@@ -179,9 +179,9 @@ def test_uneven_growth_fails_a_limit_on_growth_even_in_one_round(dumps):
 
 def test_filling_buffer_is_not_sustained_growth_but_fails_a_limit_on_growth(dumps):
     with corpus.start("Storefront") as app:
-        app.work(corpus.WARM_UP_ROUNDS)
-        snapshots, _ = record(app, dumps, 3)
-    diff = result("diff", *snapshots, "--min-size", "1")
+        # A round adds 40 spans. With fewer, the work in flight at a snapshot can outweigh them.
+        snapshots, _ = record(app, dumps, 3, rounds=8)
+    diff = result("diff", *snapshots, "--min-size", "1", "--top", 1000)
     # The default processor's buffer of 2,048 is listed too, if a snapshot falls between two of its exports.
     (buffer,) = [root for root in diff["look_alikes"] if root["shape"] == "fixed_buffer" and root["capacity"] == 1024]
     assert buffer["entries_before"] < buffer["entries_after"] < 1024
