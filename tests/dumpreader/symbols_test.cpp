@@ -151,7 +151,7 @@ TEST_F(NativeSymbols, SymbolStoreLeadsFromTimestampToImageToPdb) {
 }
 
 TEST_F(NativeSymbols, DamagedFilesNeitherCrashNorHang) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef HEAPROOT_SANITIZED
   GTEST_SKIP() << "recovery from a fault in LLVM leaks what LLVM held";
 #endif
   build_dll();

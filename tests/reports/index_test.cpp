@@ -25,7 +25,7 @@ Json answers(const std::string& path, const HeapGraph& graph, unsigned seed) {
   std::mt19937 random(seed);
   const AnalysisOptions options{.input = {.work = {2}}};
   const auto page = [&] { return Page{random() % 3, 1 + random() % 20}; };
-  Json all = {json_of(count_types(path, {}, options), types_report)};
+  Json all = Json::array({json_of(count_types(path, {}, options), types_report)});
   for (const uint32_t depth : {1U, 3U, kIndexedDepth, kIndexedDepth + 1}) {
     all.push_back(json_of(find_top_dominators(path, {depth, 0, page()}, options),
                           [](const auto& answer) { return dominators_report(answer, {}); }));
